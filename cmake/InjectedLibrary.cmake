@@ -1,0 +1,14 @@
+# A library that lives inside the user's program. It depends on libc alone, so that it cannot
+# displace the program's libstdc++ or unwinder, and it binds every symbol at load time.
+function(add_injected_library name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(${name} PRIVATE -fno-exceptions -fno-rtti -fasynchronous-unwind-tables)
+  target_link_libraries(${name} PRIVATE trace_writer)
+  target_link_options(${name} PRIVATE
+    -static-libstdc++ -static-libgcc
+    LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,defs,-z,now,-z,nodelete
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS ${name} LIBRARY DESTINATION lib)
+endfunction()

@@ -1,0 +1,23 @@
+# The tarball: one folder that needs only glibc and libstdc++. The launcher's other libraries go in
+# a folder of their own, which never enters the program's search path.
+install(TARGETS gputrace RUNTIME_DEPENDENCY_SET bundled RUNTIME DESTINATION bin)
+install(RUNTIME_DEPENDENCY_SET bundled
+  PRE_EXCLUDE_REGEXES "^(ld-linux.*|libc|libm|libgcc_s|libstdc\\+\\+)\\.so"
+  LIBRARY DESTINATION lib/gputrace)
+
+set(documents share/doc/gputrace)
+install(FILES LICENSE NOTICE README.md DESTINATION ${documents})
+install(DIRECTORY docs samples DESTINATION ${documents})
+
+# The licence texts of everything bundled or compiled in, as the distribution ships them.
+foreach(package libdw-dev libfmt-dev nlohmann-json3-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev
+                zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
+  file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
+  install(FILES ${copyright} DESTINATION ${documents}/licenses RENAME ${package} OPTIONAL)
+endforeach()
+install(FILES /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3
+        DESTINATION ${documents}/licenses OPTIONAL)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME gputrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

@@ -1,0 +1,112 @@
+#include "cupti_collector/activity_writer.h"
+
+#include <limits>
+
+namespace gputrace::collector {
+namespace {
+
+const char* name_of_copy(std::uint8_t kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+      return "copy host to device";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+      return "copy device to host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+      return "copy host to host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+      return "copy peer to peer";
+    default:
+      return "copy device to device";
+  }
+}
+
+}  // namespace
+
+ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : now_(host.now) {
+  writer_.attach(*host.file, 0);
+}
+
+void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size) {
+  const std::scoped_lock lock(mutex_);
+  align_clocks(cupti);
+  CUpti_Activity* record = nullptr;
+  while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS) write(*record);
+  std::size_t dropped = 0;
+  if (cupti.dropped_records(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
+    writer_.notice(trace::NoticeKind::cupti_dropped, static_cast<std::int64_t>(dropped));
+  }
+}
+
+void ActivityWriter::notice(trace::NoticeKind kind, std::int64_t value, std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  writer_.notice(kind, value, text);
+}
+
+// CUPTI writes its newest layouts. The fields read here lie where they did in CUPTI 12.0.
+void ActivityWriter::write(const CUpti_Activity& record) {
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
+      const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
+      write_work(kernel, trace::ActivityKind::kernel, kernel.name != nullptr ? kernel.name : "");
+      break;
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY: {
+      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
+      write_work(copy, trace::ActivityKind::copy, name_of_copy(copy.copyKind));
+      break;
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: {
+      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record);
+      write_work(copy, trace::ActivityKind::copy, name_of_copy(copy.copyKind));
+      break;
+    }
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+      write_work(reinterpret_cast<const CUpti_ActivityMemset4&>(record),
+                 trace::ActivityKind::memset, "memset");
+      break;
+    case CUPTI_ACTIVITY_KIND_DRIVER: {
+      const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
+      const std::uint64_t length = call.end > call.start ? call.end - call.start : 0;
+      writer_.append(trace::ApiCall{.correlation = call.correlationId,
+                                    .tid = call.threadId,
+                                    .middle = to_trace_time(call.start + length / 2)});
+      break;
+    }
+    default:
+      break;
+  }
+}
+
+template <class Record>
+void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, const char* name) {
+  trace::Id& id = names_[name_buffer_.assign(name)];
+  if (id == 0) id = writer_.text(name);
+  const bool is_timed = record.start != 0 && record.end >= record.start;
+  writer_.append(trace::GpuActivity{.correlation = record.correlationId,
+                                    .start = is_timed ? to_trace_time(record.start) : 0,
+                                    .end = is_timed ? to_trace_time(record.end) : 0,
+                                    .name = id,
+                                    .kind = kind});
+}
+
+/// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.
+void ActivityWriter::align_clocks(const Cupti& cupti) {
+  trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    std::uint64_t timestamp = 0;
+    const trace::Nanos before = now_();
+    cupti.timestamp(&timestamp);
+    const trace::Nanos width = now_() - before;
+    if (width >= tightest) continue;
+    tightest = width;
+    clock_offset_ = before + width / 2 - static_cast<trace::Nanos>(timestamp);
+  }
+}
+
+trace::Nanos ActivityWriter::to_trace_time(std::uint64_t timestamp) const {
+  return static_cast<trace::Nanos>(timestamp) + clock_offset_;
+}
+
+}  // namespace gputrace::collector

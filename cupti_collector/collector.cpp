@@ -1,0 +1,95 @@
+// The collector's entry point and its thread. All flushing is done there, so that a drain is only a
+// wait: it has a limit even if CUPTI hangs, and it is safe in a signal handler.
+#include "trace/collector.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "cupti_collector/session.h"
+
+namespace gputrace::collector {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A crash loses the GPU times of at most about this long.
+constexpr trace::Nanos flush_period = 100'000'000;
+constexpr auto drain_step = 200us;
+/// How long one flush may take during a drain.
+constexpr trace::Nanos flush_allowance = 500'000'000;
+
+trace::CollectorHost host;
+sem_t wake_up;
+std::atomic<unsigned> flushes_begun = 0;
+std::atomic<unsigned> flushes_ended = 0;
+/// The number of the last flush after which nothing was running.
+std::atomic<unsigned> last_idle_flush = 0;
+
+void* flush_forever(void* session) {
+  host.ignore_this_thread();
+  while (true) {
+    const trace::Nanos next = host.now() + flush_period;
+    const timespec deadline{next / 1'000'000'000, next % 1'000'000'000};
+    sem_clockwait(&wake_up, CLOCK_MONOTONIC, &deadline);
+    const unsigned number = ++flushes_begun;
+    if (static_cast<Session*>(session)->flush()) last_idle_flush = number;
+    flushes_ended = number;
+  }
+}
+
+void drain(trace::Nanos patience) {
+  const trace::Nanos start = host.now();
+  const unsigned earlier = flushes_begun;
+  while (last_idle_flush <= earlier) {
+    const trace::Nanos limit = flushes_ended > earlier ? patience : std::max(patience, flush_allowance);
+    if (host.now() - start >= limit) return;
+    if (flushes_ended == flushes_begun) sem_post(&wake_up);
+    std::this_thread::sleep_for(drain_step);
+  }
+}
+
+/// The thread blocks all signals, so that it never takes one that is meant for the program.
+int start_thread(Session& session) {
+  sem_init(&wake_up, 0, 0);
+  sigset_t all;
+  sigset_t program_mask;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &program_mask);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, nullptr, flush_forever, &session);
+  pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
+  if (error == 0) {
+    pthread_setname_np(thread, "gputrace");
+    pthread_detach(thread);
+  }
+  return error;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start_collector(
+    const trace::CollectorHost* interposer) {
+  host = *interposer;
+  static ActivityWriter& writer = *new ActivityWriter(host);
+  std::string problem;
+  const std::optional<Cupti> cupti = open_cupti(host.driver_version, problem);
+  if (!cupti) {
+    writer.notice(trace::NoticeKind::cupti_missing, 0, problem);
+    return nullptr;
+  }
+  static Session& session = *new Session(*cupti, writer);
+  if (!session.start()) return nullptr;
+  if (const int error = start_thread(session); error != 0) {
+    writer.notice(trace::NoticeKind::cupti_error, 0,
+                  std::string("its thread could not start: ") + std::strerror(error));
+    return nullptr;
+  }
+  static constexpr trace::Collector collector{drain};
+  return &collector;
+}
+
+}  // namespace gputrace::collector

@@ -1,0 +1,107 @@
+#include "cupti_collector/cupti_library.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+#include "trace/environment.h"
+
+namespace gputrace::collector {
+namespace {
+
+constexpr int oldest_major = 12;
+
+/// The folders in which pip and toolkits put CUPTI, judging by the libraries that are loaded.
+std::vector<std::string> folders_of_the_program() {
+  std::vector<std::string> folders;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
+        auto& found = *static_cast<std::vector<std::string>*>(result);
+        const auto add = [&](const std::string& folder) {
+          if (std::ranges::find(found, folder) == found.end()) found.push_back(folder);
+        };
+        const std::string path = module->dlpi_name;
+        constexpr std::string_view packages = "-packages/";
+        if (const std::size_t at = path.rfind(packages); at != std::string::npos) {
+          const std::string root = path.substr(0, at + packages.size());
+          add(root + "nvidia/cu13/lib/");
+          add(root + "nvidia/cuda_cupti/lib/");
+        } else if (const std::size_t name = path.rfind("/libcudart."); name != std::string::npos) {
+          add(path.substr(0, name + 1));
+        }
+        return 0;
+      },
+      &folders);
+  return folders;
+}
+
+std::vector<std::string> folders_to_search() {
+  std::vector<std::string> folders = folders_of_the_program();
+  folders.emplace_back("");  // The library path.
+  for (const char* root : std::initializer_list<const char*>{
+           std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), std::getenv("CONDA_PREFIX"),
+           "/usr/local/cuda", "/opt/cuda"}) {
+    if (root == nullptr) continue;
+    for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
+      folders.push_back(std::string(root) + folder);
+    }
+  }
+  return folders;
+}
+
+void* find_library(int driver_version, std::string& problem) {
+  if (const char* const named = std::getenv(environment::cupti)) {
+    void* const library = dlopen(named, RTLD_LAZY);
+    if (library == nullptr) problem = dlerror();
+    return library;
+  }
+  // CUPTI works on drivers of its own major version and later.
+  std::vector<std::string> names;
+  for (int major = driver_version / 1000; major >= oldest_major; --major) {
+    names.push_back("libcupti.so." + std::to_string(major));
+  }
+  for (const std::string& name : names) {
+    if (void* const library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return library;
+  }
+  for (const std::string& folder : folders_to_search()) {
+    for (const std::string& name : names) {
+      if (void* const library = dlopen((folder + name).c_str(), RTLD_LAZY)) return library;
+    }
+  }
+  problem = names.empty() ? "the driver is older than CUDA 12" : "found no " + names.front();
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<Cupti> open_cupti(int driver_version, std::string& problem) {
+  void* const library = find_library(driver_version, problem);
+  if (library == nullptr) return std::nullopt;
+  const auto find = [&]<class Function>(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(dlsym(library, name));
+    if (function == nullptr) problem = std::string("the library has no ") + name;
+    return function != nullptr;
+  };
+  Cupti cupti{};
+  find(cupti.enable_driver_function, "cuptiActivityEnableDriverApi");
+  if (find(cupti.subscribe, "cuptiSubscribe") && find(cupti.unsubscribe, "cuptiUnsubscribe") &&
+      find(cupti.result_string, "cuptiGetResultString") &&
+      find(cupti.callback_name, "cuptiGetCallbackName") &&
+      find(cupti.timestamp, "cuptiGetTimestamp") &&
+      find(cupti.set_thread_id_type, "cuptiSetThreadIdType") &&
+      find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
+      find(cupti.register_callbacks, "cuptiActivityRegisterCallbacks") &&
+      find(cupti.enable, "cuptiActivityEnable") && find(cupti.disable, "cuptiActivityDisable") &&
+      find(cupti.flush, "cuptiActivityFlushAll") &&
+      find(cupti.next_record, "cuptiActivityGetNextRecord") &&
+      find(cupti.dropped_records, "cuptiActivityGetNumDroppedRecords")) {
+    return cupti;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gputrace::collector

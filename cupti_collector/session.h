@@ -1,0 +1,35 @@
+// gputrace's use of CUPTI's activity API.
+#pragma once
+
+#include "cupti_collector/activity_writer.h"
+#include "cupti_collector/buffer_pool.h"
+
+namespace gputrace::collector {
+
+/// There is one per process, and it is never destroyed: CUPTI may call back at any time.
+class Session {
+ public:
+  Session(const Cupti& cupti, ActivityWriter& writer);
+
+  /// Starts recording. On failure the trace says why.
+  bool start();
+  /// Writes out finished work. Returns whether nothing is still running.
+  bool flush();
+
+ private:
+  bool check(CUptiResult result, const char* what);
+  bool enable_submitting_calls();
+  static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
+  static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                          std::size_t size, std::size_t used);
+
+  /// CUPTI's buffer callbacks carry no user data.
+  static inline Session* instance = nullptr;
+
+  Cupti cupti_;
+  ActivityWriter& writer_;
+  BufferPool buffers_;
+  bool has_failed_ = false;
+};
+
+}  // namespace gputrace::collector

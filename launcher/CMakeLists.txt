@@ -1,0 +1,13 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+add_library(launcher STATIC ${sources})
+target_link_libraries(launcher PUBLIC
+  trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw)
+
+add_executable(gputrace cli/main.cpp)
+target_link_libraries(gputrace PRIVATE launcher)
+# DT_RPATH, unlike DT_RUNPATH, also finds the bundled libraries' own dependencies.
+target_link_options(gputrace PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(gputrace PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+  INSTALL_RPATH "$ORIGIN/../lib/gputrace")

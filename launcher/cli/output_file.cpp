@@ -1,0 +1,42 @@
+#include "launcher/cli/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "launcher/cli/options.h"
+#include "launcher/run/descriptor.h"
+
+namespace gputrace {
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), is_placeholder_(access(path_.c_str(), F_OK) != 0) {
+  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    throw UsageError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
+  }
+}
+
+OutputFile::~OutputFile() {
+  close(descriptor_);
+  if (is_placeholder_) unlink(path_.c_str());
+}
+
+void OutputFile::write(std::string_view contents) {
+  // As in `--json /dev/stdout >log`, where the file also holds the program's output.
+  std::error_code error;
+  const bool is_shared = std::filesystem::equivalent(path_, "/dev/stdout", error) ||
+                         std::filesystem::equivalent(path_, "/dev/stderr", error);
+  const bool must_empty = !is_shared && std::filesystem::is_regular_file(path_, error);
+  if ((must_empty && ftruncate(descriptor_, 0) != 0) || !write_all(descriptor_, contents)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+  }
+  is_placeholder_ = false;
+}
+
+}  // namespace gputrace

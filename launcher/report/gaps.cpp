@@ -1,0 +1,146 @@
+#include "launcher/report/gaps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <system_error>
+
+#include "launcher/report/text.h"
+#include "launcher/rules/words.h"
+#include "launcher/timers/failures.h"
+#include "trace/cuda_status.h"
+#include "trace/environment.h"
+
+namespace gputrace {
+namespace {
+
+using trace::NoticeKind;
+
+std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process& process) {
+  switch (notice.kind) {
+    case NoticeKind::driver_wanted:
+      if (process.has(NoticeKind::driver_found) || process.has(NoticeKind::driver_started)) break;
+      return Gap{"no-driver",
+                 "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
+                 "nothing ran on a GPU.",
+                 "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all"};
+    case NoticeKind::driver_started:
+      if (notice.value == 0) break;
+      return Gap{"no-driver",
+                 fmt::format("The NVIDIA driver did not start: cuInit returned {}.",
+                             status_name(static_cast<int>(notice.value))),
+                 "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it"};
+    case NoticeKind::unknown_entry_point:
+      return Gap{"unknown-call",
+                 fmt::format("The driver has a version of {} that gputrace does not know. Its calls "
+                             "were passed on unseen.",
+                             notice.text),
+                 "use a newer gputrace"};
+    case NoticeKind::cupti_missing:
+      return Gap{"no-cupti",
+                 fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
+                             "order was checked.",
+                             notice.text),
+                 fmt::format("install the CUDA toolkit's CUPTI, or set {} to the path of libcupti.so",
+                             environment::cupti)};
+    case NoticeKind::cupti_error:
+      return Gap{"cupti-error", fmt::format("CUPTI failed ({}), so GPU times are missing.", notice.text),
+                 fmt::format("set {} to a CUPTI that suits this driver and GPU, or use --no-cupti",
+                             environment::cupti)};
+    case NoticeKind::cupti_busy:
+      return Gap{"cupti-in-use",
+                 "Another CUDA tool holds CUPTI, so there are no GPU times and only order was "
+                 "checked.",
+                 "run without the other profiler or debugger"};
+    case NoticeKind::cupti_dropped:
+      return Gap{"records-dropped", "CUPTI dropped records, so some GPU times are missing.",
+                 "free some host and device memory"};
+    case NoticeKind::driver_found:
+    case NoticeKind::cupti_disabled:
+      break;
+  }
+  return {};
+}
+
+bool is_still_running(const trace::Process& process) {
+  const int pid = process.header.pid;
+  return process.header.exited == 0 && pid > 0 && kill(pid, 0) == 0;
+}
+
+std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeline& timeline) {
+  for (const NoticeKind cause : {NoticeKind::cupti_disabled, NoticeKind::cupti_missing,
+                                 NoticeKind::cupti_error, NoticeKind::cupti_busy}) {
+    if (process.has(cause)) return {};
+  }
+  const auto missing = std::ranges::count(timeline.work, false, &Work::has_gpu_times);
+  if (missing == 0) return {};
+  const auto gap = [&](std::string_view cause, const char* remedy) {
+    return Gap{"gpu-times-missing",
+               fmt::format("There are no GPU times for {} of {}: {}.", missing,
+                           counted(timeline.work.size(), "submission"), cause),
+               remedy};
+  };
+  if (std::ranges::count(timeline.failures, Failure::Kind::faulted, &Failure::kind) > 0) {
+    return gap("they were lost when a kernel faulted", "fix the fault");
+  }
+  if (process.header.exited == 0) {
+    return gap("the process did not exit before CUPTI delivered them", "let the program exit normally");
+  }
+  return gap("CUPTI gave none, as happens when work is still running 2 s after the program's end",
+             "wait for the GPU before the program ends");
+}
+
+}  // namespace
+
+std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeline) {
+  std::vector<Gap> gaps;
+  for (const trace::NoticeText& notice : process.notices) {
+    if (auto gap = gap_of(notice, process)) gaps.push_back(std::move(*gap));
+  }
+  const char* const make_room = "make room in the trace folder, or set TMPDIR to another";
+  if (const int error = process.header.write_error; error != 0) {
+    gaps.push_back({"calls-lost",
+                    fmt::format("Recording stopped early: {}.", std::generic_category().message(error)),
+                    make_room});
+  } else if (process.damaged) {
+    gaps.push_back({"calls-lost", "Part of a trace file is missing or damaged.", make_room});
+  } else if (auto gap = missing_times_gap(process, timeline)) {
+    gaps.push_back(std::move(*gap));
+  }
+  if (timeline.unjoined_kernels > 0) {
+    gaps.push_back({"unseen-launches",
+                    fmt::format("The GPU ran {} that no intercepted call launched.",
+                                counted(timeline.unjoined_kernels, "kernel")),
+                    "time them in the kernel table; the timers leave them out"});
+  }
+  if (std::ranges::any_of(timeline.failures, silences_launches)) {
+    gaps.push_back({"unseen-launches",
+                    "Launches of a kernel that failed to load never reach the driver, so any later "
+                    "timer may hold one.",
+                    "build for this GPU and driver"});
+  }
+  if (process.has(NoticeKind::driver_started) && is_still_running(process)) {
+    gaps.push_back({"still-running",
+                    fmt::format("Process {} is still running, and its later calls are not in this "
+                                "report.",
+                                process.header.pid),
+                    "wait for it before the program ends"});
+  }
+  return gaps;
+}
+
+Gap not_loaded_gap() {
+  return {"not-observed",
+          "gputrace's library was not loaded, so nothing was observed. Static, setuid and 32-bit "
+          "programs do not load it.",
+          "run a dynamically linked 64-bit program that is not setuid"};
+}
+
+Gap stale_module_gap(const std::string& path) {
+  return {"binary-changed",
+          fmt::format("{} has changed or gone since it ran, so its lines are unknown.", path),
+          "keep the file until the report is made"};
+}
+
+}  // namespace gputrace

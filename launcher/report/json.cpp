@@ -1,0 +1,78 @@
+#include "launcher/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace gputrace {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json convert(const Location& location) {
+  return {{"file", or_null(location.file)},
+          {"line", location.line > 0 ? Json(location.line) : Json()},
+          {"function", or_null(location.function)},
+          {"label", location.label()}};
+}
+
+Json with_times(Json object, const Times& times) {
+  object["reported_ms"] = or_null(times.reported_ms);
+  object["gpu_busy_ms"] = or_null(times.gpu_busy_ms);
+  object["gpu_span_ms"] = or_null(times.gpu_span_ms);
+  return object;
+}
+
+Json convert(const Gap& gap) {
+  return {{"kind", gap.kind}, {"message", gap.message}, {"remedy", gap.remedy}};
+}
+
+Json convert(const Finding& finding) {
+  return with_times({{"rule", finding.rule},
+                     {"severity", name_of(finding.severity)},
+                     {"count", finding.count},
+                     {"title", finding.explanation.title},
+                     {"message", finding.explanation.message},
+                     {"fix", finding.explanation.fix},
+                     {"location", convert(finding.location)}},
+                    finding.times);
+}
+
+Json convert(const TimerSummary& timer) {
+  return with_times({{"kind", "cuda-event"},
+                     {"count", timer.count},
+                     {"verdict", timer.verdict},
+                     {"start", convert(timer.start)},
+                     {"location", convert(timer.stop)}},
+                    timer.times);
+}
+
+Json convert(const WorkSummary& work) {
+  return {{"name", work.name},           {"count", work.count},   {"total_ms", work.total_ms},
+          {"median_ms", work.median_ms}, {"min_ms", work.min_ms}, {"max_ms", work.max_ms}};
+}
+
+template <class Item>
+Json convert(const std::vector<Item>& items) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(convert(item));
+  return array;
+}
+
+}  // namespace
+
+std::string json_report(const Report& report) {
+  const Json json{{"schema", 1},
+                  {"complete", report.gaps.empty()},
+                  {"gaps", convert(report.gaps)},
+                  {"used_gpu", report.used_gpu},
+                  {"order_only", report.order_only},
+                  {"findings", convert(report.findings)},
+                  {"timers", convert(report.timers)},
+                  {"kernels", convert(report.kernels)},
+                  {"copies", convert(report.copies)}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace gputrace

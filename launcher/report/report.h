@@ -1,0 +1,83 @@
+// Everything that is told to the user, in a form that no longer refers to the trace.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/rules/rule.h"
+
+namespace gputrace {
+
+/// Something that gputrace could not see.
+struct Gap {
+  std::string kind;
+  std::string message;
+  std::string remedy;
+
+  bool operator==(const Gap&) const = default;
+};
+
+/// Medians over runs, of those that are known.
+struct Times {
+  std::optional<double> reported_ms;
+  std::optional<double> gpu_busy_ms;
+  std::optional<double> gpu_span_ms;
+};
+
+struct Finding {
+  std::string rule;
+  Severity severity{};
+  /// How many runs it concerns.
+  std::size_t count = 0;
+  /// How many runs its timer had. Zero if it lies in no timer.
+  std::size_t timer_runs = 0;
+  Explanation explanation;
+  Location location;
+  /// The text of that line, if it could be read.
+  std::string source;
+  Times times;
+  /// The longest kernel or copy of a typical run, and whether there were others.
+  std::string main_work;
+  bool has_other_work = false;
+};
+
+inline constexpr std::string_view verdict_ok = "ok";
+inline constexpr std::string_view verdict_unverified = "unverified";
+
+struct TimerSummary {
+  TimerKind kind{};
+  std::size_t count = 0;
+  /// One of the two above, or the rule of the worst error or warning.
+  std::string verdict;
+  Severity severity = Severity::note;
+  Location start;
+  Location stop;
+  Times times;
+};
+
+struct WorkSummary {
+  std::string name;
+  std::size_t count = 0;
+  double total_ms = 0;
+  double median_ms = 0;
+  double min_ms = 0;
+  double max_ms = 0;
+};
+
+struct Report {
+  bool used_gpu = false;
+  /// GPU times were switched off.
+  bool order_only = false;
+  std::vector<Gap> gaps;
+  /// The most severe first.
+  std::vector<Finding> findings;
+  std::vector<TimerSummary> timers;
+  /// The longest in total first.
+  std::vector<WorkSummary> kernels;
+  std::vector<WorkSummary> copies;
+};
+
+std::string_view name_of(Severity severity);
+
+}  // namespace gputrace

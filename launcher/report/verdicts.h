@@ -1,0 +1,12 @@
+// Applies the rules to the timers.
+#pragma once
+
+#include "launcher/report/report.h"
+
+namespace gputrace {
+
+/// Fills in the report's findings and timers.
+void add_verdicts(std::span<const Timeline* const> timelines, const std::vector<Timer>& timers,
+                  Report& report);
+
+}  // namespace gputrace

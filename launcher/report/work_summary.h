@@ -1,0 +1,11 @@
+// Totals what the GPU did, by kernel and by kind of copy.
+#pragma once
+
+#include "launcher/report/report.h"
+
+namespace gputrace {
+
+/// Fills in the report's kernels and copies.
+void add_work_summaries(std::span<const Timeline* const> timelines, Report& report);
+
+}  // namespace gputrace

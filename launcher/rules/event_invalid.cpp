@@ -1,0 +1,71 @@
+// The driver refused to give the time between two events. The trace tells why.
+#include <fmt/format.h>
+
+#include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
+#include "trace/cuda_status.h"
+
+namespace gputrace {
+namespace {
+
+std::optional<Severity> judge(const Run& run) {
+  if (run.reading == nullptr || run.reading->fault != nullptr) return {};
+  const int status = run.reading->status;
+  if (status == 0 || status == trace::cuda_status::not_ready) return {};
+  return Severity::error;
+}
+
+/// A title and a fix, if something is wrong with this event.
+std::optional<Explanation> problem_of(const EventState& event, std::string_view role,
+                                      const Words& words) {
+  const auto problem = [&](std::string_view what, std::string fix) {
+    return Explanation{.title = fmt::format("the {} event {}", role, what), .fix = std::move(fix)};
+  };
+  if (event.is_untimed) {
+    return problem("has timing disabled", fmt::format("create it {}", words.with_timing));
+  }
+  switch (event.kind) {
+    case EventState::Kind::no_such_event:
+      return problem("does not exist", "create it before the timer, and destroy it after the read");
+    case EventState::Kind::never_recorded:
+      return problem("was never recorded",
+                     fmt::format("call {} on it {} the work", words.record_event,
+                                 role == "start" ? "before" : "after"));
+    case EventState::Kind::record_failed:
+      return problem("could not be recorded",
+                     "record it on a live stream of the device and context that created it");
+    case EventState::Kind::captured:
+      return problem("was recorded under graph capture",
+                     "record it around the graph's launch, or as an external event "
+                     "(cudaEventRecordExternal)");
+    case EventState::Kind::recorded:
+      break;
+  }
+  return {};
+}
+
+Explanation cause_of(const Run& run) {
+  const Reading& reading = *run.reading;
+  const Words& words = words_for(*run.stop_stack);
+  if (auto problem = problem_of(reading.start, "start", words)) return *problem;
+  if (auto problem = problem_of(reading.stop, "stop", words)) return *problem;
+  if (reading.start.mark->context != reading.stop.mark->context) {
+    return {.title = "the events belong to different contexts",
+            .fix = "create and record both events on one device, in one context"};
+  }
+  return {.title = "the driver refused to give the time",
+          .fix = "check the call's arguments, and that the events' context still exists"};
+}
+
+Explanation explain(const Timer& /*timer*/, const Run& run) {
+  Explanation explanation = cause_of(run);
+  explanation.message = fmt::format("The call returned {} and left the result unwritten.",
+                                    status_name(run.reading->status));
+  return explanation;
+}
+
+}  // namespace
+
+extern const Rule event_invalid_rule{"event-invalid", judge, explain};
+
+}  // namespace gputrace

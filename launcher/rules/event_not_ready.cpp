@@ -1,0 +1,37 @@
+// An interval was read before its work ended, and never read again: the 0.00000 ms bug.
+#include <fmt/format.h>
+
+#include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
+#include "trace/cuda_status.h"
+
+namespace gputrace {
+namespace {
+
+/// A process that was stopped in the middle of a retry loop has not given up.
+bool is_final(const Run& run) {
+  const Reading& reading = *run.reading;
+  for (const Mark* mark : {reading.start.mark, reading.stop.mark}) {
+    if (mark != nullptr && mark->is_replaced) return true;
+  }
+  return run.timeline->has_ended || !(run.was_retried || run.timeline->lacks_calls);
+}
+
+std::optional<Severity> judge(const Run& run) {
+  if (run.reading == nullptr || run.reading->status != trace::cuda_status::not_ready) return {};
+  return is_final(run) ? std::optional(Severity::error) : std::nullopt;
+}
+
+Explanation explain(const Timer& timer, const Run& run) {
+  return {"time read before the GPU had finished",
+          fmt::format("The call returned {} and left the result unwritten.",
+                      status_name(run.reading->status)),
+          fmt::format("call {} before {}", words_for(*run.stop_stack).wait_for_stop,
+                      refer_to(*timer.stop, *timer.stop))};
+}
+
+}  // namespace
+
+extern const Rule event_not_ready_rule{"event-not-ready", judge, explain};
+
+}  // namespace gputrace

@@ -1,0 +1,38 @@
+// An interval was read successfully, but nothing had waited for its events.
+#include <fmt/format.h>
+
+#include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
+
+namespace gputrace {
+namespace {
+
+bool was_waited_for(const Run& run, const EventState& event) {
+  return run.timeline->ordering.completed_at(event.mark->point) <= run.reading->time;
+}
+
+std::optional<Severity> judge(const Run& run) {
+  if (run.reading == nullptr || run.reading->status != 0 || run.last_mark == nullptr ||
+      run.was_retried || run.timeline->lacks_calls) {
+    return {};
+  }
+  if (was_waited_for(run, run.reading->start) && was_waited_for(run, run.reading->stop)) return {};
+  return Severity::warning;
+}
+
+Explanation explain(const Timer& timer, const Run& run) {
+  const Words& words = words_for(*run.stop_stack);
+  const bool is_start = was_waited_for(run, run.reading->stop);
+  return {"time read without waiting for the GPU",
+          fmt::format("Nothing waited for the {} event. It happened to have fired; with slower work "
+                      "or a faster host, the read fails.",
+                      is_start ? "start" : "stop"),
+          fmt::format("call {} before {}", is_start ? words.wait_for_all : words.wait_for_stop,
+                      refer_to(*timer.stop, *timer.stop))};
+}
+
+}  // namespace
+
+extern const Rule event_not_synchronized_rule{"event-not-synchronized", judge, explain};
+
+}  // namespace gputrace

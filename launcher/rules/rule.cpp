@@ -1,0 +1,29 @@
+#include "launcher/rules/rule.h"
+
+#include <array>
+
+namespace gputrace {
+
+#define GPUTRACE_RULES(RULE)    \
+  RULE(launch_failed)           \
+  RULE(event_invalid)           \
+  RULE(event_not_ready)         \
+  RULE(event_order)             \
+  RULE(wrong_stream)            \
+  RULE(event_not_synchronized)  \
+  RULE(empty_timer)
+
+#define DECLARE(name) extern const Rule name##_rule;
+GPUTRACE_RULES(DECLARE)
+
+std::span<const Rule* const> all_rules() {
+#define ADDRESS(name) &name##_rule,
+  static constexpr std::array rules{GPUTRACE_RULES(ADDRESS)};
+  return rules;
+}
+
+bool is_mismatch(double error_ms, double true_ms) {
+  return error_ms > 0.020 && error_ms > 0.10 * true_ms;
+}
+
+}  // namespace gputrace

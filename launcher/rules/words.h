@@ -1,0 +1,31 @@
+// The words in which a finding speaks: those of the API that the program itself uses.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "launcher/symbols/stack.h"
+
+namespace gputrace {
+
+struct Words {
+  /// Each of these completes "call ...".
+  std::string_view wait_for_stop;
+  std::string_view wait_for_all;
+  std::string_view record_event;
+  std::string_view make_stream_wait;
+  /// Completes "create it ...".
+  std::string_view with_timing;
+  /// A whole instruction.
+  std::string_view check_launch;
+};
+
+const Words& words_for(const Stack& stack);
+
+/// "cudaErrorNotReady", or "error 123".
+std::string status_name(int status);
+
+/// "line 42" if it is in the same file as `from`, and otherwise its label.
+std::string refer_to(const Location& location, const Location& from);
+
+}  // namespace gputrace

@@ -1,0 +1,48 @@
+// Work was submitted between a timer's two events that the stop event does not wait for.
+#include <fmt/format.h>
+
+#include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
+
+namespace gputrace {
+namespace {
+
+bool misses_most(const Run& run) {
+  const Truth& truth = run.truth;
+  if (truth.busy_ms && truth.covered_busy_ms) {
+    const double busy = *truth.busy_ms;
+    return 2 * *truth.covered_busy_ms <= busy &&
+           is_mismatch(busy - run.reported_ms.value_or(*truth.covered_busy_ms), busy);
+  }
+  // Without times, pieces of work are counted. Copies beside kernels are usually meant to overlap.
+  if (truth.work.computing > 0) return 2 * truth.missed.computing >= truth.work.computing;
+  return 2 * truth.missed.all >= truth.work.all;
+}
+
+std::optional<Severity> judge(const Run& run) {
+  if (run.reading == nullptr || run.truth.missed.all == 0 || run.timeline->lacks_calls) return {};
+  return misses_most(run) ? Severity::error : Severity::note;
+}
+
+Explanation explain(const Timer& timer, const Run& run) {
+  const Truth& truth = run.truth;
+  const Words& words = words_for(*run.stop_stack);
+  const std::string site = refer_to(truth.first_missed->stack->site(), *timer.stop);
+  const std::string missed =
+      truth.missed.all == truth.work.all
+          ? fmt::format("The work submitted at {} is", site)
+          : fmt::format("Of {} submissions between the events, {}, starting at {}, went",
+                        truth.work.all, truth.missed.all, site);
+  return {misses_most(run) ? "the timer's work runs on another stream"
+                           : "some work runs on a stream that the timer does not wait for",
+          fmt::format("{} on a stream that the stop event does not wait for.", missed),
+          fmt::format("record both events on the work's stream, or join that stream with {} before "
+                      "recording the stop event",
+                      words.make_stream_wait)};
+}
+
+}  // namespace
+
+extern const Rule wrong_stream_rule{"wrong-stream", judge, explain};
+
+}  // namespace gputrace

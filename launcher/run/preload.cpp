@@ -1,0 +1,44 @@
+#include "launcher/run/preload.h"
+
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#include "trace/environment.h"
+
+namespace gputrace {
+namespace {
+
+/// Adds an entry to a colon-separated list. The user's own entries keep their precedence.
+void add_to(const char* variable, const std::string& entry, bool first) {
+  const char* const given = std::getenv(variable);
+  const std::string old = given != nullptr ? given : "";
+  if (old.find(entry) != std::string::npos) return;
+  const std::string joined = first ? entry + ':' + old : old + ':' + entry;
+  setenv(variable, (old.empty() ? entry : joined).c_str(), 1);
+}
+
+}  // namespace
+
+void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupti) {
+  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+  const std::string library = folder / environment::interposer_library;
+  if (!std::filesystem::exists(library)) {
+    throw std::runtime_error(library + " is missing: keep gputrace's bin and lib folders together");
+  }
+  if (library.find(':') != std::string::npos) {
+    throw std::runtime_error("cannot preload " + library + ": move gputrace to a path without ':'");
+  }
+  if (library.find(' ') == std::string::npos) {
+    add_to("LD_PRELOAD", library, false);
+  } else {  // LD_PRELOAD is split at spaces.
+    add_to("LD_PRELOAD", environment::interposer_library, false);
+    add_to("LD_LIBRARY_PATH", folder, false);
+  }
+  // A program built with a shared AddressSanitizer refuses to start after any preloaded library.
+  add_to("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+  setenv(environment::trace_dir, trace_folder.c_str(), 1);
+  if (no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,29 @@
+// Runs the user's program as if gputrace were not between it and its parent.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gputrace {
+
+struct Ending {
+  int status = 0;
+  /// The signal that ended the process, or zero.
+  int signal = 0;
+};
+
+struct CannotStart : std::runtime_error {
+  CannotStart(const std::string& message, int exit_status)
+      : std::runtime_error(message), status(exit_status) {}
+  /// 127 for a missing program and 126 for one that cannot be executed, as in a shell.
+  int status;
+};
+
+/// Passes on signals until the program ends. Throws CannotStart.
+Ending run_program(const std::vector<std::string>& command);
+
+/// Ends gputrace in the same way.
+[[noreturn]] void end_like(Ending ending);
+
+}  // namespace gputrace

@@ -1,0 +1,25 @@
+#include "launcher/run/scratch_folder.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace gputrace {
+
+ScratchFolder::ScratchFolder() {
+  const char* const given = std::getenv("TMPDIR");
+  const auto parent = std::filesystem::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
+  std::string name = parent / "gputrace-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a trace folder in " + parent.string() + " (set TMPDIR)");
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,36 @@
+#include "launcher/symbols/location.h"
+
+#include <fmt/format.h>
+
+#include <boost/core/demangle.hpp>
+
+#include "trace/library_code.h"
+
+namespace gputrace {
+
+std::string Location::key() const {
+  return line > 0 ? fmt::format("{}:{}:{}", file, line, function)
+                  : fmt::format("{}+{}", module, address);
+}
+
+std::string Location::label() const {
+  if (line > 0) return fmt::format("{}:{}", trace::base_name(file), line);
+  if (!function.empty()) {
+    return fmt::format("{}+{:#x}", function.substr(0, function.find('(', 1)),
+                       address - function_address);
+  }
+  if (module.empty()) return "unknown place";
+  return fmt::format("{}+{:#x}", trace::base_name(module), address);
+}
+
+bool Location::in_same_function(const Location& other) const {
+  return module == other.module && function == other.function &&
+         (!function.empty() || function_address == other.function_address);
+}
+
+std::string demangle(const std::string& symbol) {
+  // Without the test, a C function named `f` would be read as the type `float`.
+  return symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
+}
+
+}  // namespace gputrace

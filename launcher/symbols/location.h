@@ -1,0 +1,31 @@
+// A place in the program.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gputrace {
+
+/// Unknown parts are empty or zero.
+struct Location {
+  std::string file;
+  int line = 0;
+  std::string function;
+  /// The executable or library, and the offset in it of the call and of its function.
+  std::string module;
+  std::uint64_t address = 0;
+  std::uint64_t function_address = 0;
+  bool is_user_code = false;
+  /// Part of the CUDA runtime, which may be linked into the user's executable.
+  bool is_cuda_runtime = false;
+
+  /// Equal for one line of source, however many times the compiler has copied it.
+  [[nodiscard]] std::string key() const;
+  /// "bench.cu:42", or else "main+0x1c", or else "bench+0x51c2".
+  [[nodiscard]] std::string label() const;
+  [[nodiscard]] bool in_same_function(const Location& other) const;
+};
+
+std::string demangle(const std::string& symbol);
+
+}  // namespace gputrace

@@ -1,0 +1,33 @@
+#include "launcher/symbols/stack.h"
+
+#include <algorithm>
+
+namespace gputrace {
+
+const std::vector<Location>& Stack::frames() const {
+  if (frames_.empty()) frames_ = resolver_();
+  if (frames_.empty()) frames_.emplace_back();
+  return frames_;
+}
+
+const Location& Stack::site() const {
+  const auto& all = frames();
+  auto found = std::ranges::find_if(all, &Location::is_user_code);
+  if (found == all.end()) found = std::ranges::find(all, false, &Location::is_cuda_runtime);
+  return found != all.end() ? *found : all.front();
+}
+
+SitePair where_they_part(const Stack& start, const Stack& stop) {
+  SitePair sites{&start.site(), &stop.site(), false};
+  auto first = start.frames().rbegin();
+  auto second = stop.frames().rbegin();
+  for (; first != start.frames().rend() && second != stop.frames().rend() &&
+         first->in_same_function(*second);
+       ++first, ++second) {
+    if (first->is_user_code && second->is_user_code) sites = {&*first, &*second, true};
+    if (first->key() != second->key()) break;
+  }
+  return sites;
+}
+
+}  // namespace gputrace

@@ -1,0 +1,72 @@
+#include "launcher/symbols/user_code.h"
+
+#include <algorithm>
+#include <regex>
+
+#include "trace/library_code.h"
+
+namespace gputrace {
+namespace {
+
+/// The patterns need only the start of a name, and std::regex recurses on every character.
+bool starts_like(const std::string& symbol, const std::regex& pattern) {
+  return std::regex_search(symbol.substr(0, 100), pattern, std::regex_constants::match_continuous);
+}
+
+bool is_runtime(const Location& frame) {
+  static const std::regex symbols(R"(cuda[A-Z]|__cuda|libcudart_static_|_ZL?\d+_*cudaLaunch)");
+  // The runtime has no debug information, so a `cudaCheck` that has some is the user's.
+  return trace::base_name(frame.module).starts_with("libcudart") ||
+         (frame.file.empty() && starts_like(frame.function, symbols));
+}
+
+bool is_library_source(const std::string& file) {
+  constexpr std::array folders{"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/cuda",
+                               "/opt/nvidia"};
+  static const std::regex parts(
+      R"(/include/(c\+\+|cccl|crt|cub|cuda|thrust|nvtx3)/|/cuda_runtime\.h$|\.cudafe1\.stub\.c$)");
+  return trace::starts_with_any(file, folders) || trace::is_in_python_package(file) ||
+         std::regex_search(file, parts);
+}
+
+bool is_library_symbol(const std::string& symbol) {
+  static const std::regex symbols(
+      R"(_start$|_ZZ?(N[KV]?)?(St|9__gnu_cxx|6thrust|3cub|4cuda|3c10|2at))");
+  return starts_like(symbol, symbols);
+}
+
+bool is_launch_stub(const Location& frame) {
+  return frame.function.find("__device_stub_") != std::string::npos;
+}
+
+/// nvcc gives each kernel a host function of the same name, on the kernel's own line, which calls a
+/// stub that has the kernel's name within its own.
+bool is_kernel_wrapper(const Location& frame, const Location& stub) {
+  std::string name = demangle(frame.function);
+  name = name.substr(0, name.find_first_of("<(", 1));
+  name = name.substr(name.find_last_of(": ") + 1);
+  return !name.empty() &&
+         (stub.function.find(std::to_string(name.size()) + name) != std::string::npos ||
+          stub.function.find("__device_stub_" + name) != std::string::npos);
+}
+
+}  // namespace
+
+void classify_frames(std::vector<Location>& frames) {
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    Location& frame = frames[i];
+    frame.is_cuda_runtime = is_runtime(frame);
+    frame.is_user_code =
+        !frame.is_cuda_runtime && !frame.module.empty() &&
+        !trace::is_library_module(frame.module) && !is_launch_stub(frame) &&
+        !(frame.file.empty() ? is_library_symbol(frame.function) : is_library_source(frame.file)) &&
+        !(i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]));
+    // Parts of a static runtime have no symbol.
+    for (std::size_t inner = i; frame.is_cuda_runtime && inner-- > 0;) {
+      if (frames[inner].function.empty()) frames[inner].is_user_code = false;
+    }
+  }
+  for (Location& frame : frames) frame.function = demangle(frame.function);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,106 @@
+#include "launcher/timeline/join.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace gputrace {
+namespace {
+
+const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call) {
+  const auto thread = submissions.by_thread.find(call.tid);
+  if (thread == submissions.by_thread.end()) return nullptr;
+  const auto found = std::ranges::lower_bound(thread->second, call.middle, {}, &Submission::end);
+  return found != thread->second.end() && found->begin <= call.middle ? &*found : nullptr;
+}
+
+/// Ids start again when CUPTI is restarted, so of several calls the last before the work is taken.
+const trace::ApiCall* call_of(const std::vector<trace::ApiCall>& calls,
+                              const trace::GpuActivity& activity) {
+  const auto same =
+      std::ranges::equal_range(calls, activity.correlation, {}, &trace::ApiCall::correlation);
+  if (same.empty()) return nullptr;
+  const auto before_work =
+      std::ranges::upper_bound(same, activity.end, {}, &trace::ApiCall::middle);
+  return &*(before_work == same.begin() ? before_work : std::prev(before_work));
+}
+
+struct Joined {
+  const Submission* submission;
+  const trace::GpuActivity* activity;
+};
+
+Activity converted(const trace::GpuActivity& activity) {
+  return {activity.start, activity.end, activity.name, activity.kind};
+}
+
+/// Deals one call's activities, which are in the order of their start, to its pieces of work.
+void deal(std::span<const Joined> joined, const Submissions& submissions, Timeline& timeline) {
+  const Submission& submission = *joined.front().submission;
+  const auto size_of = [&](std::uint32_t part) -> std::size_t {
+    if (submission.work_count == 1) return joined.size();
+    return submissions.part_sizes.at(submission.first_work + part);
+  };
+  std::size_t expected = 0;
+  for (std::uint32_t part = 0; part < submission.work_count; ++part) expected += size_of(part);
+  const bool is_whole = expected == joined.size() && joined.front().activity->start != 0;
+
+  std::size_t next = 0;
+  for (std::uint32_t part = 0; part < submission.work_count; ++part) {
+    Work& work = timeline.work[submission.first_work + part];
+    const std::size_t end = is_whole ? next + size_of(part) : joined.size();
+    work.has_gpu_times = is_whole;
+    work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
+    for (; next < end; ++next) {
+      if (joined[next].activity->start == 0) continue;
+      timeline.activities.push_back(converted(*joined[next].activity));
+      ++work.activity_count;
+    }
+  }
+}
+
+}  // namespace
+
+void join_activities(trace::Process& process, const Submissions& submissions, Timeline& timeline) {
+  // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call tells
+  // that from a lost record.
+  for (const trace::ApiCall& call : process.api_calls) {
+    const Submission* const submission = submission_around(submissions, call);
+    if (submission == nullptr) continue;
+    Work& work = timeline.work[submission->first_work];
+    work.has_gpu_times = !work.computes;
+  }
+
+  std::ranges::sort(process.api_calls, {}, [](const trace::ApiCall& call) {
+    return std::pair(call.correlation, call.middle);
+  });
+  std::vector<Joined> joined;
+  std::vector<Activity> unjoined;
+  joined.reserve(process.activities.size());
+  for (const trace::GpuActivity& activity : process.activities) {
+    if (!timeline.activity_names.contains(activity.name)) {
+      timeline.activity_names[activity.name] = demangle(process.text(activity.name));
+    }
+    const trace::ApiCall* const call = call_of(process.api_calls, activity);
+    if (const auto* submission = call != nullptr ? submission_around(submissions, *call) : nullptr) {
+      joined.push_back({submission, &activity});
+    } else if (activity.start != 0) {
+      unjoined.push_back(converted(activity));
+      if (activity.kind == trace::ActivityKind::kernel) ++timeline.unjoined_kernels;
+    }
+  }
+
+  std::ranges::sort(joined, {}, [](const Joined& entry) {
+    return std::pair(entry.submission->first_work, entry.activity->start);
+  });
+  timeline.activities.reserve(process.activities.size());
+  for (auto first = joined.begin(); first != joined.end();) {
+    const auto last = std::find_if(first, joined.end(), [&](const Joined& entry) {
+      return entry.submission != first->submission;
+    });
+    deal({first, last}, submissions, timeline);
+    first = last;
+  }
+  timeline.activities.insert(timeline.activities.end(), unjoined.begin(), unjoined.end());
+}
+
+}  // namespace gputrace

@@ -1,0 +1,137 @@
+// What one process did, in the words that timers and rules use.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "launcher/symbols/symbolizer.h"
+#include "launcher/timeline/ordering.h"
+#include "trace/reader.h"
+
+namespace gputrace {
+
+/// A position in Timeline::work.
+using WorkIndex = std::uint32_t;
+
+/// One submission: a kernel, a copy, a memset, or the part of a graph between two event nodes.
+struct Work {
+  Nanos submitted = 0;
+  /// When the host learnt that it was done.
+  Nanos completed_at = never;
+  const Stack* stack = nullptr;
+  Point point;
+  std::uint32_t thread = 0;
+  /// Its part of Timeline::activities.
+  std::uint32_t first_activity = 0;
+  std::uint32_t activity_count = 0;
+  /// A kernel or a graph, as opposed to a transfer.
+  bool computes = false;
+  bool has_gpu_times = false;
+};
+
+/// An event's place in a queue.
+struct Mark {
+  Nanos placed = 0;
+  const Stack* stack = nullptr;
+  Point point;
+  Frontier past;
+  std::uint32_t thread = 0;
+  /// The first work that was submitted after it.
+  WorkIndex next_work = 0;
+  ContextId context = 0;
+  /// Its place among a graph's work is not exactly known.
+  bool is_inexact = false;
+  /// Its event has since been recorded again or destroyed.
+  bool is_replaced = false;
+  bool is_timed = false;
+
+  /// Whether the event fires only after this operation, which the host saw end at `completed_at`.
+  [[nodiscard]] bool follows(Point other, Nanos completed_at) const {
+    return completed_at <= placed || contains(past, other);
+  }
+  [[nodiscard]] bool follows(const Work& work) const {
+    return follows(work.point, work.completed_at);
+  }
+};
+
+/// An event as an elapsed-time query found it.
+struct EventState {
+  enum class Kind : std::uint8_t { no_such_event, never_recorded, record_failed, captured, recorded };
+  Kind kind = Kind::no_such_event;
+  bool is_untimed = false;
+  /// Where it was last recorded. A failed record has a place in time, but none in a queue.
+  const Mark* mark = nullptr;
+
+  [[nodiscard]] bool is_recorded() const { return kind == Kind::recorded; }
+};
+
+struct Failure {
+  enum class Kind : std::uint8_t {
+    rejected,
+    /// Seen at the first call that reported it, which is not the launch.
+    faulted,
+    unloadable,
+  };
+  Kind kind{};
+  int status = 0;
+  Nanos time = 0;
+  const Stack* stack = nullptr;
+  std::uint32_t thread = 0;
+  /// The kernel, if it is known.
+  std::string name;
+};
+
+/// One attempt to read the time between two events.
+struct Reading {
+  Nanos time = 0;
+  const Stack* stack = nullptr;
+  EventState start;
+  EventState stop;
+  /// The first work that was submitted after it.
+  WorkIndex next_work = 0;
+  std::uint32_t thread = 0;
+  int status = 0;
+  float milliseconds = 0;
+  /// The fault that had already broken the context.
+  const Failure* fault = nullptr;
+};
+
+struct Activity {
+  Nanos start = 0;
+  Nanos end = 0;
+  trace::Id name = 0;
+  trace::ActivityKind kind{};
+};
+
+struct Timeline {
+  Ordering ordering;
+  /// In the order of submission. Rejected and captured calls are not work.
+  std::vector<Work> work;
+  /// Everything with known times that the GPU did: first each work's own, in the same order, and
+  /// then what could not be joined to a call.
+  std::vector<Activity> activities;
+  std::unordered_map<trace::Id, std::string> activity_names;
+  std::deque<Mark> marks;
+  std::vector<Reading> readings;
+  /// In the order of time.
+  std::deque<Failure> failures;
+
+  std::size_t unjoined_kernels = 0;
+  /// The process was seen to the end, so a call that is not here was not made.
+  bool has_ended = false;
+  /// Some calls were not recorded, so the absence of a wait or of work proves nothing.
+  bool lacks_calls = false;
+
+  [[nodiscard]] std::span<const Activity> activities_of(const Work& piece) const {
+    return std::span(activities).subspan(piece.first_activity, piece.activity_count);
+  }
+};
+
+/// Reorders the process's records as it goes.
+void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline);
+
+}  // namespace gputrace

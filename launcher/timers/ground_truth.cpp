@@ -1,0 +1,135 @@
+#include "launcher/timers/ground_truth.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "launcher/timers/work_sums.h"
+
+namespace gputrace {
+namespace {
+
+bool waits_for(const Run& run, const Work& work) {
+  return run.last_mark == nullptr || run.last_mark->follows(work);
+}
+
+void keep_longer(const Activity*& longest, std::span<const Activity> activities) {
+  for (const Activity& activity : activities) {
+    if (longest == nullptr || activity.end - activity.start > longest->end - longest->start) {
+      longest = &activity;
+    }
+  }
+}
+
+/// For each piece of work, the innermost run that encloses it and waits for it.
+std::vector<const Run*> find_owners(const Timeline& timeline, const std::vector<Run>& runs) {
+  std::vector<std::pair<WorkRange, const Run*>> by_length;
+  for (const Run& run : runs) {
+    if (run.range && run.last_mark != nullptr) by_length.emplace_back(*run.range, &run);
+  }
+  std::ranges::stable_sort(by_length, {}, [](const auto& entry) {
+    return entry.second->stop_time - entry.second->start_time;
+  });
+  // Following `skip` from any position leads to the next work that has no owner yet.
+  std::vector<WorkIndex> skip(timeline.work.size() + 1);
+  std::iota(skip.begin(), skip.end(), 0);
+  const auto next_free = [&](WorkIndex index) {
+    while (skip[index] != index) index = skip[index] = skip[skip[index]];
+    return index;
+  };
+  std::vector<const Run*> owners(timeline.work.size());
+  for (const auto& [range, run] : by_length) {
+    for (WorkIndex i = next_free(range.first); i < range.last; i = next_free(i + 1)) {
+      if (!waits_for(*run, timeline.work[i])) continue;
+      owners[i] = run;
+      skip[i] = i + 1;
+    }
+  }
+  return owners;
+}
+
+/// Whether `owner` is a timer of its own for `work`, rather than one that `run` is nested in.
+bool is_independent(const Run& owner, const Run& run, const Work& work, bool run_covers_any) {
+  if (owner.thread != run.thread) return true;
+  const QueueId queue = owner.last_mark->point.queue;
+  if (queue == run.last_mark->point.queue) return false;
+  const bool encloses = owner.start_time <= run.start_time && owner.stop_time >= run.stop_time;
+  return !encloses || (queue == work.point.queue && run_covers_any);
+}
+
+void add(WorkCount& count, const Work& work) {
+  ++count.all;
+  if (work.computes) ++count.computing;
+}
+
+class Measurer {
+ public:
+  Measurer(const Timeline& timeline, const std::vector<Run>& runs)
+      : timeline_(timeline), runs_(runs), sums_(timeline) {}
+
+  Truth measure(const Run& run, WorkRange range) {
+    std::vector<WorkIndex> uncovered;
+    if (run.last_mark != nullptr) uncovered = sums_.outstanding(range, run.stop_time);
+    std::erase_if(uncovered, [&](WorkIndex i) { return waits_for(run, timeline_.work[i]); });
+    if (!uncovered.empty() && owners_.empty()) owners_ = find_owners(timeline_, runs_);
+
+    Truth truth;
+    WorkCount foreign_count;
+    std::vector<WorkIndex> foreign;
+    for (const WorkIndex index : uncovered) {
+      const Work& work = timeline_.work[index];
+      const Run* const owner = owners_[index];
+      if (owner != nullptr && is_independent(*owner, run, work, uncovered.size() < range.size())) {
+        foreign.push_back(index);
+        add(foreign_count, work);
+      } else if (work.thread == run.thread) {
+        add(truth.missed, work);
+        if (truth.first_missed == nullptr) truth.first_missed = &work;
+        keep_longer(truth.longest_missed, timeline_.activities_of(work));
+      }
+    }
+
+    const WorkCount all = sums_.count(range);
+    truth.work = {all.all - foreign_count.all, all.computing - foreign_count.computing};
+    if (const auto coverage = sums_.cover(range, foreign)) {
+      truth.busy_ms = to_ms(coverage->busy);
+      truth.span_ms = coverage->busy > 0 ? to_ms(coverage->last_end - coverage->first_start) : 0;
+    }
+    if (truth.missed.all > 0) {
+      if (const auto covered = sums_.cover(range, uncovered)) {
+        truth.covered_busy_ms = to_ms(covered->busy);
+      }
+    }
+    return truth;
+  }
+
+ private:
+  const Timeline& timeline_;
+  const std::vector<Run>& runs_;
+  WorkSums sums_;
+  std::vector<const Run*> owners_;
+};
+
+}  // namespace
+
+void measure_runs(const Timeline& timeline, std::vector<Run>& runs) {
+  if (runs.empty()) return;
+  Measurer measurer(timeline, runs);
+  for (Run& run : runs) {
+    if (!run.range) continue;
+    run.truth = measurer.measure(run, *run.range);
+    // What looks like no work may be work that was not seen.
+    if (run.truth.work.computing == 0 && timeline.unjoined_kernels > 0) run.is_verifiable = false;
+  }
+}
+
+const Activity* longest_activity(const Run& run) {
+  const Activity* longest = run.truth.longest_missed;
+  if (!run.range) return longest;
+  for (WorkIndex i = run.range->first; i < run.range->last; ++i) {
+    const Work& work = run.timeline->work[i];
+    if (waits_for(run, work)) keep_longer(longest, run.timeline->activities_of(work));
+  }
+  return longest;
+}
+
+}  // namespace gputrace

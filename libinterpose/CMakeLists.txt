@@ -1,0 +1,19 @@
+add_injected_library(interpose
+  process.cpp
+  recorder.cpp
+  cuda/callbacks.cpp
+  cuda/capture.cpp
+  cuda/collector_link.cpp
+  cuda/early_warning.cpp
+  cuda/graphs.cpp
+  cuda/intercept.cpp
+  cuda/lifetime.cpp
+  cuda/memory.cpp
+  cuda/record.cpp
+  cuda/routing.cpp
+  loader/dl_hooks.cpp
+  loader/exec_hooks.cpp
+  loader/exit_hooks.cpp
+  loader/real.cpp
+  stack/stack_cache.cpp
+  stack/unwind.cpp)

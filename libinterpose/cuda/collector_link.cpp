@@ -1,0 +1,63 @@
+#include "libinterpose/cuda/collector_link.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <string>
+
+#include "libinterpose/cuda/driver.h"
+#include "libinterpose/cuda/record.h"
+#include "libinterpose/process.h"
+#include "trace/collector.h"
+#include "trace/environment.h"
+
+namespace gputrace::interpose::cuda {
+namespace {
+
+constexpr trace::Nanos longest_drain = 2'000'000'000;
+
+std::atomic<const trace::Collector*> collector = nullptr;
+/// Only the process that started CUPTI may use it: a flush in a forked child hangs.
+std::atomic<pid_t> collector_pid = 0;
+
+void load(trace::Writer& writer) {
+  const char* const choice = std::getenv(environment::cupti);
+  if (choice != nullptr && std::string_view(choice) == environment::cupti_off) {
+    writer.notice(trace::NoticeKind::cupti_disabled);
+    return;
+  }
+  std::string path = own_path();
+  path.replace(path.rfind('/') + 1, std::string::npos, environment::collector_library);
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const start = library != nullptr ? real_dlsym(library, trace::start_collector_symbol) : nullptr;
+  if (start == nullptr) {
+    writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
+    return;
+  }
+  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0};
+  driver::version(&host.driver_version);
+  collector_pid = getpid();
+  collector = reinterpret_cast<trace::StartCollector>(start)(&host);
+  dlerror();
+  // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
+  std::atexit(drain_collector);
+}
+
+}  // namespace
+
+void start_collector(Recorder& recorder) {
+  static std::once_flag once;
+  std::call_once(once, load, recorder->writer);
+}
+
+void drain_collector() {
+  const trace::Collector* const running = collector;
+  // After a fault no work will end.
+  if (running != nullptr && collector_pid == getpid()) {
+    running->drain(has_faulted() ? 0 : longest_drain);
+  }
+}
+
+}  // namespace gputrace::interpose::cuda

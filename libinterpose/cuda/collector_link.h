@@ -1,0 +1,15 @@
+// Loads the CUPTI collector that lies beside this library.
+#pragma once
+
+#include "libinterpose/recorder.h"
+
+namespace gputrace::interpose::cuda {
+
+/// Does nothing after the first call.
+void start_collector(Recorder& recorder);
+
+/// Lets running work end, for at most two seconds, and saves its times. Only for a context or a
+/// process that is ending: anywhere else a wait would hide the very bug that is looked for.
+void drain_collector();
+
+}  // namespace gputrace::interpose::cuda

@@ -1,0 +1,40 @@
+// The driver functions that the interposer calls for itself. They only ask; none waits.
+#pragma once
+
+#include <cuda.h>
+
+#include "libinterpose/loader/real.h"
+
+namespace gputrace::interpose::cuda::driver {
+
+inline constexpr const char* library = "libcuda.so.1";
+
+template <class... Arguments>
+class Query {
+ public:
+  constexpr explicit Query(const char* name) : real_(name, library) {}
+
+  /// Returns whether the driver has the function and the call succeeded.
+  bool operator()(Arguments... arguments) {
+    auto* const function = real_.get();
+    return function != nullptr && function(arguments...) == CUDA_SUCCESS;
+  }
+
+ private:
+  Real<CUresult(Arguments...)> real_;
+};
+
+inline constinit Query<int*> version("cuDriverGetVersion");
+inline constinit Query<CUcontext*> current_context("cuCtxGetCurrent");
+inline constinit Query<CUstream, CUstreamCaptureStatus*> capture_status("cuStreamIsCapturing");
+inline constinit Query<unsigned, const CUpointer_attribute*, void* const*, CUdeviceptr>
+    pointer_attributes("cuPointerGetAttributes");
+inline constinit Query<CUgraph, CUgraphNode*, std::size_t*> graph_nodes("cuGraphGetNodes");
+inline constinit Query<CUgraph, CUgraphNode*, CUgraphNode*, std::size_t*> graph_edges(
+    "cuGraphGetEdges");
+inline constinit Query<CUgraphNode, CUgraphNodeType*> node_type("cuGraphNodeGetType");
+inline constinit Query<CUgraphNode, CUgraph*> child_graph("cuGraphChildGraphNodeGetGraph");
+inline constinit Query<CUgraphNode, CUevent*> recorded_event("cuGraphEventRecordNodeGetEvent");
+inline constinit Query<CUgraphNode, CUevent*> awaited_event("cuGraphEventWaitNodeGetEvent");
+
+}  // namespace gputrace::interpose::cuda::driver

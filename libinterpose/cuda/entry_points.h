@@ -1,0 +1,77 @@
+// The table of intercepted driver functions, as data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gputrace::interpose::cuda {
+
+enum class Meaning : std::uint8_t {
+  start_driver,
+  get_proc_address,
+  retain_primary,
+  release_primary,
+  reset_primary,
+  destroy_context,
+  create_stream,
+  destroy_stream,
+  change_capture,
+  create_event,
+  destroy_event,
+  record_event,
+  record_context_event,
+  elapsed_time,
+  stream_waits,
+  context_waits,
+  wait_context,
+  wait_stream,
+  poll_stream,
+  wait_event,
+  poll_event,
+  free_memory,
+  host_function,
+  stream_callback,
+  launch,
+  launch_configured,
+  load_kernel,
+  launch_graph,
+  instantiate_graph,
+  update_graph,
+  copy,
+  copy_2d,
+  copy_3d,
+  memset,
+  other_work,
+};
+
+/// The position of an argument.
+using Position = std::uint8_t;
+inline constexpr Position absent = 0xff;
+
+struct Entry {
+  /// From a string literal, so it ends in a zero byte.
+  std::string_view name;
+  Meaning meaning{};
+  /// The arguments that become trace::Call::queue and trace::Call::object.
+  Position stream = absent;
+  Position object = absent;
+  Position flags = absent;
+  Position target = absent;
+  Position source = absent;
+  bool per_thread = false;
+};
+
+inline constexpr auto entries = std::to_array<Entry>({
+#define ROW(symbol, hook, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
+#include "libinterpose/cuda/entry_points.def"
+});
+
+/// The position of a symbol in `entries`, or their count.
+constexpr std::size_t index_of(std::string_view name) {
+  std::size_t index = 0;
+  while (index < entries.size() && entries[index].name != name) ++index;
+  return index;
+}
+
+}  // namespace gputrace::interpose::cuda

@@ -1,0 +1,180 @@
+// Translates each meaning in the table of entry points into the trace's vocabulary.
+#include "libinterpose/cuda/callbacks.h"
+#include "libinterpose/cuda/capture.h"
+#include "libinterpose/cuda/early_warning.h"
+#include "libinterpose/cuda/graphs.h"
+#include "libinterpose/cuda/lifetime.h"
+#include "libinterpose/cuda/memory.h"
+#include "libinterpose/cuda/record.h"
+#include "libinterpose/cuda/routing.h"
+#include "trace/cuda_status.h"
+
+namespace gputrace::interpose::cuda {
+namespace {
+
+using trace::Call;
+using trace::Op;
+namespace flag = trace::flag;
+
+/// A call whose handles are the arguments as they stand.
+Call plain(const Invocation& invocation, Op op, std::uint16_t flags = 0) {
+  return {.queue = invocation.word_or_zero(invocation.entry.stream),
+          .object = invocation.word_or_zero(invocation.entry.object),
+          .op = op,
+          .flags = flags};
+}
+
+/// A call that acts on a stream.
+Call queued(const Invocation& invocation, Op op, std::uint16_t flags = 0) {
+  Call call = plain(invocation, op, flags);
+  call.queue = invocation.queue();
+  if (is_capturing(call.queue)) call.flags = flag::captured;
+  return call;
+}
+
+Call configured_launch(const Invocation& invocation) {
+  const auto* const config = invocation.pointer<const CUlaunchConfig>(0);
+  const trace::Handle queue =
+      invocation.queue(config != nullptr ? reinterpret_cast<Word>(config->hStream) : 0);
+  return {.queue = queue,
+          .op = Op::kernel,
+          .flags = is_capturing(queue) ? flag::captured : std::uint16_t{}};
+}
+
+/// Records the creation of the handle that the first argument receives.
+CUresult create(const Invocation& invocation, Op op, unsigned api_flag, std::uint16_t trace_flag,
+                Recorder& recorder) {
+  Call call{.op = op};
+  const CUresult result = run_timed(invocation, call, recorder);
+  if (result != CUDA_SUCCESS) return result;
+  call.begin = call.end;  // Another thread may have been destroying the same handle until now.
+  call.queue = call.object = *invocation.pointer<trace::Handle>(0);
+  if ((invocation.integer(invocation.entry.flags) & api_flag) != 0) call.flags = trace_flag;
+  write(call, recorder);
+  return result;
+}
+
+CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
+  Call call = plain(invocation, Op::read_interval);
+  const CUresult result = run_timed(invocation, call, recorder);
+  if (result == CUDA_SUCCESS) {
+    call.milliseconds = *invocation.pointer<float>(0);
+  } else {
+    call.flags = flag::poll;
+  }
+  write(call, recorder);
+  early_warning::interval_read(call, invocation.return_slot);
+  return result;
+}
+
+/// The runtime asks for a kernel once. If that fails, its launches never reach the driver.
+CUresult load_kernel(const Invocation& invocation, Recorder& recorder) {
+  const CUresult result = invocation.run(recorder);
+  if (!trace::cuda_status::is_unloadable(result)) return result;
+  const Position position = invocation.entry.object;
+  const char* const name = position != absent ? invocation.pointer<const char>(position) : nullptr;
+  write_fact({.stack = recorder.stack(invocation.return_slot),
+              .object = name != nullptr ? recorder->writer.text(name) : 0,
+              .op = Op::load_failed,
+              .status = static_cast<std::int16_t>(result)},
+             recorder);
+  return result;
+}
+
+CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
+  const CUresult result = invocation.run(recorder);
+  if (result == CUDA_SUCCESS) {
+    void*& function = *invocation.pointer<void*>(1);
+    function = route(invocation.pointer<const char>(0), function, recorder);
+  }
+  return result;
+}
+
+}  // namespace
+
+CUresult intercept(Invocation& invocation) {
+  Recorder recorder;
+  if (!recorder) return invocation.run(recorder);
+  const auto record_plain = [&](Op op, std::uint16_t flags = 0) {
+    return record(invocation, plain(invocation, op, flags), recorder);
+  };
+  const auto record_queued = [&](Op op, std::uint16_t flags = 0) {
+    return record(invocation, queued(invocation, op, flags), recorder);
+  };
+
+  switch (invocation.entry.meaning) {
+    case Meaning::start_driver:
+      return start_driver(invocation, recorder);
+    case Meaning::get_proc_address:
+      return get_proc_address(invocation, recorder);
+    case Meaning::retain_primary:
+      return retain_primary(invocation, recorder);
+    case Meaning::release_primary:
+    case Meaning::reset_primary:
+      return end_primary(invocation, recorder);
+    case Meaning::destroy_context:
+      return destroy_context(invocation, invocation.arguments[0], recorder);
+    case Meaning::create_stream:
+      return create(invocation, Op::create_queue, CU_STREAM_NON_BLOCKING, flag::independent,
+                    recorder);
+    case Meaning::destroy_stream:
+      return record_plain(Op::destroy_queue);
+    case Meaning::change_capture:
+      return change_capture(invocation, recorder);
+    case Meaning::create_event:
+      return create(invocation, Op::create_event, CU_EVENT_DISABLE_TIMING, flag::untimed, recorder);
+    case Meaning::destroy_event:
+      early_warning::event_replaced(invocation.arguments[invocation.entry.object]);
+      return record_plain(Op::destroy_event);
+    case Meaning::record_event:
+      early_warning::event_replaced(invocation.arguments[invocation.entry.object]);
+      return record_queued(Op::mark_queue);
+    case Meaning::record_context_event:
+      early_warning::event_replaced(invocation.arguments[invocation.entry.object]);
+      return record_plain(Op::mark_context);
+    case Meaning::elapsed_time:
+      return elapsed_time(invocation, recorder);
+    case Meaning::stream_waits:
+      return record_queued(Op::queue_waits);
+    case Meaning::context_waits:
+      return record_plain(Op::context_waits);
+    case Meaning::wait_context:
+      return record_plain(Op::wait_context);
+    case Meaning::wait_stream:
+      return record_queued(Op::wait_queue);
+    case Meaning::poll_stream:
+      return record_queued(Op::wait_queue, flag::poll);
+    case Meaning::wait_event:
+      return record_plain(Op::wait_event);
+    case Meaning::poll_event:
+      return record_plain(Op::wait_event, flag::poll);
+    case Meaning::free_memory:
+      return free_waits(invocation.arguments[0]) ? record_plain(Op::wait_context)
+                                                 : invocation.run(recorder);
+    case Meaning::host_function:
+    case Meaning::stream_callback:
+      return queue_callback(invocation, recorder);
+    case Meaning::launch:
+      return record_queued(Op::kernel);
+    case Meaning::launch_configured:
+      return record(invocation, configured_launch(invocation), recorder);
+    case Meaning::load_kernel:
+      return load_kernel(invocation, recorder);
+    case Meaning::launch_graph:
+      return record_queued(Op::launch_graph);
+    case Meaning::instantiate_graph:
+    case Meaning::update_graph:
+      return define_graph(invocation, recorder);
+    case Meaning::copy:
+    case Meaning::copy_2d:
+    case Meaning::copy_3d:
+      return record_queued(Op::copy, copy_waits(invocation));
+    case Meaning::memset:
+      return record_queued(Op::memset, memset_waits(invocation));
+    case Meaning::other_work:
+      return record_queued(Op::other_work);
+  }
+  return invocation.run(recorder);
+}
+
+}  // namespace gputrace::interpose::cuda

@@ -1,0 +1,49 @@
+#include "libinterpose/cuda/record.h"
+
+#include "libinterpose/cuda/driver.h"
+#include "libinterpose/process.h"
+#include "trace/cuda_status.h"
+
+namespace gputrace::interpose::cuda {
+namespace {
+
+std::atomic<bool> faulted = false;
+
+}  // namespace
+
+void write(trace::Call call, Recorder& recorder) {
+  CUcontext current = nullptr;
+  driver::current_context(&current);
+  const auto context = reinterpret_cast<trace::Handle>(current);
+  if (context != recorder->context) {
+    recorder->context = context;
+    recorder->writer.append(trace::Call{
+        .begin = call.begin, .end = call.begin, .object = context, .op = trace::Op::enter_context});
+  }
+  recorder.write(call);
+}
+
+CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
+  call.stack = recorder.stack(invocation.return_slot);
+  call.begin = now();
+  const CUresult result = invocation.run(recorder);
+  call.end = now();
+  call.status = static_cast<std::int16_t>(result);
+  if (trace::cuda_status::is_fault(result)) faulted = true;
+  return result;
+}
+
+CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder) {
+  const CUresult result = run_timed(invocation, call, recorder);
+  write(call, recorder);
+  return result;
+}
+
+void write_fact(trace::Call call, Recorder& recorder) {
+  call.begin = call.end = now();
+  recorder.write(call);
+}
+
+bool has_faulted() { return faulted; }
+
+}  // namespace gputrace::interpose::cuda

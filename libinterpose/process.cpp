@@ -1,0 +1,137 @@
+#include "libinterpose/process.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+
+#include "libinterpose/recorder.h"
+#include "trace/environment.h"
+
+namespace gputrace::interpose {
+namespace {
+
+using Path = std::array<char, PATH_MAX>;
+using Line = std::array<char, std::size_t{3} * PATH_MAX>;
+enum class FileState : std::uint8_t { absent, opening, open, failed };
+
+Path directory;
+Path library_path;
+trace::File file;
+std::atomic<FileState> file_state = FileState::absent;
+/// The process that made its own trace folder, and so says where it is.
+pid_t folder_owner = 0;
+
+void resolve(const char* path, Path& absolute) {
+  if (realpath(path, absolute.data()) == nullptr) {
+    std::snprintf(absolute.data(), absolute.size(), "%s", path);
+  }
+}
+
+void start_afresh_in_child() {
+  std::construct_at(&file);
+  file_state = FileState::absent;
+  Recorder::forget_all_threads();
+}
+
+/// Reads the settings before the program can change its environment or its working directory.
+void configure() {
+  Dl_info self{};
+  dladdr(directory.data(), &self);
+  resolve(self.dli_fname, library_path);
+  if (const char* const given = std::getenv(environment::trace_dir)) {
+    mkdir(given, 0700);
+    resolve(given, directory);
+    static Line marker;
+    std::snprintf(marker.data(), marker.size(), "%s/%s", directory.data(),
+                  environment::loaded_marker);
+    const int descriptor = open(marker.data(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor >= 0) close(descriptor);
+  }
+  pthread_atfork(nullptr, nullptr, start_afresh_in_child);
+}
+
+/// Other libraries' constructors may reach a hook before this library's has run.
+[[gnu::constructor]] void configure_once() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  const int program_errno = errno;
+  pthread_once(&once, configure);
+  errno = program_errno;
+}
+
+bool create_file() {
+  configure_once();
+  const bool made_here = directory[0] == '\0';
+  if (made_here) {
+    const char* const temporary = std::getenv("TMPDIR");
+    resolve(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp", directory);
+    const std::size_t length = std::strlen(directory.data());
+    std::snprintf(&directory[length], directory.size() - length, "/gputrace-XXXXXX");
+    if (mkdtemp(directory.data()) != nullptr) folder_owner = getpid();
+  }
+  if (file.create(directory.data())) return true;
+  // A folder that has gone belonged to a launcher that has already reported.
+  if (errno != ENOENT || made_here) {
+    static Line line;
+    std::snprintf(line.data(), line.size(), "gputrace: cannot record process %d in %s: %m\n",
+                  getpid(), directory.data());
+    say(line.data());
+  }
+  return false;
+}
+
+}  // namespace
+
+trace::File* trace_file() {
+  auto state = FileState::absent;
+  if (file_state.compare_exchange_strong(state, FileState::opening)) {
+    file_state = create_file() ? FileState::open : FileState::failed;
+  }
+  while (file_state == FileState::opening) sched_yield();
+  return file_state == FileState::open ? &file : nullptr;
+}
+
+void close_trace() {
+  if (file_state != FileState::open || file.pid() != getpid()) return;  // As after vfork.
+  file.mark_exited();
+  if (folder_owner != getpid()) return;
+  static Line line;
+  std::snprintf(line.data(), line.size(), "gputrace: trace left; read it with: gputrace report %s\n",
+                directory.data());
+  say(line.data());
+}
+
+const char* own_path() {
+  configure_once();
+  return library_path.data();
+}
+
+trace::Nanos now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+void say(std::string_view line) {
+  sigset_t broken_pipe;
+  sigset_t program_mask;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &program_mask);
+  if (write(STDERR_FILENO, line.data(), line.size()) < 0 && errno == EPIPE) {
+    const timespec at_once{};
+    sigtimedwait(&broken_pipe, nullptr, &at_once);
+  }
+  pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
+}
+
+}  // namespace gputrace::interpose

@@ -1,0 +1,24 @@
+// What the interposer keeps for the whole process: its trace file and its clock.
+#pragma once
+
+#include <string_view>
+
+#include "trace/writer.h"
+
+namespace gputrace::interpose {
+
+/// The process's raw file, created on first use. Null if it cannot be.
+trace::File* trace_file();
+
+/// Marks the process as ended. A run without the launcher says where its trace is.
+void close_trace();
+
+/// The path that this library was loaded from.
+const char* own_path();
+
+trace::Nanos now();
+
+/// Writes to stderr without touching the program's stdio state, and without raising SIGPIPE.
+void say(std::string_view line);
+
+}  // namespace gputrace::interpose

@@ -1,0 +1,98 @@
+#include "libinterpose/recorder.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <new>
+
+#include "libinterpose/process.h"
+
+namespace gputrace::interpose {
+namespace {
+
+/// A state outlives its thread and serves the next, so short-lived threads share chunks.
+struct Slot {
+  ThreadState state;
+  std::atomic<bool> taken = true;
+  Slot* next = nullptr;
+};
+
+/// Counts the calls that can change what a poll means.
+std::atomic<std::uint64_t> epoch = 0;
+std::atomic<Slot*> all_slots = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Slot* own_slot = nullptr;
+
+void release(void* /*slot*/) {
+  Slot* const slot = own_slot;
+  own_slot = nullptr;
+  if (slot != nullptr) slot->taken = false;
+}
+
+pthread_key_t thread_exit_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, release);
+    return created;
+  }();
+  return key;
+}
+
+/// glibc allocates memory when a thread first sets any but the first 32 keys.
+[[gnu::constructor]] void reserve_an_early_key() { thread_exit_key(); }
+
+Slot* take_slot() {
+  for (Slot* slot = all_slots; slot != nullptr; slot = slot->next) {
+    if (!slot->taken.exchange(true)) return slot;
+  }
+  void* const memory =
+      mmap(nullptr, sizeof(Slot), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  auto* const slot = new (memory) Slot;
+  slot->next = all_slots;
+  while (!all_slots.compare_exchange_weak(slot->next, slot)) {
+  }
+  return slot;
+}
+
+Slot* start_thread() {
+  trace::File* const file = trace_file();
+  Slot* const slot = file != nullptr ? take_slot() : nullptr;
+  if (slot == nullptr) return nullptr;
+  slot->state.writer.attach(*file, static_cast<std::uint32_t>(gettid()));
+  slot->state.context = 0;
+  pthread_setspecific(thread_exit_key(), slot);
+  return slot;
+}
+
+}  // namespace
+
+Recorder::Recorder() {
+  if (was_inside_) return;
+  inside = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (own_slot == nullptr) own_slot = start_thread();
+  if (own_slot != nullptr) state_ = &own_slot->state;
+}
+
+Recorder::~Recorder() {
+  errno = program_errno_;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  inside = was_inside_;
+}
+
+void Recorder::write(const trace::Call& call) const {
+  if ((call.flags & trace::flag::poll) == 0) {
+    epoch.fetch_add(1, std::memory_order_relaxed);
+  } else if (state_->polls.is_repeat(call, epoch.load(std::memory_order_relaxed))) {
+    return;
+  }
+  state_->writer.append(call);
+}
+
+void Recorder::forget_all_threads() {
+  all_slots = nullptr;
+  own_slot = nullptr;
+}
+
+}  // namespace gputrace::interpose

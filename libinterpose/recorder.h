@@ -1,0 +1,63 @@
+// The only way to a thread's writer. Holding a Recorder marks the thread as inside gputrace, so
+// calls made by the driver, by a signal handler or by gputrace itself pass straight through.
+#pragma once
+
+#include <cerrno>
+
+#include "libinterpose/poll_filter.h"
+#include "libinterpose/stack/stack_cache.h"
+#include "trace/writer.h"
+
+namespace gputrace::interpose {
+
+struct ThreadState {
+  trace::Writer writer;
+  StackCache stacks;
+  PollFilter polls;
+  /// The context that the trace shows as this thread's.
+  trace::Handle context = 0;
+};
+
+class Recorder {
+ public:
+  Recorder();
+  /// Restores errno.
+  ~Recorder();
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  /// False when the thread is already inside gputrace, or nothing can be recorded.
+  explicit operator bool() const { return state_ != nullptr; }
+  ThreadState* operator->() const { return state_; }
+
+  /// Runs the real function so that it, and then the program, see errno as they would alone.
+  template <class Function>
+  auto forward(const Function& function) {
+    errno = program_errno_;
+    const auto result = function();
+    program_errno_ = errno;
+    return result;
+  }
+
+  /// Records the stack whose innermost return address is at `return_slot`.
+  [[nodiscard]] trace::Id stack(const std::uintptr_t* return_slot) const {
+    return state_->stacks.capture(return_slot, state_->writer);
+  }
+
+  /// Appends a call, unless it is a poll that tells nothing new.
+  void write(const trace::Call& call) const;
+
+  static bool is_inside() { return inside; }
+  static void ignore_this_thread() { inside = true; }
+  /// For the child of a fork, whose mappings still show the parent's file.
+  static void forget_all_threads();
+
+ private:
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool inside = false;
+
+  ThreadState* state_ = nullptr;
+  int program_errno_ = errno;
+  bool was_inside_ = inside;
+};
+
+}  // namespace gputrace::interpose

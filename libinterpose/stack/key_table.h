@@ -1,0 +1,73 @@
+// A cache from 64-bit hashes to small values that takes its memory from mmap, since hooks may run
+// inside malloc or a signal handler.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gputrace::interpose {
+
+/// Extends a hash by one value. The result is never zero.
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  const std::uint64_t product = (hash ^ value) * 0x9e3779b97f4a7c15U;
+  return (product ^ (product >> 29U)) | 1U;
+}
+
+template <class Value>
+class KeyTable {
+ public:
+  [[nodiscard]] const Value* find(std::uint64_t key) const {
+    if (entries_ == nullptr) return nullptr;
+    const Entry& entry = place_of(key);
+    return entry.key == key ? &entry.value : nullptr;
+  }
+
+  /// May forget every earlier entry.
+  void insert(std::uint64_t key, Value value) {
+    if (used_ >= capacity_ / 2 && !grow()) return;
+    Entry& entry = place_of(key);
+    if (entry.key == 0) ++used_;
+    entry = {key, value};
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t key;
+    Value value;
+  };
+  static constexpr std::size_t smallest = 1024;
+  static constexpr std::size_t largest = std::size_t{1} << 20U;
+
+  [[nodiscard]] Entry& place_of(std::uint64_t key) const {
+    std::size_t index = (key >> 32U) & (capacity_ - 1);
+    while (entries_[index].key != key && entries_[index].key != 0) {
+      index = (index + 1) & (capacity_ - 1);
+    }
+    return entries_[index];
+  }
+
+  bool grow() {
+    const bool keeps_entries = capacity_ < largest;
+    const std::size_t capacity = capacity_ == 0 ? smallest : capacity_ * (keeps_entries ? 4 : 1);
+    void* const memory = mmap(nullptr, capacity * sizeof(Entry), PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return false;
+    const KeyTable old = *this;
+    entries_ = static_cast<Entry*>(memory);
+    capacity_ = capacity;
+    if (!keeps_entries) used_ = 0;
+    for (std::size_t i = 0; keeps_entries && i < old.capacity_; ++i) {
+      if (old.entries_[i].key != 0) place_of(old.entries_[i].key) = old.entries_[i];
+    }
+    if (old.entries_ != nullptr) munmap(old.entries_, old.capacity_ * sizeof(Entry));
+    return true;
+  }
+
+  Entry* entries_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::size_t used_ = 0;
+};
+
+}  // namespace gputrace::interpose

@@ -1,0 +1,34 @@
+# Shared by the scripts in this folder. Leaves the shell in the repository's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+need_packages() {
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_toolkit() {
+  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+  command -v nvcc >/dev/null && return
+  echo "The CUDA toolkit (12 or later) is needed: put nvcc on PATH, or set CUDA_HOME." >&2
+  exit 1
+}
+
+# Takes further CMake options.
+configure() {
+  need_toolkit
+  need_packages g++ cmake ninja-build pkg-config libboost-program-options-dev libdw-dev \
+    libfmt-dev nlohmann-json3-dev
+  cmake -S . -B build -G Ninja --log-level=WARNING "$@"
+}

@@ -1,0 +1,17 @@
+// Every environment variable and file name that the launcher and the libraries share.
+#pragma once
+
+namespace gputrace::environment {
+
+/// The folder that receives raw files. Without it, a preloaded library makes its own.
+inline constexpr const char* trace_dir = "GPUTRACE_DIR";
+/// The CUPTI library to open, or `cupti_off`.
+inline constexpr const char* cupti = "GPUTRACE_CUPTI";
+inline constexpr const char* cupti_off = "off";
+
+inline constexpr const char* interposer_library = "libinterpose.so";
+inline constexpr const char* collector_library = "libcupti_collector.so";
+/// Created in the trace folder by any process that loaded the interposer.
+inline constexpr const char* loaded_marker = "loaded";
+
+}  // namespace gputrace::environment

@@ -1,0 +1,52 @@
+// Loads a folder of raw files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/records.h"
+
+namespace gputrace::trace {
+
+struct ThreadCall : Call {
+  std::uint32_t tid = 0;
+};
+
+struct ModuleFile {
+  std::string path;
+  std::int64_t modified_ns = 0;
+};
+
+struct NoticeText {
+  NoticeKind kind{};
+  std::int64_t value = 0;
+  std::string text;
+};
+
+/// Everything that one process image recorded. Each thread's calls are in their own order.
+struct Process {
+  FileHeader header{};
+  /// Part of the file was cut off or unreadable.
+  bool damaged = false;
+  std::unordered_map<Id, std::string> texts;
+  std::unordered_map<Id, ModuleFile> modules;
+  std::unordered_map<Id, std::vector<Frame>> stacks;
+  std::vector<ThreadCall> calls;
+  std::vector<ApiCall> api_calls;
+  std::vector<GpuActivity> activities;
+  std::vector<NoticeText> notices;
+
+  [[nodiscard]] bool has(NoticeKind kind) const;
+  /// Empty if there is no such text.
+  [[nodiscard]] std::string text(Id id) const;
+};
+
+/// The raw files in a folder, sorted by name. Throws if the folder cannot be read.
+std::vector<std::filesystem::path> raw_files_in(const std::filesystem::path& directory);
+
+/// Throws if the file is not a raw file of this build.
+Process read_process(const std::filesystem::path& file);
+
+}  // namespace gputrace::trace

@@ -1,0 +1,221 @@
+// The raw record format. It is private to one build: the reader refuses files of any other.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace gputrace::trace {
+
+/// Nanoseconds on CLOCK_MONOTONIC.
+using Nanos = std::int64_t;
+/// A stream, event, context or graph as the program knows it.
+using Handle = std::uint64_t;
+/// Names a Text or a Stack record of the same file. Zero is "none".
+using Id = std::uint32_t;
+
+inline constexpr std::array<char, 8> file_magic{'g', 'p', 'u', 't', 'r', 'a', 'w', '\n'};
+inline constexpr const char* file_suffix = ".raw";
+inline constexpr std::size_t header_size = 4096;
+inline constexpr std::size_t chunk_size = std::size_t{64} * 1024;
+inline constexpr std::size_t record_alignment = 8;
+
+/// A file is this header, padded to `header_size`, and then chunks that each have one writer.
+struct FileHeader {
+  std::array<char, 8> magic;
+  std::array<char, 32> build;
+  std::int32_t pid;
+  /// The errno that stopped recording, or zero.
+  std::int32_t write_error;
+  /// Set when the process ran its exit handlers.
+  std::uint32_t exited;
+};
+
+enum class Type : std::uint16_t {
+  end_of_chunk,
+  thread,
+  text,
+  module,
+  stack,
+  call,
+  api_call,
+  gpu_activity,
+  notice,
+};
+
+/// Stored last, so that a reader sees a record whole or not at all.
+struct alignas(4) Head {
+  Type type;
+  /// In bytes, with the tail that follows the record but without padding.
+  std::uint16_t size;
+};
+
+/// Names the thread that made the records after it in this chunk.
+struct Thread {
+  static constexpr Type type = Type::thread;
+  Head head;
+  std::uint32_t tid;
+};
+
+/// The tail is the text.
+struct Text {
+  static constexpr Type type = Type::text;
+  Head head;
+  Id id;
+};
+
+/// An executable or a library. The tail is its path.
+struct Module {
+  static constexpr Type type = Type::module;
+  Head head;
+  Id id;
+  /// Tells whether the file on disk is still the one that ran.
+  std::int64_t modified_ns;
+};
+
+struct Frame {
+  Id module;
+  /// A return address and the start of its function, both relative to the module's load address.
+  std::uint64_t address;
+  std::uint64_t function;
+};
+
+/// The tail is an array of Frame, innermost first.
+struct Stack {
+  static constexpr Type type = Type::stack;
+  Head head;
+  Id id;
+};
+
+/// What a call means, whichever entry point it came through.
+enum class Op : std::uint8_t {
+  /// Later calls of this thread belong to context `object`.
+  enter_context,
+  destroy_context,
+  create_queue,
+  destroy_queue,
+  create_event,
+  destroy_event,
+  /// Work submitted to `queue`.
+  kernel,
+  copy,
+  memset,
+  /// Work for which the device reports no times, such as a prefetch.
+  other_work,
+  /// Graph `object` is submitted to `queue`.
+  launch_graph,
+  /// Graph `object` holds `count` pieces of work.
+  define_graph,
+  /// Graph `queue` records, or waits for, event `object` after `count` pieces of its work.
+  graph_records,
+  graph_waits,
+  /// Event `object` is placed in `queue`, or after everything in context `queue`.
+  mark_queue,
+  mark_context,
+  /// `queue`, or all of context `queue`, is made to wait for event `object`.
+  queue_waits,
+  context_waits,
+  /// The host waits, or polls if the call is flagged so.
+  wait_queue,
+  wait_event,
+  wait_context,
+  /// The time from event `queue` to event `object` is read.
+  read_interval,
+  /// A kernel's code could not be loaded. Text `object` is its name, if that is known.
+  load_failed,
+};
+
+/// Bits of Call::flags.
+namespace flag {
+/// The call was captured into a graph and executed nothing.
+inline constexpr std::uint16_t captured = 1U << 0U;
+/// The call asked whether work was done and did not wait for it.
+inline constexpr std::uint16_t poll = 1U << 1U;
+/// The call returned only after the queue's earlier work was done.
+inline constexpr std::uint16_t drains_queue = 1U << 2U;
+/// The call returned only after its own work was done.
+inline constexpr std::uint16_t blocking = 1U << 3U;
+/// The queue does not order itself against the legacy default stream.
+inline constexpr std::uint16_t independent = 1U << 4U;
+/// The event keeps no time.
+inline constexpr std::uint16_t untimed = 1U << 5U;
+/// Some of a graph's work is unordered against this node, or `count` is only a lower bound.
+inline constexpr std::uint16_t inexact = 1U << 6U;
+}  // namespace flag
+
+/// Values of Call::queue for CUDA's two default streams.
+inline constexpr Handle legacy_queue = 1;
+inline constexpr Handle per_thread_queue = 2;
+
+/// One intercepted call.
+struct Call {
+  static constexpr Type type = Type::call;
+  Head head;
+  Id stack;
+  Nanos begin;
+  Nanos end;
+  Handle queue;
+  Handle object;
+  Op op;
+  std::uint16_t flags;
+  /// The API's own status code. Zero is success.
+  std::int16_t status;
+  std::uint32_t count;
+  float milliseconds;
+};
+
+/// CUPTI's view of a submitting call. Its thread and time find the Call, and its correlation id
+/// finds the activities.
+struct ApiCall {
+  static constexpr Type type = Type::api_call;
+  Head head;
+  std::uint32_t correlation;
+  std::uint32_t tid;
+  Nanos middle;
+};
+
+enum class ActivityKind : std::uint8_t { kernel, copy, memset };
+
+/// Something that the GPU did. The times are zero when they are unknown.
+struct GpuActivity {
+  static constexpr Type type = Type::gpu_activity;
+  Head head;
+  std::uint32_t correlation;
+  Nanos start;
+  Nanos end;
+  Id name;
+  ActivityKind kind;
+};
+
+enum class NoticeKind : std::uint32_t {
+  /// The program tried to open the CUDA driver.
+  driver_wanted,
+  /// The program found it.
+  driver_found,
+  /// cuInit returned `value`.
+  driver_started,
+  /// The driver handed out a version of this function that is not in the table.
+  unknown_entry_point,
+  cupti_disabled,
+  cupti_missing,
+  /// This CUPTI function failed with `value`.
+  cupti_error,
+  /// Another tool holds CUPTI.
+  cupti_busy,
+  /// CUPTI dropped `value` records.
+  cupti_dropped,
+};
+
+/// A fact about the recording itself. The tail is text.
+struct Notice {
+  static constexpr Type type = Type::notice;
+  Head head;
+  NoticeKind kind;
+  std::int64_t value;
+};
+
+constexpr std::size_t padded(std::size_t size) {
+  return (size + record_alignment - 1) & ~(record_alignment - 1);
+}
+
+}  // namespace gputrace::trace

@@ -1,0 +1,90 @@
+#include "trace/writer.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "trace/build.h"
+
+namespace gputrace::trace {
+namespace {
+
+/// Maps a part of a file and closes it. The space is reserved first, because a store to a mapping
+/// on a full disk raises SIGBUS.
+void* map_and_close(int descriptor, std::size_t offset, std::size_t size) {
+  if (descriptor < 0) return nullptr;
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  int error = offset + size > limit.rlim_cur ? EFBIG : EINTR;  // Passing it raises SIGXFSZ.
+  while (error == EINTR) {
+    error = posix_fallocate(descriptor, static_cast<off_t>(offset), static_cast<off_t>(size));
+  }
+  void* memory = nullptr;
+  if (error == 0) {
+    memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, descriptor,
+                  static_cast<off_t>(offset));
+    if (memory == MAP_FAILED) error = errno;
+  }
+  close(descriptor);
+  errno = error;
+  return error == 0 ? memory : nullptr;
+}
+
+}  // namespace
+
+bool File::create(const char* directory) {
+  int descriptor = -1;
+  // A process keeps its id across exec, so its images are numbered.
+  for (int image = 0; descriptor < 0; ++image) {
+    std::snprintf(path_.data(), path_.size(), "%s/%d-%d%s", directory, getpid(), image,
+                  file_suffix);
+    descriptor = open(path_.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0 && errno != EEXIST) return false;
+  }
+  header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size));
+  if (header_ == nullptr) return false;
+  *header_ = {.magic = file_magic, .build = build_id, .pid = getpid()};
+  return true;
+}
+
+std::byte* File::map_chunk() {
+  const std::atomic_ref error(header_->write_error);
+  if (error.load() != 0) return nullptr;
+  const std::size_t offset = size_.fetch_add(chunk_size);
+  void* const chunk = map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size);
+  if (chunk == nullptr) error.store(errno);
+  return static_cast<std::byte*>(chunk);
+}
+
+void Writer::attach(File& file, std::uint32_t tid) {
+  file_ = &file;
+  tid_ = tid;
+  if (room_ > 0) append(Thread{.tid = tid_});
+}
+
+Id Writer::text(std::string_view text) {
+  const Id id = file_->new_id();
+  append_with_text(Text{.id = id}, text);
+  return id;
+}
+
+void Writer::notice(NoticeKind kind, std::int64_t value, std::string_view text) {
+  append_with_text(Notice{.kind = kind, .value = value}, text);
+}
+
+bool Writer::take_chunk() {
+  std::byte* const chunk = file_->map_chunk();
+  if (chunk == nullptr) return false;
+  if (chunk_ != nullptr) munmap(chunk_, chunk_size);
+  chunk_ = chunk;
+  *reinterpret_cast<Thread*>(chunk) = {.head = {Thread::type, sizeof(Thread)}, .tid = tid_};
+  next_ = chunk + sizeof(Thread);
+  room_ = chunk_size - sizeof(Thread);
+  return true;
+}
+
+}  // namespace gputrace::trace

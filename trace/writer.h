@@ -1,0 +1,77 @@
+// Appends records to a file mapping, so that a crash loses none. Safe in signal handlers: nothing
+// here locks or allocates.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "trace/records.h"
+
+namespace gputrace::trace {
+
+/// The raw file of one process image. It holds no descriptor, because programs close those.
+class File {
+ public:
+  /// Creates a new file in `directory`. On failure errno holds the cause.
+  bool create(const char* directory);
+  /// Maps a new chunk. After the first failure it returns null, and the header holds the cause.
+  std::byte* map_chunk();
+  Id new_id() { return last_id_.fetch_add(1, std::memory_order_relaxed) + 1; }
+  [[nodiscard]] int pid() const { return header_->pid; }
+  void mark_exited() { header_->exited = 1; }
+
+ private:
+  std::array<char, PATH_MAX> path_{};
+  FileHeader* header_ = nullptr;
+  std::atomic<std::size_t> size_ = header_size;
+  std::atomic<Id> last_id_ = 0;
+};
+
+/// Writes for one thread at a time.
+class Writer {
+ public:
+  /// Directs later records to `file`, in the name of thread `tid`.
+  void attach(File& file, std::uint32_t tid);
+  [[nodiscard]] File& file() const { return *file_; }
+
+  /// Returns the stored record, valid until the writer takes a new chunk, or null if it was lost.
+  template <class Record, class Item = char>
+  Record* append(const Record& record, std::span<const Item> tail = {}) {
+    const std::size_t size = sizeof record + tail.size_bytes();
+    if (padded(size) > room_ && !take_chunk()) return nullptr;
+    std::byte* const place = next_;
+    next_ += padded(size);
+    room_ -= padded(size);
+    std::memcpy(place + sizeof(Head), reinterpret_cast<const std::byte*>(&record) + sizeof(Head),
+                sizeof record - sizeof(Head));
+    if (!tail.empty()) std::memcpy(place + sizeof record, tail.data(), tail.size_bytes());
+    auto* const stored = reinterpret_cast<Record*>(place);
+    std::atomic_ref(stored->head)
+        .store({Record::type, static_cast<std::uint16_t>(size)}, std::memory_order_release);
+    return stored;
+  }
+
+  template <class Record>
+  void append_with_text(const Record& record, std::string_view text) {
+    append(record, std::span(text.data(), std::min(text.size(), longest_text)));
+  }
+  Id text(std::string_view text);
+  void notice(NoticeKind kind, std::int64_t value = 0, std::string_view text = {});
+
+ private:
+  static constexpr std::size_t longest_text = chunk_size / 2;
+
+  bool take_chunk();
+
+  File* file_ = nullptr;
+  std::byte* chunk_ = nullptr;
+  std::byte* next_ = nullptr;
+  std::size_t room_ = 0;
+  std::uint32_t tid_ = 0;
+};
+
+}  // namespace gputrace::trace
