@@ -45,7 +45,8 @@ void drain(trace::Nanos patience) {
   const trace::Nanos start = host.now();
   const unsigned earlier = flushes_begun;
   while (last_idle_flush <= earlier) {
-    const trace::Nanos limit = flushes_ended > earlier ? patience : std::max(patience, flush_allowance);
+    const trace::Nanos limit =
+        flushes_ended > earlier ? patience : std::max(patience, flush_allowance);
     if (host.now() - start >= limit) return;
     if (flushes_ended == flushes_begun) sem_post(&wake_up);
     std::this_thread::sleep_for(drain_step);

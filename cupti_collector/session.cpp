@@ -13,7 +13,8 @@ constexpr CUpti_CallbackId callback_id_limit = 2048;
 
 bool submits_work(std::string_view function) {
   constexpr std::array families{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-  return std::ranges::any_of(families, [&](const char* name) { return function.starts_with(name); });
+  return std::ranges::any_of(families,
+                             [&](const char* name) { return function.starts_with(name); });
 }
 
 void ignore_callback(void* /*data*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,

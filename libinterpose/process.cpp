@@ -105,8 +105,8 @@ void close_trace() {
   file.mark_exited();
   if (folder_owner != getpid()) return;
   static Line line;
-  std::snprintf(line.data(), line.size(), "gputrace: trace left; read it with: gputrace report %s\n",
-                directory.data());
+  std::snprintf(line.data(), line.size(),
+                "gputrace: trace left; read it with: gputrace report %s\n", directory.data());
   say(line.data());
 }
 

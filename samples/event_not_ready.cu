@@ -1,5 +1,5 @@
-// Prints 0.00000ms. Recording an event only queues it, so the time is not there yet when it is asked
-// for. The call fails, and `ms` keeps the value that it had.
+// Prints 0.00000ms. Recording an event only queues it, so the time is not there yet when it is
+// asked for. The call fails, and `ms` keeps the value that it had.
 #include "sample.cuh"
 
 int main(int argc, char** argv) {

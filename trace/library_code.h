@@ -14,7 +14,8 @@ constexpr std::string_view base_name(std::string_view path) {
 template <std::size_t count>
 constexpr bool starts_with_any(std::string_view text,
                                const std::array<const char*, count>& prefixes) {
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return text.starts_with(prefix); });
+  return std::ranges::any_of(prefixes,
+                             [&](const char* prefix) { return text.starts_with(prefix); });
 }
 
 /// Whether the file belongs to an installed Python package.
@@ -27,12 +28,12 @@ constexpr bool is_library_module(std::string_view path) {
   constexpr std::array folders{"/lib/",           "/lib64/",           "/usr/lib/", "/usr/lib64/",
                                "/usr/local/cuda", "/usr/local/nvidia", "/opt/cuda", "/opt/nvidia"};
   constexpr std::array names{
-      "libcuda.",  "libcudart",  "libcublas", "libcudnn",    "libcufft",   "libcufile",
-      "libcupti",  "libcurand",  "libcusolver", "libcusparse", "libcutensor", "libnccl",
-      "libnpp",    "libnvidia",  "libnvinfer", "libnvJit",    "libnvrtc",   "libnvshmem",
-      "libtorch",  "libc10",     "libc.so",   "libstdc++",   "libc++",     "libgomp",
-      "libomp",    "libiomp",    "libmpi",    "libffi",      "libpython",  "python3",
-      "libasan",   "libtsan",    "libjemalloc", "libtcmalloc", "libinterpose.", "linux-vdso"};
+      "libcuda.", "libcudart", "libcublas",   "libcudnn",    "libcufft",      "libcufile",
+      "libcupti", "libcurand", "libcusolver", "libcusparse", "libcutensor",   "libnccl",
+      "libnpp",   "libnvidia", "libnvinfer",  "libnvJit",    "libnvrtc",      "libnvshmem",
+      "libtorch", "libc10",    "libc.so",     "libstdc++",   "libc++",        "libgomp",
+      "libomp",   "libiomp",   "libmpi",      "libffi",      "libpython",     "python3",
+      "libasan",  "libtsan",   "libjemalloc", "libtcmalloc", "libinterpose.", "linux-vdso"};
   return starts_with_any(path, folders) || starts_with_any(base_name(path), names) ||
          is_in_python_package(path) || path.find("/lib-dynload/") != std::string_view::npos;
 }

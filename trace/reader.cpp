@@ -116,8 +116,8 @@ Process read_process(const std::filesystem::path& file) {
   }
   if (!whole_header) return {.damaged = true};
   if (process.header.build != build_id) {
-    throw std::runtime_error(file.string() +
-                             " was written by another build of gputrace: use that build to read it");
+    throw std::runtime_error(
+        file.string() + " was written by another build of gputrace: use that build to read it");
   }
   ChunkReader reader(process);
   for (auto chunk = next(chunk_size); !chunk.empty(); chunk = next(chunk_size)) {

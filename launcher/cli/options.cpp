@@ -31,10 +31,11 @@ Split split_flags(const std::vector<std::string>& arguments) {
     const auto* const option =
         next->starts_with("--") ? described.find_nothrow(next->substr(2), false) : nullptr;
     ++next;
-    if (option != nullptr && option->semantic()->min_tokens() > 0 && next != arguments.end() &&
-        !next->starts_with("--")) {
-      ++next;
+    if (option == nullptr || option->semantic()->min_tokens() == 0) continue;
+    if (next == arguments.end() || next->starts_with("--")) {
+      throw UsageError("--" + option->long_name() + " needs a value");
     }
+    ++next;
   }
   return {{arguments.begin(), next}, {next, arguments.end()}};
 }
@@ -90,12 +91,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
 
 std::string help_text() {
   std::ostringstream text;
-  text << "Usage: gputrace [options] [--] program [args]\n"
-          "       gputrace report [options] DIR\n\n"
-          "Runs a GPU program and says whether the timings that it takes are true. The report goes\n"
-          "to stderr, and the exit status is the program's. `report` reads the folder left by a run\n"
-          "with LD_PRELOAD=libinterpose.so.\n\n"
-       << described_options();
+  text
+      << "Usage: gputrace [options] [--] program [args]\n"
+         "       gputrace report [options] DIR\n\n"
+         "Runs a GPU program and says whether the timings that it takes are true. The report goes\n"
+         "to stderr, and the exit status is the program's. `report` reads the folder left by a "
+         "run\n"
+         "with LD_PRELOAD=libinterpose.so.\n\n"
+      << described_options();
   return text.str();
 }
 

@@ -21,31 +21,36 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
   switch (notice.kind) {
     case NoticeKind::driver_wanted:
       if (process.has(NoticeKind::driver_found) || process.has(NoticeKind::driver_started)) break;
-      return Gap{"no-driver",
-                 "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
-                 "nothing ran on a GPU.",
-                 "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all"};
+      return Gap{
+          "no-driver",
+          "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
+          "nothing ran on a GPU.",
+          "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all"};
     case NoticeKind::driver_started:
       if (notice.value == 0) break;
-      return Gap{"no-driver",
-                 fmt::format("The NVIDIA driver did not start: cuInit returned {}.",
-                             status_name(static_cast<int>(notice.value))),
-                 "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it"};
+      return Gap{
+          "no-driver",
+          fmt::format("The NVIDIA driver did not start: cuInit returned {}.",
+                      status_name(static_cast<int>(notice.value))),
+          "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it"};
     case NoticeKind::unknown_entry_point:
-      return Gap{"unknown-call",
-                 fmt::format("The driver has a version of {} that gputrace does not know. Its calls "
-                             "were passed on unseen.",
-                             notice.text),
-                 "use a newer gputrace"};
+      return Gap{
+          "unknown-call",
+          fmt::format("The driver has a version of {} that gputrace does not know. Its calls "
+                      "were passed on unseen.",
+                      notice.text),
+          "use a newer gputrace"};
     case NoticeKind::cupti_missing:
-      return Gap{"no-cupti",
-                 fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
-                             "order was checked.",
-                             notice.text),
-                 fmt::format("install the CUDA toolkit's CUPTI, or set {} to the path of libcupti.so",
-                             environment::cupti)};
+      return Gap{
+          "no-cupti",
+          fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
+                      "order was checked.",
+                      notice.text),
+          fmt::format("install the CUDA toolkit's CUPTI, or set {} to the path of libcupti.so",
+                      environment::cupti)};
     case NoticeKind::cupti_error:
-      return Gap{"cupti-error", fmt::format("CUPTI failed ({}), so GPU times are missing.", notice.text),
+      return Gap{"cupti-error",
+                 fmt::format("CUPTI failed ({}), so GPU times are missing.", notice.text),
                  fmt::format("set {} to a CUPTI that suits this driver and GPU, or use --no-cupti",
                              environment::cupti)};
     case NoticeKind::cupti_busy:
@@ -85,7 +90,8 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
     return gap("they were lost when a kernel faulted", "fix the fault");
   }
   if (process.header.exited == 0) {
-    return gap("the process did not exit before CUPTI delivered them", "let the program exit normally");
+    return gap("the process did not exit before CUPTI delivered them",
+               "let the program exit normally");
   }
   return gap("CUPTI gave none, as happens when work is still running 2 s after the program's end",
              "wait for the GPU before the program ends");
@@ -100,9 +106,10 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
   }
   const char* const make_room = "make room in the trace folder, or set TMPDIR to another";
   if (const int error = process.header.write_error; error != 0) {
-    gaps.push_back({"calls-lost",
-                    fmt::format("Recording stopped early: {}.", std::generic_category().message(error)),
-                    make_room});
+    gaps.push_back(
+        {"calls-lost",
+         fmt::format("Recording stopped early: {}.", std::generic_category().message(error)),
+         make_room});
   } else if (process.damaged) {
     gaps.push_back({"calls-lost", "Part of a trace file is missing or damaged.", make_room});
   } else if (auto gap = missing_times_gap(process, timeline)) {
@@ -132,8 +139,8 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
 
 Gap not_loaded_gap() {
   return {"not-observed",
-          "gputrace's library was not loaded, so nothing was observed. Static, setuid and 32-bit "
-          "programs do not load it.",
+          "gputrace's library was not loaded, so nothing was observed. The program is static, "
+          "setuid or 32-bit, or it failed to start.",
           "run a dynamically linked 64-bit program that is not setuid"};
 }
 

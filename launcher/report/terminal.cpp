@@ -27,7 +27,8 @@ void detail(Page& page, std::string_view label, const std::string& text) {
 
 std::string gpu_ran(const Finding& finding, double busy_ms) {
   if (finding.main_work.empty()) return duration(busy_ms);
-  return fmt::format("{}{} in {}", duration(busy_ms), finding.has_other_work ? ", the longest part" : "",
+  return fmt::format("{}{} in {}", duration(busy_ms),
+                     finding.has_other_work ? ", the longest part" : "",
                      shorten(printable(finding.main_work), widest_work_name));
 }
 
@@ -136,7 +137,8 @@ Page::Cell verdict_of(const Report& report) {
   }
   std::string text = fmt::format("{}", fmt::join(parts, ", "));
   if (report.order_only && all > 0) text += " (by order alone)";
-  if (!report.gaps.empty()) text += fmt::format("; the report has {}", counted(report.gaps.size(), "gap"));
+  if (!report.gaps.empty())
+    text += fmt::format("; the report has {}", counted(report.gaps.size(), "gap"));
   return {text, style};
 }
 

@@ -17,10 +17,11 @@ Explanation describe(const Failure& failure, const Location& from) {
   const std::string status = status_name(failure.status);
   const std::string_view check = words_for(*failure.stack).check_launch;
   if (failure.kind == Failure::Kind::faulted) {
-    return {"a kernel faulted",
-            fmt::format("The call at {} was the first to return {}. After that the GPU runs nothing.",
-                        site, status),
-            "run the program under compute-sanitizer to find the fault"};
+    return {
+        "a kernel faulted",
+        fmt::format("The call at {} was the first to return {}. After that the GPU runs nothing.",
+                    site, status),
+        "run the program under compute-sanitizer to find the fault"};
   }
   if (trace::cuda_status::is_unloadable(failure.status)) {
     return {"a kernel could not be loaded",
@@ -28,9 +29,10 @@ Explanation describe(const Failure& failure, const Location& from) {
                         failure.name.empty() ? "a kernel" : failure.name, site, status),
             fmt::format("build for this GPU and driver (nvcc -arch=native), and {}", check)};
   }
-  return {"a launch was rejected",
-          fmt::format("The launch at {} returned {}, and nothing ran.", site, status),
-          fmt::format("correct its grid, block and shared-memory sizes or its stream, and {}", check)};
+  return {
+      "a launch was rejected",
+      fmt::format("The launch at {} returned {}, and nothing ran.", site, status),
+      fmt::format("correct its grid, block and shared-memory sizes or its stream, and {}", check)};
 }
 
 std::optional<Severity> judge(const Run& run) {

@@ -4,13 +4,13 @@
 
 namespace gputrace {
 
-#define GPUTRACE_RULES(RULE)    \
-  RULE(launch_failed)           \
-  RULE(event_invalid)           \
-  RULE(event_not_ready)         \
-  RULE(event_order)             \
-  RULE(wrong_stream)            \
-  RULE(event_not_synchronized)  \
+#define GPUTRACE_RULES(RULE)   \
+  RULE(launch_failed)          \
+  RULE(event_invalid)          \
+  RULE(event_not_ready)        \
+  RULE(event_order)            \
+  RULE(wrong_stream)           \
+  RULE(event_not_synchronized) \
   RULE(empty_timer)
 
 #define DECLARE(name) extern const Rule name##_rule;

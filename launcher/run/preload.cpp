@@ -21,7 +21,8 @@ void add_to(const char* variable, const std::string& entry, bool first) {
 }  // namespace
 
 void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupti) {
-  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+  const auto folder =
+      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
   const std::string library = folder / environment::interposer_library;
   if (!std::filesystem::exists(library)) {
     throw std::runtime_error(library + " is missing: keep gputrace's bin and lib folders together");

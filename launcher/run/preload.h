@@ -5,7 +5,8 @@
 
 namespace gputrace {
 
-/// Changes gputrace's own environment, which the program inherits. Throws if the library is missing.
+/// Changes gputrace's own environment, which the program inherits. Throws if the library is
+/// missing.
 void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupti);
 
 }  // namespace gputrace

@@ -8,7 +8,8 @@ namespace gputrace {
 
 ScratchFolder::ScratchFolder() {
   const char* const given = std::getenv("TMPDIR");
-  const auto parent = std::filesystem::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
+  const auto parent =
+      std::filesystem::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
   std::string name = parent / "gputrace-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(),

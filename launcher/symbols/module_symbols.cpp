@@ -58,7 +58,7 @@ bool find_functions(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die
 }  // namespace
 
 ModuleSymbols::ModuleSymbols(const trace::ModuleFile& file) {
-  struct stat status {};
+  struct stat status{};
   if (stat(file.path.c_str(), &status) != 0 ||
       status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec != file.modified_ns) {
     is_stale_ = file.modified_ns != 0;

@@ -81,7 +81,8 @@ void join_activities(trace::Process& process, const Submissions& submissions, Ti
       timeline.activity_names[activity.name] = demangle(process.text(activity.name));
     }
     const trace::ApiCall* const call = call_of(process.api_calls, activity);
-    if (const auto* submission = call != nullptr ? submission_around(submissions, *call) : nullptr) {
+    if (const auto* submission =
+            call != nullptr ? submission_around(submissions, *call) : nullptr) {
       joined.push_back({submission, &activity});
     } else if (activity.start != 0) {
       unjoined.push_back(converted(activity));

@@ -97,7 +97,8 @@ class Replay {
       case Op::wait_event:
         return wait(call, past_of(call.object));
       case Op::wait_context:
-        return wait(call, ordering_.awaited_by_context_wait(queues_.context(call.tid, call.object)));
+        return wait(call,
+                    ordering_.awaited_by_context_wait(queues_.context(call.tid, call.object)));
       case Op::read_interval:
       case Op::load_failed:
         return;
@@ -171,13 +172,16 @@ class Replay {
     }
     if (graph.work > placed || graph.is_inexact) add_part(graph.work);
     if (next_work() > first) {
-      submissions_.by_thread[call.tid].push_back({call.begin, call.end, first, next_work() - first});
+      submissions_.by_thread[call.tid].push_back(
+          {call.begin, call.end, first, next_work() - first});
     }
   }
 
   Mark& add_mark(const Call& call) {
-    return timeline_.marks.emplace_back(Mark{
-        .placed = call.begin, .stack = stack_of(call), .thread = call.tid, .next_work = next_work()});
+    return timeline_.marks.emplace_back(Mark{.placed = call.begin,
+                                             .stack = stack_of(call),
+                                             .thread = call.tid,
+                                             .next_work = next_work()});
   }
 
   Mark& place_mark(const Call& call, trace::Handle event, QueueId queue) {
@@ -199,7 +203,8 @@ class Replay {
   void set_event(trace::Handle handle, EventState::Kind kind, Mark* mark) {
     Event& event = events_[handle];
     if (event.latest != nullptr) event.latest->is_replaced = true;
-    if (mark != nullptr) mark->is_timed = event.kind != EventState::Kind::no_such_event && !event.is_untimed;
+    if (mark != nullptr)
+      mark->is_timed = event.kind != EventState::Kind::no_such_event && !event.is_untimed;
     event.kind = kind;
     event.mark = event.latest = mark;
   }
@@ -240,7 +245,9 @@ class Replay {
     }
   }
 
-  [[nodiscard]] WorkIndex next_work() const { return static_cast<WorkIndex>(timeline_.work.size()); }
+  [[nodiscard]] WorkIndex next_work() const {
+    return static_cast<WorkIndex>(timeline_.work.size());
+  }
 
   [[nodiscard]] const Stack* stack_of(const Call& call) const {
     const auto found = stacks_.find(call.stack);
@@ -269,8 +276,7 @@ class Replay {
 void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
   const bool lost_records = process.damaged || process.header.write_error != 0;
   timeline.has_ended = process.header.exited != 0 && !lost_records;
-  timeline.lacks_calls =
-      lost_records || process.has(trace::NoticeKind::unknown_entry_point);
+  timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
 
   if (!std::ranges::is_sorted(process.calls, {}, &Call::begin)) {
     std::ranges::stable_sort(process.calls, {}, &Call::begin);

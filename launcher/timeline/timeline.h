@@ -60,7 +60,13 @@ struct Mark {
 
 /// An event as an elapsed-time query found it.
 struct EventState {
-  enum class Kind : std::uint8_t { no_such_event, never_recorded, record_failed, captured, recorded };
+  enum class Kind : std::uint8_t {
+    no_such_event,
+    never_recorded,
+    record_failed,
+    captured,
+    recorded
+  };
   Kind kind = Kind::no_such_event;
   bool is_untimed = false;
   /// Where it was last recorded. A failed record has a place in time, but none in a queue.

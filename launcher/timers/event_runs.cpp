@@ -57,8 +57,8 @@ std::vector<Run> find_event_runs(const Timeline& timeline) {
   std::set<std::pair<MarkPair, const Stack*>> failed;
   for (const Reading& reading : timeline.readings) {
     const auto tried = attempts.find(marks_of(reading));
-    const bool was_retried = tried != attempts.end() &&
-                             (tried->second.succeeded || tried->second.not_ready > 1);
+    const bool was_retried =
+        tried != attempts.end() && (tried->second.succeeded || tried->second.not_ready > 1);
     if (reading.status == trace::cuda_status::not_ready &&
         (tried->second.succeeded || !failed.emplace(marks_of(reading), reading.stack).second)) {
       continue;

@@ -7,7 +7,8 @@ namespace gputrace {
 bool is_a_library_probing(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable) return false;
   const Location& caller = failure.stack->frames().front();
-  return !caller.is_user_code && !caller.is_cuda_runtime && caller.module != failure.stack->site().module;
+  return !caller.is_user_code && !caller.is_cuda_runtime &&
+         caller.module != failure.stack->site().module;
 }
 
 bool silences_launches(const Failure& failure) {

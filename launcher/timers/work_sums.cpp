@@ -48,7 +48,8 @@ WorkCount WorkSums::count(WorkRange range) const {
   return {range.size(), computing_before_[range.last] - computing_before_[range.first]};
 }
 
-std::optional<Coverage> WorkSums::cover(WorkRange range, std::span<const WorkIndex> excluded) const {
+std::optional<Coverage> WorkSums::cover(WorkRange range,
+                                        std::span<const WorkIndex> excluded) const {
   const auto untimed_excluded = std::ranges::count_if(
       excluded, [&](WorkIndex index) { return !timeline_.work[index].has_gpu_times; });
   if (untimed_before_[range.last] - untimed_before_[range.first] > untimed_excluded) {

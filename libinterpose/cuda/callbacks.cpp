@@ -45,7 +45,8 @@ CUresult queue_callback(Invocation& invocation, Recorder& recorder) {
   Word& function = invocation.arguments[function_position];
   // A captured callback runs at every launch of its graph, and the program can read it back.
   if (function == 0 || is_capturing(invocation.queue())) return invocation.run(recorder);
-  auto* const pending = new (std::nothrow) Callback{function, invocation.pointer<void>(data_position)};
+  auto* const pending =
+      new (std::nothrow) Callback{function, invocation.pointer<void>(data_position)};
   if (pending == nullptr) return invocation.run(recorder);
 
   function = invocation.entry.meaning == Meaning::host_function

@@ -31,7 +31,8 @@ void load(trace::Writer& writer) {
   std::string path = own_path();
   path.replace(path.rfind('/') + 1, std::string::npos, environment::collector_library);
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* const start = library != nullptr ? real_dlsym(library, trace::start_collector_symbol) : nullptr;
+  void* const start =
+      library != nullptr ? real_dlsym(library, trace::start_collector_symbol) : nullptr;
   if (start == nullptr) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;

@@ -91,8 +91,8 @@ void settle(const Predicate& matches) {
   if (failure_count.load(std::memory_order_relaxed) == 0 || owner != getpid()) return;
   const std::scoped_lock lock(mutex);
   const std::span pending(failures.data(), failure_count);
-  failure_count = static_cast<std::size_t>(
-      std::remove_if(pending.begin(), pending.end(), matches) - pending.begin());
+  failure_count = static_cast<std::size_t>(std::remove_if(pending.begin(), pending.end(), matches) -
+                                           pending.begin());
 }
 
 }  // namespace
@@ -110,10 +110,9 @@ void interval_read(const trace::Call& call, const std::uintptr_t* return_slot) {
   if (call.status == trace::cuda_status::shutting_down) return;
 
   const std::scoped_lock lock(mutex);
-  const bool is_pending =
-      std::ranges::any_of(std::span(failures.data(), failure_count), [&](const Failure& failure) {
-        return same_events(failure) && failure.stack == call.stack;
-      });
+  const bool is_pending = std::ranges::any_of(
+      std::span(failures.data(), failure_count),
+      [&](const Failure& failure) { return same_events(failure) && failure.stack == call.stack; });
   if (is_pending) return;
   Site* const site = site_of(call.status, return_slot);
   if (call.status != trace::cuda_status::not_ready) {

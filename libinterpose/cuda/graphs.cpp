@@ -102,9 +102,8 @@ void place_events(CUgraph graph, Parts& parts, Shape& whole) {
       placed.emplace_back(before.nodes, event);
     }
   }
-  std::ranges::stable_sort(placed, {}, [](const auto& entry) {
-    return std::pair(entry.second.count, entry.first);
-  });
+  std::ranges::stable_sort(
+      placed, {}, [](const auto& entry) { return std::pair(entry.second.count, entry.first); });
   for (const auto& entry : placed) whole.events.push_back(entry.second);
 }
 

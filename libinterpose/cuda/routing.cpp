@@ -8,8 +8,7 @@
 #include "libinterpose/cuda/invocation.h"
 #include "libinterpose/export.h"
 
-#define WORDS \
-  Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k
+#define WORDS Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -76,12 +75,12 @@ void* in_driver(const char* symbol) {
 }  // namespace
 
 // The assembler name keeps these apart from the declarations in cuda.h.
-#define ROW(symbol, hook, ...)                                                     \
-  GPUTRACE_HOOK CUresult hook(WORDS) asm(symbol);                    \
-  CUresult hook(WORDS) {                                              \
-    constexpr std::size_t index = index_of(symbol);                           \
-    return enter(index, next_definition(index), GPUTRACE_RETURN_SLOT(),        \
-                 {a, b, c, d, e, f, g, h, i, j, k});                           \
+#define ROW(symbol, hook, ...)                                          \
+  GPUTRACE_HOOK CUresult hook(WORDS) asm(symbol);                       \
+  CUresult hook(WORDS) {                                                \
+    constexpr std::size_t index = index_of(symbol);                     \
+    return enter(index, next_definition(index), GPUTRACE_RETURN_SLOT(), \
+                 {a, b, c, d, e, f, g, h, i, j, k});                    \
   }
 #include "libinterpose/cuda/entry_points.def"
 

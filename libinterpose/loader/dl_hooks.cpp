@@ -13,22 +13,26 @@
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUTRACE_JUMP_HOOK(name, chooser)                \
-  asm(".pushsection .text\n"                             \
-      ".globl " #name "\n"                               \
-      ".type " #name ", @function\n" #name ":\n"         \
-      ".cfi_startproc\n"                                 \
-      "endbr64\n"                                        \
-      "push %rdi\n.cfi_adjust_cfa_offset 8\n"            \
-      "push %rsi\n.cfi_adjust_cfa_offset 8\n"            \
-      "push %rdx\n.cfi_adjust_cfa_offset 8\n"            \
-      "call " #chooser "\n"                              \
-      "pop %rdx\n.cfi_adjust_cfa_offset -8\n"            \
-      "pop %rsi\n.cfi_adjust_cfa_offset -8\n"            \
-      "pop %rdi\n.cfi_adjust_cfa_offset -8\n"            \
-      "jmp *%rax\n"                                      \
-      ".cfi_endproc\n"                                   \
-      ".size " #name ", . - " #name "\n"                 \
+#define GPUTRACE_JUMP_HOOK(name, chooser)     \
+  asm(".pushsection .text\n"                  \
+      ".globl " #name                         \
+      "\n"                                    \
+      ".type " #name ", @function\n" #name    \
+      ":\n"                                   \
+      ".cfi_startproc\n"                      \
+      "endbr64\n"                             \
+      "push %rdi\n.cfi_adjust_cfa_offset 8\n" \
+      "push %rsi\n.cfi_adjust_cfa_offset 8\n" \
+      "push %rdx\n.cfi_adjust_cfa_offset 8\n" \
+      "call " #chooser                        \
+      "\n"                                    \
+      "pop %rdx\n.cfi_adjust_cfa_offset -8\n" \
+      "pop %rsi\n.cfi_adjust_cfa_offset -8\n" \
+      "pop %rdi\n.cfi_adjust_cfa_offset -8\n" \
+      "jmp *%rax\n"                           \
+      ".cfi_endproc\n"                        \
+      ".size " #name ", . - " #name           \
+      "\n"                                    \
       ".popsection")
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -56,7 +56,8 @@ trace::Id StackCache::learn(const std::uintptr_t* return_slot, trace::Writer& wr
                   .address = *slot - base,
                   .function = function - base};
   }
-  writer.append(trace::Stack{.id = id}, std::span<const trace::Frame>(frames_).first(unwound.size()));
+  writer.append(trace::Stack{.id = id},
+                std::span<const trace::Frame>(frames_).first(unwound.size()));
   return id;
 }
 
@@ -65,7 +66,7 @@ trace::Id StackCache::module_id(const link_map& module, trace::Writer& writer) {
   const std::uint64_t key = mix(std::hash<std::string_view>{}(name), module.l_addr);
   if (const trace::Id* const known = modules_.find(key)) return *known;
   const std::string_view path = absolute_path(name, path_);
-  struct stat status {};
+  struct stat status{};
   stat(path_.data(), &status);
   const trace::Module record{
       .id = writer.file().new_id(),

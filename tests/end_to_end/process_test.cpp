@@ -1,0 +1,142 @@
+// Crashes, children, threads and a missing CUPTI: the program is unharmed and the report is honest.
+#include <csignal>
+
+#include "tests/support/catch.h"
+#include "tests/support/shell.h"
+
+namespace gputrace::test {
+namespace {
+
+Outcome run(const std::string& command) { return Shell(Shell::Driver::fake).run(command); }
+
+TEST_CASE("a program that crashes gets its report, and gputrace ends as it did") {
+  const auto [scenario, signal] =
+      GENERATE(table<std::string, int>({{"segfaults", SIGSEGV}, {"is_killed", SIGKILL}}));
+  const Outcome outcome = run("traced process_scenarios " + scenario + "; exit $?");
+  CHECK(outcome.status == 128 + signal);
+  CHECK(outcome.findings() == Strings{"event-not-ready error"});
+  CHECK(outcome.gaps() == Strings{"gpu-times-missing"});
+}
+
+TEST_CASE("_exit loses neither the GPU times nor the warning") {
+  const Outcome outcome = run("traced process_scenarios exits_at_once");
+  CHECK(outcome.status == 7);
+  CHECK(outcome.report["findings"].at(0)["gpu_busy_ms"] == Approx(300));
+  CHECK(has(outcome.err, "gputrace: warning:"));
+}
+
+TEST_CASE("a kernel that does not end cannot keep the program from ending") {
+  const Outcome outcome = run("traced process_scenarios leaves_endless_kernel");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.gaps() == Strings{"gpu-times-missing"});
+}
+
+TEST_CASE("a forked child leaves its parent's trace alone") {
+  const Outcome outcome = run("traced process_scenarios forks");
+  CHECK(outcome.gaps().empty());
+  CHECK(outcome.report["kernels"].at(0)["count"] == 4);
+}
+
+TEST_CASE("children are followed, and their findings merged") {
+  const std::string command =
+      GENERATE("process_scenarios forks_before_cuda",
+               "sh -c 'event_scenarios not_ready & event_scenarios not_ready; wait'",
+               "sh -c 'for i in 1 2; do env -i LD_LIBRARY_PATH=$LD_LIBRARY_PATH "
+               "$BUILD/tests/event_scenarios not_ready; done'",
+               "sh -c 'for i in 1 2; do LD_PRELOAD=libm.so.6 event_scenarios not_ready; done'");
+  CAPTURE(command);
+  const Outcome outcome = run("traced " + command);
+  REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
+  CHECK(outcome.report["findings"][0]["count"] == 2);
+}
+
+TEST_CASE("threads that come and go each keep their own work") {
+  const Outcome outcome = run("traced process_scenarios many_threads");
+  CHECK(outcome.gaps().empty());
+  REQUIRE(outcome.verdicts() == Strings{"ok"});
+  CHECK(outcome.report["timers"][0]["count"] == 64 * 20);
+  CHECK(outcome.report["kernels"].at(0)["count"] == 64 * 22);
+}
+
+TEST_CASE("recording survives closed descriptors and a change of directory") {
+  const Outcome outcome = run("traced process_scenarios closes_everything");
+  CHECK(outcome.gaps().empty());
+  CHECK(outcome.report["timers"].at(0)["count"] == 2000);
+}
+
+TEST_CASE("when the trace cannot grow the program runs on, and no timer is called right") {
+  const Outcome outcome = run("traced process_scenarios has_no_room");
+  CHECK(outcome.out == "finished\n");
+  CHECK(outcome.gaps() == Strings{"calls-lost"});
+  CHECK(outcome.verdicts() == Strings{"unverified"});
+}
+
+TEST_CASE("errno and exceptions are the program's own") {
+  CHECK(run("traced process_scenarios keeps_errno_and_throws").out == "caught\n");
+}
+
+TEST_CASE("without GPU times, order is still checked and the gap is named") {
+  const auto [setting, gap] = GENERATE(table<std::string, std::string>({
+      {"GPUTRACE_CUPTI=/nonexistent/libcupti.so", "no-cupti"},
+      {"GPUTRACE_CUPTI=libm.so.6", "no-cupti"},
+      {"FAKE_CUPTI=broken", "cupti-error"},
+      {"FAKE_CUPTI=busy", "cupti-in-use"},
+      {"FAKE_CUPTI=drops", "records-dropped"},
+  }));
+  const Outcome outcome = run(setting + " traced event_scenarios only_sleeps");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.gaps() == Strings{gap});
+  CHECK(outcome.report["complete"] == false);
+  CHECK(outcome.findings() == Strings{"event-not-synchronized warning"});
+  CHECK(has(outcome.err, "remedy"));
+}
+
+TEST_CASE("what could not be observed is a gap") {
+  CHECK(run("traced loader_scenarios opens_missing_driver").gaps() == Strings{"no-driver"});
+  CHECK(run("traced process_scenarios launches_unseen").gaps() == Strings{"unseen-launches"});
+  CHECK(run("traced static_program").gaps() == Strings{"not-observed"});
+  const Outcome no_device = run("FAKE_NO_DEVICE=1 traced process_scenarios only_starts_driver");
+  CHECK(no_device.out == "cuInit 100\n");
+  CHECK(no_device.gaps() == Strings{"no-driver"});
+}
+
+TEST_CASE("a bare run warns, says where its trace is, and can be reported") {
+  const Shell shell(Shell::Driver::fake);
+  const Outcome bare = shell.run(
+      "cp $BUILD/tests/event_scenarios app; LD_PRELOAD=$BUILD/lib/libinterpose.so ./app not_ready");
+  CHECK(has(bare.err, "gputrace: warning: cudaEventElapsedTime"));
+  const std::size_t at = bare.err.find("gputrace report ");
+  REQUIRE(at != std::string::npos);
+  const std::string command = bare.err.substr(at, bare.err.size() - at - 1) + " --json report.json";
+
+  const Outcome report = shell.run(command);
+  CHECK(report.status == 0);
+  CHECK(report.report["findings"].at(0)["location"]["line"] == bare.printed("line"));
+  CHECK(report.report["findings"][0]["gpu_busy_ms"] == Approx(300));
+
+  const Outcome rebuilt = shell.run("touch -d yesterday app; " + command);
+  CHECK(rebuilt.gaps() == Strings{"binary-changed"});
+  CHECK(rebuilt.report["findings"].at(0)["location"]["line"].is_null());
+
+  const Outcome cut = shell.run("truncate -s 5000 tmp/*/*.raw; " + command);
+  CHECK(cut.gaps().at(0) == "calls-lost");
+  const Outcome foreign = shell.run("for f in tmp/*/*.raw; do echo text >$f; done; " + command);
+  CHECK(foreign.status == 2);
+  CHECK(has(foreign.err, "is not a gputrace file"));
+}
+
+TEST_CASE("a bare run of a program that uses no GPU leaves nothing") {
+  const Outcome outcome = run("LD_PRELOAD=$BUILD/lib/libinterpose.so date >/dev/null; ls tmp");
+  CHECK(outcome.out.empty());
+  CHECK(outcome.err.empty());
+}
+
+TEST_CASE("a polling loop does not fill the trace") {
+  const Outcome outcome =
+      run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so event_scenarios retries;"
+          "echo bytes $(cat raw/*.raw | wc -c)");
+  CHECK(outcome.printed("bytes") < 200'000);
+}
+
+}  // namespace
+}  // namespace gputrace::test

@@ -1,0 +1,333 @@
+// A stand-in for libcuda.so.1 that runs nothing, but keeps a real driver's time: a kernel takes the
+// milliseconds in its first parameter, and streams, events and waits behave accordingly.
+#include "tests/fakes/fake_driver.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <list>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+using Kind = fake::Submitted::Kind;
+using Time = std::uint64_t;
+
+struct CUevent_st {
+  bool is_timed = true;
+  bool is_captured = false;
+  Time fires = 0;
+};
+
+struct CUgraphNode_st {
+  CUgraphNodeType type;
+  Time length;
+  CUevent event;
+};
+
+struct CUgraph_st {
+  std::vector<CUgraphNode_st> nodes;
+};
+
+struct CUstream_st {
+  bool is_blocking = true;
+  Time free_at = 0;
+  CUgraph capture = nullptr;
+};
+
+namespace {
+
+constexpr CUdeviceptr device_memory = 0x1000;
+
+struct Device {
+  std::recursive_mutex mutex;
+  CUstream_st legacy;
+  std::list<CUstream_st> streams;
+  std::list<CUevent_st> events;
+  std::list<CUgraph_st> graphs;
+  fake::Observer observer = nullptr;
+};
+
+Device& device() {
+  static Device& only = *new Device;
+  return only;
+}
+
+std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(device().mutex); }
+
+CUstream_st& resolve(CUstream stream) {
+  if (stream == nullptr || stream == CU_STREAM_LEGACY) return device().legacy;
+  if (stream != CU_STREAM_PER_THREAD) return *stream;
+  thread_local CUstream_st& own = device().streams.emplace_back();
+  return own;
+}
+
+CUstream per_thread(CUstream stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
+
+Time drained_at(CUstream stream) {
+  const auto held = lock();
+  const CUstream_st& own = resolve(stream);
+  Time time = own.free_at;
+  for (const CUstream_st& other : device().streams) {
+    if (&own == &device().legacy && other.is_blocking) time = std::max(time, other.free_at);
+  }
+  return time;
+}
+
+/// Returns when the operation starts.
+Time schedule(CUstream stream, Time length) {
+  CUstream_st& own = resolve(stream);
+  const Time start = std::max(
+      {fake::fake_now(), drained_at(stream), own.is_blocking ? device().legacy.free_at : 0});
+  own.free_at = start + length;
+  return start;
+}
+
+void announce(const std::vector<fake::Submitted>& work) {
+  if (device().observer != nullptr) device().observer(work.data(), work.size());
+}
+
+CUresult submit(CUstream stream, Kind kind, Time length) {
+  const auto held = lock();
+  if (CUgraph graph = resolve(stream).capture) {
+    graph->nodes.push_back({CU_GRAPH_NODE_TYPE_KERNEL, length, nullptr});
+  } else {
+    const Time start = schedule(stream, length);
+    announce({{kind, start, start + length}});
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult wait_until(Time time) {
+  std::this_thread::sleep_until(
+      std::chrono::system_clock::time_point(std::chrono::nanoseconds(time)));
+  return CUDA_SUCCESS;
+}
+
+CUresult poll(Time time) { return time <= fake::fake_now() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY; }
+
+template <class Value, class Given>
+CUresult give(Value* result, Given value) {
+  *result = static_cast<Value>(value);
+  return CUDA_SUCCESS;
+}
+
+template <class Handle>
+Handle some_handle() {
+  return reinterpret_cast<Handle>(&device());
+}
+
+CUresult launch(unsigned threads, CUstream stream, void** parameters) {
+  if (threads > 1024) return CUDA_ERROR_INVALID_VALUE;
+  return submit(stream, Kind::kernel,
+                static_cast<Time>(*static_cast<double*>(parameters[0]) * 1e6));
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+extern "C" {
+
+void fake_observe(fake::Observer observer) { device().observer = observer; }
+
+Time fake_now() {
+  return static_cast<Time>(std::chrono::system_clock::now().time_since_epoch().count());
+}
+
+CUresult cuInit(unsigned) {
+  return std::getenv("FAKE_NO_DEVICE") != nullptr ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+}
+CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  return give(context, some_handle<CUcontext>());
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, some_handle<CUcontext>()); }
+CUresult cuModuleLoadData(CUmodule* module, const void*) {
+  return give(module, some_handle<CUmodule>());
+}
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
+  return give(function, some_handle<CUfunction>());
+}
+
+CUresult cuCtxSynchronize() {
+  Time time = drained_at(nullptr);
+  if (const auto held = lock()) {
+    for (const CUstream_st& stream : device().streams) time = std::max(time, stream.free_at);
+  }
+  return wait_until(time);
+}
+CUresult cuDevicePrimaryCtxReset(CUdevice) { return CUDA_SUCCESS; }
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  const auto held = lock();
+  return give(stream, &device().streams.emplace_back(CUstream_st{.is_blocking = flags == 0}));
+}
+CUresult cuStreamSynchronize(CUstream stream) { return wait_until(drained_at(stream)); }
+CUresult cuStreamQuery(CUstream stream) { return poll(drained_at(stream)); }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
+  const auto held = lock();
+  resolve(stream).free_at = std::max(schedule(stream, 0), event->fires);
+  return CUDA_SUCCESS;
+}
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
+  const auto held = lock();
+  std::thread([=, time = schedule(stream, 0)] {
+    wait_until(time);
+    function(data);
+  }).detach();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  const auto held = lock();
+  return give(event, &device().events.emplace_back(
+                         CUevent_st{.is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0}));
+}
+CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+  const auto held = lock();
+  CUgraph graph = resolve(stream).capture;
+  event->is_captured = graph != nullptr;
+  if (graph == nullptr) event->fires = schedule(stream, 0);
+  if (graph != nullptr && flags == CU_EVENT_RECORD_EXTERNAL) {
+    graph->nodes.push_back({CU_GRAPH_NODE_TYPE_EVENT_RECORD, 0, event});
+  }
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return cuEventRecordWithFlags(event, stream, 0);
+}
+CUresult cuEventRecord_ptsz(CUevent event, CUstream stream) {
+  return cuEventRecordWithFlags(event, per_thread(stream), 0);
+}
+CUresult cuEventSynchronize(CUevent event) { return wait_until(event->fires); }
+CUresult cuEventQuery(CUevent event) { return poll(event->fires); }
+CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent stop) {
+  for (CUevent event : {start, stop}) {
+    if (event->is_captured) return CUDA_ERROR_INVALID_VALUE;
+    if (!event->is_timed || event->fires == 0) return CUDA_ERROR_INVALID_HANDLE;
+  }
+  if (poll(std::max(start->fires, stop->fires)) != CUDA_SUCCESS) return CUDA_ERROR_NOT_READY;
+  return give(ms, static_cast<double>(static_cast<std::int64_t>(stop->fires - start->fires)) / 1e6);
+}
+
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned threads, unsigned,
+                        unsigned, unsigned, CUstream stream, void** parameters, void**) {
+  return launch(threads, stream, parameters);
+}
+CUresult cuLaunchKernel_ptsz(CUfunction, unsigned, unsigned, unsigned, unsigned threads, unsigned,
+                             unsigned, unsigned, CUstream stream, void** parameters, void**) {
+  return launch(threads, per_thread(stream), parameters);
+}
+CUresult cuLaunchCooperativeKernel(CUfunction, unsigned, unsigned, unsigned, unsigned threads,
+                                   unsigned, unsigned, unsigned, CUstream stream,
+                                   void** parameters) {
+  return launch(threads, stream, parameters);
+}
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction, void** parameters, void**) {
+  return launch(config->blockDimX, config->hStream, parameters);
+}
+/// A way to the GPU that no interposer knows.
+CUresult fake_private_launch() { return submit(nullptr, Kind::kernel, 1000); }
+
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t) { return give(address, device_memory); }
+CUresult cuMemFree(CUdeviceptr) { return cuCtxSynchronize(); }
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
+                                CUdeviceptr address) {
+  for (unsigned i = 0; i < count; ++i) {
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE && address < 16 * device_memory) {
+      give(static_cast<unsigned*>(values[i]), CU_MEMORYTYPE_DEVICE);
+    }
+  }
+  return CUDA_SUCCESS;
+}
+CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, std::size_t, CUstream stream) {
+  submit(stream, Kind::download, 1000);
+  return cuStreamSynchronize(stream);
+}
+CUresult cuMemcpyDtoH(void* target, CUdeviceptr source, std::size_t size) {
+  return cuMemcpyDtoHAsync(target, source, size, nullptr);
+}
+CUresult cuMemcpyHtoD(CUdeviceptr, const void*, std::size_t) {
+  cuStreamSynchronize(nullptr);
+  return submit(nullptr, Kind::upload, 1000);
+}
+CUresult cuMemcpyDtoD(CUdeviceptr, CUdeviceptr, std::size_t) {
+  return submit(nullptr, Kind::device_copy, 1000);
+}
+CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {
+  return submit(nullptr, Kind::memset, 1000);
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
+  return give(&stream->capture, &device().graphs.emplace_back());
+}
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
+  return give(graph, std::exchange(stream->capture, nullptr));
+}
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  const auto held = lock();
+  return give(status, resolve(stream).capture != nullptr ? 1 : 0);
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
+  return give(executable, reinterpret_cast<CUgraphExec>(graph));
+}
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, std::size_t* count) {
+  *count = graph->nodes.size();
+  for (std::size_t i = 0; nodes != nullptr && i < *count; ++i) nodes[i] = &graph->nodes[i];
+  return CUDA_SUCCESS;
+}
+#undef cuGraphGetEdges
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, std::size_t* count) {
+  *count = graph->nodes.size() - 1;
+  for (std::size_t i = 0; from != nullptr && i < *count; ++i) {
+    from[i] = &graph->nodes[i];
+    to[i] = &graph->nodes[i + 1];
+  }
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
+  return give(type, node->type);
+}
+CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent* event) {
+  return give(event, node->event);
+}
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+  const auto held = lock();
+  std::vector<fake::Submitted> work;
+  for (const CUgraphNode_st& node : reinterpret_cast<CUgraph>(executable)->nodes) {
+    const Time start = schedule(stream, node.length);
+    if (node.event != nullptr) *node.event = {.fires = start};
+    if (node.event == nullptr) work.push_back({Kind::kernel, start, start + node.length});
+  }
+  announce(work);
+  return CUDA_SUCCESS;
+}
+
+/// Answers with the newest variant of a name. FAKE_NEWER names one that no interposer knows.
+CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult*) {
+  const char* const newer = std::getenv("FAKE_NEWER");
+  if (newer != nullptr && std::strcmp(name, newer) == 0) {
+    return give(function,
+                reinterpret_cast<void*>(+[](CUevent event) { return cuEventSynchronize(event); }));
+  }
+  void* const self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  const bool is_per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  for (const char* suffix : {is_per_thread ? "_ptsz" : "_v2", "_v2", ""}) {
+    *function = dlsym(self, (name + std::string(suffix)).c_str());
+    if (*function != nullptr) return CUDA_SUCCESS;
+  }
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter)

@@ -1,0 +1,119 @@
+// Things that programs do to their own process while they use the GPU.
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "tests/programs/driver_gpu.h"
+#include "tests/programs/scenario.h"
+
+namespace {
+
+void time_rightly(Gpu& gpu, double ms = 1, CUstream stream = nullptr) {
+  gpu.timed_spin(ms, stream);
+  cuEventSynchronize(gpu.stop);
+  gpu.read();
+}
+
+void time_wrongly() {
+  Gpu gpu;
+  gpu.timed_spin(300);
+  gpu.read();
+}
+
+}  // namespace
+
+SCENARIO(segfaults) {
+  time_wrongly();
+  raise(SIGSEGV);
+}
+
+SCENARIO(is_killed) {
+  time_wrongly();
+  raise(SIGKILL);
+}
+
+SCENARIO(exits_at_once) {
+  time_wrongly();
+  _exit(7);
+}
+
+SCENARIO(leaves_endless_kernel) {
+  const Gpu gpu;
+  gpu.spin(600'000);
+}
+
+SCENARIO(forks) {
+  Gpu gpu;
+  time_rightly(gpu);
+  if (fork() == 0) std::exit(0);
+  wait(nullptr);
+  time_rightly(gpu);
+}
+
+SCENARIO(forks_before_cuda) {
+  for (int i = 0; i < 2; ++i) {
+    if (fork() != 0) continue;
+    time_wrongly();
+    std::exit(0);
+  }
+  while (wait(nullptr) > 0) {
+  }
+}
+
+SCENARIO(many_threads) {
+  for (int round = 0; round < 2; ++round) {
+    std::vector<std::jthread> threads(32);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([] {
+        Gpu gpu;
+        for (int i = 0; i < 20; ++i) time_rightly(gpu, 0.05, gpu.side);
+      });
+    }
+  }
+}
+
+SCENARIO(closes_everything) {
+  Gpu gpu;
+  closefrom(3);
+  if (chdir("/") != 0) std::abort();
+  for (int i = 0; i < 2000; ++i) time_rightly(gpu, 0);
+}
+
+SCENARIO(has_no_room) {
+  Gpu gpu;
+  const rlimit small{200'000, 200'000};
+  setrlimit(RLIMIT_FSIZE, &small);
+  for (int i = 0; i < 2000; ++i) time_rightly(gpu, 0);
+  std::puts("finished");
+}
+
+SCENARIO(keeps_errno_and_throws) {
+  Gpu gpu;
+  for (int i = 0; i < 5000; ++i) {
+    errno = EDOM;
+    cuEventRecord(gpu.start, nullptr);
+    if (errno != EDOM) std::abort();
+  }
+  try {
+    throw std::runtime_error("caught");
+  } catch (const std::exception& error) {
+    std::puts(error.what());
+  }
+}
+
+SCENARIO(launches_unseen) {
+  const Gpu gpu;
+  reinterpret_cast<CUresult (*)()>(dlsym(RTLD_DEFAULT, "fake_private_launch"))();
+}
+
+SCENARIO(only_starts_driver) { std::printf("cuInit %d\n", cuInit(0)); }
+
+int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -1,0 +1,2 @@
+// Linked statically, so that it loads no preloaded library.
+int main() { return 0; }

@@ -1,0 +1,105 @@
+// Builds a process's trace by hand, with a clock that moves 1 µs a call.
+#pragma once
+
+#include <string>
+
+#include "launcher/report/analysis.h"
+
+namespace gputrace::test {
+
+using trace::Handle;
+using trace::Op;
+
+inline constexpr Handle legacy = trace::legacy_queue;
+
+class TraceBuilder {
+ public:
+  TraceBuilder() {
+    process.header.exited = 1;
+    process.texts[kernel_name] = "_Z4spind";
+  }
+
+  /// Each `site` is a stack of its own.
+  trace::ThreadCall& call(Op op, Handle queue = 0, Handle object = 0, std::uint16_t flags = 0,
+                          trace::Id site = 1) {
+    process.stacks[site] = {{.address = site * 16}};
+    now += 1000;
+    process.calls.push_back({{.stack = site,
+                              .begin = now,
+                              .end = now + 500,
+                              .queue = queue,
+                              .object = object,
+                              .op = op,
+                              .flags = flags},
+                             thread});
+    return process.calls.back();
+  }
+
+  Handle event(std::uint16_t flags = 0) {
+    return call(Op::create_event, 0, ++last_handle_, flags).object;
+  }
+  Handle stream(std::uint16_t flags = trace::flag::independent) {
+    return call(Op::create_queue, ++last_handle_, 0, flags).queue;
+  }
+  void record(Handle event, Handle queue = legacy) { call(Op::mark_queue, queue, event); }
+  void wait_all() {
+    call(Op::wait_context);
+    now = std::max(now, gpu_free_);
+  }
+
+  /// Gives the last call an activity, which starts when the one before it has ended.
+  void activity(double ms, trace::ActivityKind kind = trace::ActivityKind::kernel) {
+    const auto correlation = static_cast<std::uint32_t>(process.calls.size());
+    process.api_calls.push_back({.correlation = correlation, .tid = thread, .middle = now + 250});
+    const Nanos start = std::max(now + 500, gpu_free_);
+    gpu_free_ = start + static_cast<Nanos>(ms * 1e6);
+    process.activities.push_back({.correlation = correlation,
+                                  .start = start,
+                                  .end = gpu_free_,
+                                  .name = kernel_name,
+                                  .kind = kind});
+  }
+  void kernel(double ms, Handle queue = legacy) {
+    call(Op::kernel, queue);
+    activity(ms);
+  }
+
+  void read(Handle start, Handle stop, double ms, trace::Id site = 2) {
+    call(Op::read_interval, start, stop, 0, site).milliseconds = static_cast<float>(ms);
+  }
+  void fail_to_read(Handle start, Handle stop, std::int16_t status, trace::Id site = 2) {
+    call(Op::read_interval, start, stop, trace::flag::poll, site).status = status;
+  }
+
+  void switch_off_gpu_times() {
+    process.activities.clear();
+    process.api_calls.clear();
+    process.notices.push_back({.kind = trace::NoticeKind::cupti_disabled});
+  }
+
+  [[nodiscard]] Report report() const {
+    Analysis analysis;
+    analysis.add(process);
+    return analysis.finish();
+  }
+
+  /// Each as "rule severity".
+  [[nodiscard]] std::vector<std::string> findings() const {
+    std::vector<std::string> found;
+    for (const Finding& finding : report().findings) {
+      found.push_back(finding.rule + ' ' + std::string(name_of(finding.severity)));
+    }
+    return found;
+  }
+
+  trace::Process process;
+  std::uint32_t thread = 1;
+  Nanos now = 1'000'000;
+
+ private:
+  static constexpr trace::Id kernel_name = 1000;
+  Handle last_handle_ = 100;
+  Nanos gpu_free_ = 0;
+};
+
+}  // namespace gputrace::test

@@ -1,0 +1,52 @@
+#include "launcher/symbols/stack.h"
+#include "launcher/symbols/user_code.h"
+#include "tests/support/catch.h"
+
+namespace gputrace {
+namespace {
+
+Location frame(const std::string& symbol, const std::string& file = "", int line = 0) {
+  return {.file = file, .line = line, .function = symbol, .module = "/home/app"};
+}
+
+Stack stack_of(const std::vector<Location>& given) {
+  return Stack([frames = given]() mutable {
+    classify_frames(frames);
+    return frames;
+  });
+}
+
+TEST_CASE("the runtime, launch stubs and libraries' headers are not the user's code") {
+  const Stack stack = stack_of({
+      frame(""),
+      frame("libcudart_static_0123"),
+      frame("__cudaLaunchKernel"),
+      frame("_Z22__device_stub__Z4spindd", "/tmp/tmpxft_1_a.cudafe1.stub.c", 13),
+      frame("_Z4spind", "/src/a.cu", 3),
+      frame("_ZN6thrust4sortEv", "/toolkit/include/cccl/thrust/sort.h", 9),
+      frame("_ZNSt6thread3runEv"),
+      frame("cudaCheck", "/src/a.cu", 20),
+      frame("main", "/src/a.cu", 30),
+  });
+  CHECK(stack.site().label() == "a.cu:20");
+}
+
+TEST_CASE("two stacks part in the deepest function that they share") {
+  const auto through = [](const char* helper, int line) {
+    return stack_of({frame(helper, "/src/timer.h", 5), frame("bench", "/src/a.cu", line),
+                     frame("main", "/src/a.cu", 90)});
+  };
+  const Stack start = through("start", 10);
+  CHECK(where_they_part(start, through("elapsed", 12)).stop->line == 12);
+  CHECK(where_they_part(start, through("elapsed", 12)).start->line == 10);
+  SECTION("also when a macro puts both on one line") {
+    CHECK(where_they_part(start, through("elapsed", 10)).stop->line == 10);
+  }
+  SECTION("and stay where they are on different threads") {
+    const Stack other = stack_of({frame("worker", "/src/a.cu", 50)});
+    CHECK(where_they_part(start, other).stop->line == 50);
+  }
+}
+
+}  // namespace
+}  // namespace gputrace
