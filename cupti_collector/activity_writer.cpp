@@ -1,5 +1,6 @@
 #include "cupti_collector/activity_writer.h"
 
+#include <cmath>
 #include <limits>
 
 namespace gputrace::collector {
@@ -25,12 +26,24 @@ const char* name_of_copy(std::uint8_t kind) {
 }  // namespace
 
 ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : now_(host.now) {
-  writer_.attach(*host.file, 0);
+  writer_.attach(*host.file);
+}
+
+void ActivityWriter::use_clock(const Cupti& cupti, trace::CuptiClock clock) {
+  const std::scoped_lock lock(mutex_);
+  program_clock_ = clock;
+  first_pair_ = read_clocks(cupti);
+  nanoseconds_per_tick_ = 1;
 }
 
 void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size) {
   const std::scoped_lock lock(mutex_);
-  align_clocks(cupti);
+  latest_pair_ = read_clocks(cupti);
+  // PyTorch's profiler leaves CUPTI on the processor's cycle counter.
+  if (program_clock_ != nullptr && latest_pair_.timestamp > first_pair_.timestamp) {
+    nanoseconds_per_tick_ = static_cast<double>(latest_pair_.time - first_pair_.time) /
+                            static_cast<double>(latest_pair_.timestamp - first_pair_.timestamp);
+  }
   CUpti_Activity* record = nullptr;
   while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS) write(*record);
   std::size_t dropped = 0;
@@ -70,7 +83,7 @@ void ActivityWriter::write(const CUpti_Activity& record) {
       const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
       const std::uint64_t length = call.end > call.start ? call.end - call.start : 0;
       writer_.append(trace::ApiCall{.correlation = call.correlationId,
-                                    .tid = call.threadId,
+                                    .thread = call.threadId,
                                     .middle = to_trace_time(call.start + length / 2)});
       break;
     }
@@ -92,21 +105,28 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
 }
 
 /// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.
-void ActivityWriter::align_clocks(const Cupti& cupti) {
+ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti) const {
+  ClockPair pair;
   trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();
   for (int attempt = 0; attempt < 5; ++attempt) {
     std::uint64_t timestamp = 0;
     const trace::Nanos before = now_();
-    cupti.timestamp(&timestamp);
+    if (program_clock_ != nullptr) {
+      timestamp = program_clock_();
+    } else {
+      cupti.timestamp(&timestamp);
+    }
     const trace::Nanos width = now_() - before;
     if (width >= tightest) continue;
     tightest = width;
-    clock_offset_ = before + width / 2 - static_cast<trace::Nanos>(timestamp);
+    pair = {timestamp, before + width / 2};
   }
+  return pair;
 }
 
 trace::Nanos ActivityWriter::to_trace_time(std::uint64_t timestamp) const {
-  return static_cast<trace::Nanos>(timestamp) + clock_offset_;
+  const auto ticks = static_cast<std::int64_t>(timestamp - latest_pair_.timestamp);
+  return latest_pair_.time + std::llround(static_cast<double>(ticks) * nanoseconds_per_tick_);
 }
 
 }  // namespace gputrace::collector

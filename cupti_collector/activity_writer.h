@@ -15,20 +15,31 @@ class ActivityWriter {
  public:
   explicit ActivityWriter(const trace::CollectorHost& host);
 
+  /// Tells it which clock CUPTI's times are on. Null is CUPTI's own.
+  void use_clock(const Cupti& cupti, trace::CuptiClock clock);
   void write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size);
   void notice(trace::NoticeKind kind, std::int64_t value = 0, std::string_view text = {});
 
  private:
+  /// One moment on both clocks.
+  struct ClockPair {
+    std::uint64_t timestamp = 0;
+    trace::Nanos time = 0;
+  };
+
   void write(const CUpti_Activity& record);
   template <class Record>
   void write_work(const Record& record, trace::ActivityKind kind, const char* name);
-  void align_clocks(const Cupti& cupti);
+  [[nodiscard]] ClockPair read_clocks(const Cupti& cupti) const;
   [[nodiscard]] trace::Nanos to_trace_time(std::uint64_t timestamp) const;
 
   std::mutex mutex_;
   trace::Writer writer_;
   trace::Nanos (*now_)();
-  trace::Nanos clock_offset_ = 0;
+  trace::CuptiClock program_clock_ = nullptr;
+  ClockPair first_pair_;
+  ClockPair latest_pair_;
+  double nanoseconds_per_tick_ = 1;
   /// Keyed by the text, because a name's address is reused after its module is unloaded.
   std::unordered_map<std::string, trace::Id> names_;
   std::string name_buffer_;

@@ -83,13 +83,16 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
     return nullptr;
   }
   static Session& session = *new Session(*cupti, writer);
-  if (!session.start()) return nullptr;
   if (const int error = start_thread(session); error != 0) {
     writer.notice(trace::NoticeKind::cupti_error, 0,
                   std::string("its thread could not start: ") + std::strerror(error));
     return nullptr;
   }
-  static constexpr trace::Collector collector{drain};
+  static constexpr trace::Collector collector{
+      .take_cupti = [](bool subscribes, trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
+      .hand_over = [](bool to_another_copy) { session.hand_over(to_another_copy); },
+      .is_same_copy = [](const void* function) { return session.is_same_copy(function); },
+      .drain = drain};
   return &collector;
 }
 

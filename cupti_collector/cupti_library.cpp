@@ -92,7 +92,7 @@ std::optional<Cupti> open_cupti(int driver_version, std::string& problem) {
       find(cupti.result_string, "cuptiGetResultString") &&
       find(cupti.callback_name, "cuptiGetCallbackName") &&
       find(cupti.timestamp, "cuptiGetTimestamp") &&
-      find(cupti.set_thread_id_type, "cuptiSetThreadIdType") &&
+      find(cupti.finalize, "cuptiFinalize") &&
       find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
       find(cupti.register_callbacks, "cuptiActivityRegisterCallbacks") &&
       find(cupti.enable, "cuptiActivityEnable") && find(cupti.disable, "cuptiActivityDisable") &&

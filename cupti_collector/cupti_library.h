@@ -15,7 +15,7 @@ struct Cupti {
   decltype(cuptiGetResultString)* result_string;
   decltype(cuptiGetCallbackName)* callback_name;
   decltype(cuptiGetTimestamp)* timestamp;
-  decltype(cuptiSetThreadIdType)* set_thread_id_type;
+  decltype(cuptiFinalize)* finalize;
   decltype(cuptiActivitySetAttribute)* set_attribute;
   decltype(cuptiActivityRegisterCallbacks)* register_callbacks;
   decltype(cuptiActivityEnable)* enable;

@@ -1,7 +1,10 @@
 #include "cupti_collector/session.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace gputrace::collector {
 namespace {
@@ -26,35 +29,63 @@ Session::Session(const Cupti& cupti, ActivityWriter& writer) : cupti_(cupti), wr
   instance = this;
 }
 
-bool Session::start() {
-  // Subscribing is how to ask whether another tool holds CUPTI. Recording needs no subscription.
-  CUpti_SubscriberHandle subscriber = nullptr;
-  const CUptiResult subscribed = cupti_.subscribe(&subscriber, ignore_callback, nullptr);
-  if (subscribed == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    writer_.notice(trace::NoticeKind::cupti_busy);
-    return false;
-  }
-  if (!check(subscribed, "cuptiSubscribe")) return false;
-  cupti_.unsubscribe(subscriber);
+void Session::take_cupti(bool program_subscribes, trace::CuptiClock clock) {
+  const std::scoped_lock lock(mutex_);
+  if (is_recording_ || has_failed_ || !(program_subscribes || is_free_of_other_tools())) return;
+  writer_.use_clock(cupti_, clock);
+  promise_zeroed_buffers(true);
+  is_recording_ =
+      check(cupti_.register_callbacks(lend_buffer, read_buffer), "cuptiActivityRegisterCallbacks") &&
+      std::ranges::all_of(work_kinds,
+                          [this](CUpti_ActivityKind kind) {
+                            return check(cupti_.enable(kind), "cuptiActivityEnable");
+                          }) &&
+      enable_submitting_calls(true);
+}
 
-  std::uint8_t zeroed = 1;
-  std::size_t size = sizeof zeroed;
-  cupti_.set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
-  return check(cupti_.set_thread_id_type(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM),
-               "cuptiSetThreadIdType") &&
-         check(cupti_.register_callbacks(lend_buffer, read_buffer),
-               "cuptiActivityRegisterCallbacks") &&
-         std::ranges::all_of(work_kinds,
-                             [this](CUpti_ActivityKind kind) {
-                               return check(cupti_.enable(kind), "cuptiActivityEnable");
-                             }) &&
-         enable_submitting_calls();
+void Session::hand_over(bool to_another_copy) {
+  const std::scoped_lock lock(mutex_);
+  writer_.notice(trace::NoticeKind::cupti_handed_over);
+  if (std::exchange(is_recording_, false)) {
+    for (const CUpti_ActivityKind kind : work_kinds) cupti_.disable(kind);
+    enable_submitting_calls(false);
+    cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    promise_zeroed_buffers(false);
+  }
+  if (to_another_copy) cupti_.finalize();
+}
+
+bool Session::is_same_copy(const void* function) const {
+  Dl_info own{};
+  Dl_info other{};
+  dladdr(reinterpret_cast<const void*>(cupti_.enable), &own);
+  dladdr(function, &other);
+  return own.dli_fbase == other.dli_fbase;
 }
 
 bool Session::flush() {
-  if (has_failed_ || !buffers_.any_lent()) return true;
+  const std::scoped_lock lock(mutex_);
+  if (!is_recording_ || has_failed_ || !buffers_.any_lent()) return true;
   // A forced flush would return running kernels without their times, and never again.
   return !check(cupti_.flush(0), "cuptiActivityFlushAll") || !buffers_.any_lent();
+}
+
+/// Subscribing is the way to ask. Recording itself needs no subscription.
+bool Session::is_free_of_other_tools() {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const CUptiResult result = cupti_.subscribe(&subscriber, ignore_callback, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    writer_.notice(trace::NoticeKind::cupti_busy);
+    return false;
+  }
+  if (result == CUPTI_SUCCESS) cupti_.unsubscribe(subscriber);
+  return check(result, "cuptiSubscribe");
+}
+
+void Session::promise_zeroed_buffers(bool zeroed) const {
+  std::uint8_t value = zeroed ? 1 : 0;
+  std::size_t size = sizeof value;
+  cupti_.set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &value);
 }
 
 bool Session::check(CUptiResult result, const char* what) {
@@ -66,15 +97,15 @@ bool Session::check(CUptiResult result, const char* what) {
   return false;
 }
 
-bool Session::enable_submitting_calls() {
+bool Session::enable_submitting_calls(bool enabled) {
   if (cupti_.enable_driver_function == nullptr) {
-    return check(cupti_.enable(CUPTI_ACTIVITY_KIND_DRIVER), "cuptiActivityEnable");
+    return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER), "cuptiActivityEnable");
   }
   for (CUpti_CallbackId id = 1; id < callback_id_limit; ++id) {
     const char* name = nullptr;
     if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
         name != nullptr && submits_work(name)) {
-      cupti_.enable_driver_function(id, 1);
+      cupti_.enable_driver_function(id, enabled ? 1 : 0);
     }
   }
   return true;

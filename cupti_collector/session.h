@@ -11,14 +11,18 @@ class Session {
  public:
   Session(const Cupti& cupti, ActivityWriter& writer);
 
-  /// Starts recording. On failure the trace says why.
-  bool start();
+  /// As trace::Collector describes them. On failure the trace says why.
+  void take_cupti(bool program_subscribes, trace::CuptiClock clock);
+  void hand_over(bool to_another_copy);
+  [[nodiscard]] bool is_same_copy(const void* function) const;
   /// Writes out finished work. Returns whether nothing is still running.
   bool flush();
 
  private:
   bool check(CUptiResult result, const char* what);
-  bool enable_submitting_calls();
+  bool is_free_of_other_tools();
+  void promise_zeroed_buffers(bool zeroed) const;
+  bool enable_submitting_calls(bool enabled);
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
   static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                           std::size_t size, std::size_t used);
@@ -29,6 +33,8 @@ class Session {
   Cupti cupti_;
   ActivityWriter& writer_;
   BufferPool buffers_;
+  std::mutex mutex_;
+  bool is_recording_ = false;
   bool has_failed_ = false;
 };
 

@@ -1,9 +1,13 @@
 add_injected_library(interpose
   process.cpp
   recorder.cpp
+  clocks/clock.cpp
+  clocks/clock_hooks.cpp
+  clocks/clock_log.cpp
   cuda/callbacks.cpp
   cuda/capture.cpp
   cuda/collector_link.cpp
+  cuda/cupti_sharing.cpp
   cuda/early_warning.cpp
   cuda/graphs.cpp
   cuda/intercept.cpp
@@ -15,5 +19,6 @@ add_injected_library(interpose
   loader/exec_hooks.cpp
   loader/exit_hooks.cpp
   loader/real.cpp
+  stack/python.cpp
   stack/stack_cache.cpp
   stack/unwind.cpp)

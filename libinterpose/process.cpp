@@ -11,7 +11,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <memory>
 
 #include "libinterpose/recorder.h"
@@ -28,6 +27,7 @@ Path directory;
 Path library_path;
 trace::File file;
 std::atomic<FileState> file_state = FileState::absent;
+std::atomic<int> file_error = 0;
 /// The process that made its own trace folder, and so says where it is.
 pid_t folder_owner = 0;
 
@@ -61,7 +61,7 @@ void configure() {
 }
 
 /// Other libraries' constructors may reach a hook before this library's has run.
-[[gnu::constructor]] void configure_once() {
+[[gnu::constructor(101)]] void configure_once() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   const int program_errno = errno;
   pthread_once(&once, configure);
@@ -80,12 +80,7 @@ bool create_file() {
   }
   if (file.create(directory.data())) return true;
   // A folder that has gone belonged to a launcher that has already reported.
-  if (errno != ENOENT || made_here) {
-    static Line line;
-    std::snprintf(line.data(), line.size(), "gputrace: cannot record process %d in %s: %m\n",
-                  getpid(), directory.data());
-    say(line.data());
-  }
+  if (errno != ENOENT || made_here) file_error = errno;
   return false;
 }
 
@@ -115,10 +110,15 @@ const char* own_path() {
   return library_path.data();
 }
 
-trace::Nanos now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+bool has_trace_folder() { return directory[0] != '\0'; }
+
+void explain_missing_trace() {
+  const int error = file_error.exchange(0);
+  if (error == 0) return;
+  static Line line;
+  std::snprintf(line.data(), line.size(), "gputrace: cannot record process %d in %s: %s\n", getpid(),
+                directory.data(), std::strerror(error));
+  say(line.data());
 }
 
 void say(std::string_view line) {

@@ -1,4 +1,4 @@
-// What the interposer keeps for the whole process: its trace file and its clock.
+// What the interposer keeps for the whole process: its trace file.
 #pragma once
 
 #include <string_view>
@@ -10,13 +10,17 @@ namespace gputrace::interpose {
 /// The process's raw file, created on first use. Null if it cannot be.
 trace::File* trace_file();
 
+/// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
+bool has_trace_folder();
+
+/// Says once, on stderr, why there is no trace file.
+void explain_missing_trace();
+
 /// Marks the process as ended. A run without the launcher says where its trace is.
 void close_trace();
 
 /// The path that this library was loaded from.
 const char* own_path();
-
-trace::Nanos now();
 
 /// Writes to stderr without touching the program's stdio state, and without raising SIGPIPE.
 void say(std::string_view line);

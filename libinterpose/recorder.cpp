@@ -18,8 +18,6 @@ struct Slot {
   Slot* next = nullptr;
 };
 
-/// Counts the calls that can change what a poll means.
-std::atomic<std::uint64_t> epoch = 0;
 std::atomic<Slot*> all_slots = nullptr;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Slot* own_slot = nullptr;
 
@@ -39,7 +37,7 @@ pthread_key_t thread_exit_key() {
 }
 
 /// glibc allocates memory when a thread first sets any but the first 32 keys.
-[[gnu::constructor]] void reserve_an_early_key() { thread_exit_key(); }
+[[gnu::constructor(101)]] void reserve_an_early_key() { thread_exit_key(); }
 
 Slot* take_slot() {
   for (Slot* slot = all_slots; slot != nullptr; slot = slot->next) {
@@ -59,7 +57,7 @@ Slot* start_thread() {
   trace::File* const file = trace_file();
   Slot* const slot = file != nullptr ? take_slot() : nullptr;
   if (slot == nullptr) return nullptr;
-  slot->state.writer.attach(*file, static_cast<std::uint32_t>(gettid()));
+  slot->state.writer.attach(*file);
   slot->state.context = 0;
   pthread_setspecific(thread_exit_key(), slot);
   return slot;
@@ -83,8 +81,8 @@ Recorder::~Recorder() {
 
 void Recorder::write(const trace::Call& call) const {
   if ((call.flags & trace::flag::poll) == 0) {
-    epoch.fetch_add(1, std::memory_order_relaxed);
-  } else if (state_->polls.is_repeat(call, epoch.load(std::memory_order_relaxed))) {
+    epoch_count.fetch_add(1, std::memory_order_relaxed);
+  } else if (state_->polls.is_repeat(call, epoch())) {
     return;
   }
   state_->writer.append(call);

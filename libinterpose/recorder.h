@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "libinterpose/clocks/clock_log.h"
 #include "libinterpose/poll_filter.h"
 #include "libinterpose/stack/stack_cache.h"
 #include "trace/writer.h"
@@ -14,6 +15,7 @@ struct ThreadState {
   trace::Writer writer;
   StackCache stacks;
   PollFilter polls;
+  ClockLog clocks;
   /// The context that the trace shows as this thread's.
   trace::Handle context = 0;
 };
@@ -41,12 +43,14 @@ class Recorder {
 
   /// Records the stack whose innermost return address is at `return_slot`.
   [[nodiscard]] trace::Id stack(const std::uintptr_t* return_slot) const {
-    return state_->stacks.capture(return_slot, state_->writer);
+    return state_->stacks.capture(return_slot, Purpose::gpu_call, state_->writer).id;
   }
 
   /// Appends a call, unless it is a poll that tells nothing new.
   void write(const trace::Call& call) const;
 
+  /// Counts the calls, by any thread, that can change what a poll or a clock read means.
+  static std::uint64_t epoch() { return epoch_count.load(std::memory_order_relaxed); }
   static bool is_inside() { return inside; }
   static void ignore_this_thread() { inside = true; }
   /// For the child of a fork, whose mappings still show the parent's file.
@@ -54,6 +58,8 @@ class Recorder {
 
  private:
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool inside = false;
+
+  static inline std::atomic<std::uint64_t> epoch_count = 1;
 
   ThreadState* state_ = nullptr;
   int program_errno_ = errno;

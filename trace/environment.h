@@ -14,4 +14,7 @@ inline constexpr const char* collector_library = "libcupti_collector.so";
 /// Created in the trace folder by any process that loaded the interposer.
 inline constexpr const char* loaded_marker = "loaded";
 
+/// Starts the names of the files that hold what the program printed.
+inline constexpr const char* output_prefix = "output-";
+
 }  // namespace gputrace::environment

@@ -31,7 +31,7 @@ class ChunkReader {
       std::memcpy(&head, chunk.data(), sizeof head);
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
-      if (!take_one_of<Thread, Text, Module, Stack, Call, ApiCall, GpuActivity, Notice>(
+      if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, ClockRead, ApiCall, GpuActivity, Notice>(
               head.type, chunk.substr(0, head.size))) {
         return false;
       }
@@ -56,13 +56,20 @@ class ChunkReader {
   }
 
   using Tail = std::string_view;
-  void add(const Thread& thread, Tail /*tail*/) { tid_ = thread.tid; }
+  void add(const Thread& thread, Tail /*tail*/) {
+ tid_ = thread.tid;
+ process_.thread_selves[tid_] = thread.self;
+}
   void add(const Text& text, Tail tail) { process_.texts[text.id] = tail; }
   void add(const Module& module, Tail tail) {
     process_.modules[module.id] = {std::string(tail), module.modified_ns};
   }
   void add(const Stack& stack, Tail tail) { process_.stacks[stack.id] = items_in<Frame>(tail); }
   void add(const Call& call, Tail /*tail*/) { process_.calls.push_back({call, tid_}); }
+  void add(const PythonStack& stack, Tail tail) {
+    process_.python_stacks[stack.id] = {stack.native, items_in<PythonFrame>(tail)};
+  }
+  void add(const ClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back({read, tid_}); }
   void add(const ApiCall& call, Tail /*tail*/) { process_.api_calls.push_back(call); }
   void add(const GpuActivity& activity, Tail /*tail*/) { process_.activities.push_back(activity); }
   void add(const Notice& notice, Tail tail) {

@@ -14,6 +14,15 @@ struct ThreadCall : Call {
   std::uint32_t tid = 0;
 };
 
+struct ThreadClockRead : ClockRead {
+  std::uint32_t tid = 0;
+};
+
+struct PythonFrames {
+  Id native = 0;
+  std::vector<PythonFrame> frames;
+};
+
 struct ModuleFile {
   std::string path;
   std::int64_t modified_ns = 0;
@@ -33,7 +42,11 @@ struct Process {
   std::unordered_map<Id, std::string> texts;
   std::unordered_map<Id, ModuleFile> modules;
   std::unordered_map<Id, std::vector<Frame>> stacks;
+  std::unordered_map<Id, PythonFrames> python_stacks;
+  /// Thread::self by Thread::tid.
+  std::unordered_map<std::uint32_t, std::uint32_t> thread_selves;
   std::vector<ThreadCall> calls;
+  std::vector<ThreadClockRead> clock_reads;
   std::vector<ApiCall> api_calls;
   std::vector<GpuActivity> activities;
   std::vector<NoticeText> notices;

@@ -31,13 +31,16 @@ struct FileHeader {
   std::uint32_t exited;
 };
 
+// NOLINTNEXTLINE(performance-enum-size): Head is stored as one word, with no padding
 enum class Type : std::uint16_t {
   end_of_chunk,
   thread,
   text,
   module,
   stack,
+  python_stack,
   call,
+  clock_read,
   api_call,
   gpu_activity,
   notice,
@@ -55,6 +58,8 @@ struct Thread {
   static constexpr Type type = Type::thread;
   Head head;
   std::uint32_t tid;
+  /// The low half of pthread_self(), which is CUPTI's default name for a thread.
+  std::uint32_t self;
 };
 
 /// The tail is the text.
@@ -85,6 +90,21 @@ struct Stack {
   static constexpr Type type = Type::stack;
   Head head;
   Id id;
+};
+
+struct PythonFrame {
+  /// Texts.
+  Id file;
+  Id function;
+  std::int32_t line;
+};
+
+/// A native stack, continued by the Python frames that called it. Those are the tail.
+struct PythonStack {
+  static constexpr Type type = Type::python_stack;
+  Head head;
+  Id id;
+  Id native;
 };
 
 /// What a call means, whichever entry point it came through.
@@ -164,13 +184,38 @@ struct Call {
   float milliseconds;
 };
 
+/// Bits of ClockRead::flags.
+namespace clock_flag {
+/// The clock counts CPU time.
+inline constexpr std::uint8_t cpu_time = 1U << 0U;
+/// The value is a date or a deadline more likely than the end of a timer: it has whole seconds
+/// only, or was turned into a calendar date, or the interpreter read it for its own ends.
+inline constexpr std::uint8_t incidental = 1U << 1U;
+/// Earlier reads at the same place, since the last GPU call, were left out.
+inline constexpr std::uint8_t follows_omitted = 1U << 2U;
+}  // namespace clock_flag
+
+/// The program read a host clock.
+struct ClockRead {
+  static constexpr Type type = Type::clock_read;
+  Head head;
+  Id stack;
+  Nanos time;
+  /// What the program got, in nanoseconds.
+  std::int64_t value;
+  /// A clockid_t.
+  std::int32_t clock;
+  std::uint8_t flags;
+};
+
 /// CUPTI's view of a submitting call. Its thread and time find the Call, and its correlation id
 /// finds the activities.
 struct ApiCall {
   static constexpr Type type = Type::api_call;
   Head head;
   std::uint32_t correlation;
-  std::uint32_t tid;
+  /// Thread::self or Thread::tid, as CUPTI is set.
+  std::uint32_t thread;
   Nanos middle;
 };
 
@@ -187,7 +232,7 @@ struct GpuActivity {
   ActivityKind kind;
 };
 
-enum class NoticeKind : std::uint32_t {
+enum class NoticeKind : std::uint8_t {
   /// The program tried to open the CUDA driver.
   driver_wanted,
   /// The program found it.
@@ -204,6 +249,10 @@ enum class NoticeKind : std::uint32_t {
   cupti_busy,
   /// CUPTI dropped `value` records.
   cupti_dropped,
+  /// The program used CUPTI itself.
+  cupti_handed_over,
+  /// The text is the version of an interpreter whose frames cannot be read.
+  unknown_python,
 };
 
 /// A fact about the recording itself. The tail is text.

@@ -1,6 +1,7 @@
 #include "trace/writer.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -60,10 +61,17 @@ std::byte* File::map_chunk() {
   return static_cast<std::byte*>(chunk);
 }
 
-void Writer::attach(File& file, std::uint32_t tid) {
+void Writer::attach(File& file) {
   file_ = &file;
-  tid_ = tid;
-  if (room_ > 0) append(Thread{.tid = tid_});
+  thread_ = {.head = {Thread::type, sizeof(Thread)},
+             .tid = static_cast<std::uint32_t>(gettid()),
+             .self = static_cast<std::uint32_t>(pthread_self())};
+  ++generation_;
+  if (room_ > 0) {
+    append(thread_);
+  } else {
+    take_chunk();
+  }
 }
 
 Id Writer::text(std::string_view text) {
@@ -81,9 +89,10 @@ bool Writer::take_chunk() {
   if (chunk == nullptr) return false;
   if (chunk_ != nullptr) munmap(chunk_, chunk_size);
   chunk_ = chunk;
-  *reinterpret_cast<Thread*>(chunk) = {.head = {Thread::type, sizeof(Thread)}, .tid = tid_};
-  next_ = chunk + sizeof(Thread);
-  room_ = chunk_size - sizeof(Thread);
+  ++generation_;
+  *reinterpret_cast<Thread*>(chunk) = thread_;
+  next_ = chunk + padded(sizeof(Thread));
+  room_ = chunk_size - padded(sizeof(Thread));
   return true;
 }
 

@@ -34,11 +34,13 @@ class File {
 /// Writes for one thread at a time.
 class Writer {
  public:
-  /// Directs later records to `file`, in the name of thread `tid`.
-  void attach(File& file, std::uint32_t tid);
+  /// Directs later records to `file`, in the name of the calling thread.
+  void attach(File& file);
+  /// Changes when records that were appended earlier can no longer be reached.
+  [[nodiscard]] std::uint32_t generation() const { return generation_; }
   [[nodiscard]] File& file() const { return *file_; }
 
-  /// Returns the stored record, valid until the writer takes a new chunk, or null if it was lost.
+  /// Returns the stored record, valid while generation() stays the same, or null if it was lost.
   template <class Record, class Item = char>
   Record* append(const Record& record, std::span<const Item> tail = {}) {
     const std::size_t size = sizeof record + tail.size_bytes();
@@ -57,7 +59,7 @@ class Writer {
 
   template <class Record>
   void append_with_text(const Record& record, std::string_view text) {
-    append(record, std::span(text.data(), std::min(text.size(), longest_text)));
+    append(record, std::span<const char>(text.substr(0, longest_text)));
   }
   Id text(std::string_view text);
   void notice(NoticeKind kind, std::int64_t value = 0, std::string_view text = {});
@@ -71,7 +73,8 @@ class Writer {
   std::byte* chunk_ = nullptr;
   std::byte* next_ = nullptr;
   std::size_t room_ = 0;
-  std::uint32_t tid_ = 0;
+  Thread thread_{};
+  std::uint32_t generation_ = 0;
 };
 
 }  // namespace gputrace::trace

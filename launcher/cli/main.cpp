@@ -57,7 +57,9 @@ Ending run(const Options& options) {
   Outputs outputs(options);
   const ScratchFolder folder;
   prepare_environment(folder.path(), options.no_cupti);
-  const Ending ending = run_program(options.operands);
+  Capture capture(folder.path());
+  const Ending ending = run_program(options.operands, options.no_capture ? Redirections() : capture.start());
+  capture.finish();
   if (ending.signal != 0 && ending.signal != SIGPIPE) {
     complain(fmt::format("the program was ended by signal {} ({})", ending.signal,
                          strsignal(ending.signal)));

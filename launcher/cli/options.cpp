@@ -13,6 +13,7 @@ po::options_description described_options() {
   auto add = options.add_options();
   add("json", po::value<std::string>()->value_name("FILE"), "also write the report as JSON");
   add("no-cupti", "check ordering only, without GPU times");
+  add("no-capture", "do not read the program's output for the times that it prints");
   add("help,h", "show this help");
   add("version", "show the version");
   return options;
@@ -78,13 +79,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
   if (values.contains("version")) return {.action = Options::Action::version};
   if (values.contains("json")) options.json_file = values["json"].as<std::string>();
   options.no_cupti = values.contains("no-cupti");
+  options.no_capture = values.contains("no-capture");
 
   if (options.action == Options::Action::run) {
     if (options.operands.empty()) throw UsageError("no program to run");
   } else if (options.operands.size() != 1) {
     throw UsageError("report takes one trace folder");
-  } else if (options.no_cupti) {
-    throw UsageError("--no-cupti applies to a run, not to a report");
+  } else if (options.no_cupti || options.no_capture) {
+    throw UsageError("--no-cupti and --no-capture apply to a run, not to a report");
   }
   return options;
 }

@@ -21,6 +21,7 @@ struct Options {
   std::vector<std::string> operands;
   std::optional<std::string> json_file;
   bool no_cupti = false;
+  bool no_capture = false;
 };
 
 /// Takes the arguments after the command's own name. Throws UsageError.

@@ -1,13 +1,13 @@
 #include "launcher/report/analysis.h"
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "launcher/report/gaps.h"
 #include "launcher/report/verdicts.h"
 #include "launcher/report/work_summary.h"
-#include "launcher/timers/event_runs.h"
-#include "launcher/timers/failures.h"
-#include "launcher/timers/ground_truth.h"
+#include "launcher/timers/find_timers.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -18,11 +18,6 @@ void Analysis::add(trace::Process process) {
   report_.order_only = report_.order_only || process.has(trace::NoticeKind::cupti_disabled);
   build_timeline(process, symbolizer_.stacks_of(process), timeline);
   for (Gap& gap : find_gaps(process, timeline)) add_gap(std::move(gap));
-
-  std::vector<Run> runs = find_event_runs(timeline);
-  measure_runs(timeline, runs);
-  assign_failures(timeline, runs);
-  runs_.insert(runs_.end(), runs.begin(), runs.end());
 }
 
 void Analysis::add_gap(Gap gap) {
@@ -31,8 +26,11 @@ void Analysis::add_gap(Gap gap) {
 
 Report Analysis::finish() {
   std::vector<const Timeline*> timelines;
+  timelines.reserve(timelines_.size());
   for (const Timeline& timeline : timelines_) timelines.push_back(&timeline);
-  add_verdicts(timelines, group_runs(std::move(runs_)), report_);
+  if (!report_.used_gpu) timelines.clear();
+  const FoundTimers found(timelines, output_);
+  add_verdicts({timelines, found.timers, found.strays}, report_);
   add_work_summaries(timelines, report_);
   for (const std::string& path : symbolizer_.stale_modules()) add_gap(stale_module_gap(path));
   return std::move(report_);
@@ -44,6 +42,12 @@ Report analyse_folder(const std::filesystem::path& directory) {
   for (const auto& file : files) analysis.add(trace::read_process(file));
   if (files.empty() && !exists(directory / environment::loaded_marker)) {
     analysis.add_gap(not_loaded_gap());
+  }
+  for (const char* stream : {"1", "2"}) {
+    if (!analysis.saw_gpu_use()) break;
+    std::ostringstream text;
+    text << std::ifstream(directory / (std::string(environment::output_prefix) + stream)).rdbuf();
+    analysis.add_output(text.view());
   }
   return analysis.finish();
 }

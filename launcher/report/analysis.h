@@ -5,19 +5,23 @@
 #include <filesystem>
 
 #include "launcher/report/report.h"
+#include "launcher/printed/numbers.h"
 
 namespace gputrace {
 
 class Analysis {
  public:
   void add(trace::Process process);
+  /// Takes what the program wrote to one stream.
+  void add_output(std::string_view text) { output_.add(text); }
   void add_gap(Gap gap);
+  [[nodiscard]] bool saw_gpu_use() const { return report_.used_gpu; }
   Report finish();
 
  private:
   Symbolizer symbolizer_;
   std::deque<Timeline> timelines_;
-  std::vector<Run> runs_;
+  Output output_;
   Report report_;
 };
 

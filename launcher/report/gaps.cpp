@@ -61,6 +61,12 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
     case NoticeKind::cupti_dropped:
       return Gap{"records-dropped", "CUPTI dropped records, so some GPU times are missing.",
                  "free some host and device memory"};
+    case NoticeKind::unknown_python:
+      return Gap{"unknown-python",
+                 fmt::format("The frames of Python {} cannot be read, so Python's lines and its host timers are not seen.",
+                             notice.text.substr(0, notice.text.find(" ("))),
+                 "use CPython 3.10 to 3.13, in a build with the GIL"};
+    case NoticeKind::cupti_handed_over:
     case NoticeKind::driver_found:
     case NoticeKind::cupti_disabled:
       break;
@@ -86,6 +92,11 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
                            counted(timeline.work.size(), "submission"), cause),
                remedy};
   };
+  if (process.has(NoticeKind::cupti_handed_over)) {
+    Gap handed_over = gap("the program's own profiler had CUPTI then, and only order was checked", "run without that profiler");
+    handed_over.kind = "cupti-in-use";
+    return handed_over;
+  }
   if (std::ranges::count(timeline.failures, Failure::Kind::faulted, &Failure::kind) > 0) {
     return gap("they were lost when a kernel faulted", "fix the fault");
   }

@@ -35,14 +35,16 @@ Json convert(const Finding& finding) {
                      {"title", finding.explanation.title},
                      {"message", finding.explanation.message},
                      {"fix", finding.explanation.fix},
+{"printed", or_null(finding.printed)},
                      {"location", convert(finding.location)}},
                     finding.times);
 }
 
 Json convert(const TimerSummary& timer) {
-  return with_times({{"kind", "cuda-event"},
+  return with_times({{"kind", timer.kind == TimerKind::host_clock ? "host-clock" : "cuda-event"},
                      {"count", timer.count},
                      {"verdict", timer.verdict},
+{"printed", or_null(timer.printed)},
                      {"start", convert(timer.start)},
                      {"location", convert(timer.stop)}},
                     timer.times);

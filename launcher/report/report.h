@@ -36,6 +36,8 @@ struct Finding {
   Location location;
   /// The text of that line, if it could be read.
   std::string source;
+  /// The line on which the program printed the time, if that was found.
+  std::string printed;
   Times times;
   /// The longest kernel or copy of a typical run, and whether there were others.
   std::string main_work;
@@ -53,6 +55,7 @@ struct TimerSummary {
   Severity severity = Severity::note;
   Location start;
   Location stop;
+  std::string printed;
   Times times;
 };
 

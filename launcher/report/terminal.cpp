@@ -6,6 +6,7 @@
 
 #include "launcher/report/page.h"
 #include "launcher/report/text.h"
+#include "launcher/rules/words.h"
 
 namespace gputrace {
 namespace {
@@ -21,8 +22,10 @@ fmt::text_style style_of(Severity severity) {
   return bold(severity == Severity::error ? fmt::terminal_color::red : fmt::terminal_color::yellow);
 }
 
+Page::Cell lead_of(std::string_view label) { return {fmt::format("   {:<10}", label), fmt::emphasis::faint}; }
+
 void detail(Page& page, std::string_view label, const std::string& text) {
-  page.paragraph({fmt::format("   {:<10}", label), fmt::emphasis::faint}, {text});
+  page.paragraph(lead_of(label), {text});
 }
 
 std::string gpu_ran(const Finding& finding, double busy_ms) {
@@ -47,6 +50,7 @@ void add_finding(Page& page, const Finding& finding) {
   } else if (finding.count > 1) {
     detail(page, "seen", counted(finding.count, "time"));
   }
+  if (!finding.printed.empty()) page.line(lead_of("printed"), {finding.printed});
   if (const auto reported = finding.times.reported_ms) detail(page, "timer", duration(*reported));
   if (const double busy = finding.times.gpu_busy_ms.value_or(0); busy > 0) {
     detail(page, "GPU ran", gpu_ran(finding, busy));
@@ -68,7 +72,7 @@ void add_timers(Page& page, const Report& report) {
   for (const TimerSummary& timer : report.timers) {
     const auto& [reported, busy, span] = timer.times;
     rows.push_back({{label_of(timer)},
-                    {"event"},
+                    {timer.kind == TimerKind::host_clock ? "host" : "event"},
                     {std::to_string(timer.count)},
                     {reported ? duration(*reported) : "no value"},
                     {busy ? duration(*busy) : "unknown"},

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace gputrace {
@@ -82,14 +81,6 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string duration(double milliseconds) {
-  const double size = std::abs(milliseconds);
-  if (size == 0) return "0 ms";
-  if (size < 0.1) return fmt::format("{:.2f} µs", milliseconds * 1e3);
-  if (size < 10'000) return fmt::format("{:.3f} ms", milliseconds);
-  return fmt::format("{:.3f} s", milliseconds / 1e3);
 }
 
 }  // namespace gputrace

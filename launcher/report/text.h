@@ -21,7 +21,4 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width);
 /// "1 kernel", "2 kernels".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// "4.10 µs", "20.001 ms" or "12.500 s".
-std::string duration(double milliseconds);
-
 }  // namespace gputrace

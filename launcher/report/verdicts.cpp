@@ -6,6 +6,7 @@
 #include <fstream>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "launcher/timers/ground_truth.h"
 #include "launcher/timers/median.h"
@@ -50,6 +51,7 @@ struct Objection {
 
 Objection objection_to(const Timer& timer, const Rule& rule) {
   Objection objection{.rule = &rule, .timer = &timer, .timer_runs = timer.runs.size()};
+  if (rule.judge == nullptr) return objection;
   for (const Run& run : timer.runs) {
     const std::optional<Severity> severity = rule.judge(run);
     if (!severity || *severity < objection.severity) continue;
@@ -65,6 +67,7 @@ Finding finding_of(const Objection& objection, const Run& typical) {
                   .severity = objection.severity,
                   .explanation = objection.rule->explain(*objection.timer, typical),
                   .location = *objection.timer->stop,
+                  .printed = typical.printed_line != nullptr ? *typical.printed_line : "",
                   .has_other_work = typical.truth.work.all > 1};
   if (const Activity* const longest = longest_activity(typical)) {
     finding.main_work = typical.timeline->activity_names.at(longest->name);
@@ -108,6 +111,9 @@ TimerSummary judge(const Timer& timer, std::vector<Objection>& objections) {
                        .start = *timer.start,
                        .stop = *timer.stop,
                        .times = times_of(runs)};
+  for (const Run& run : timer.runs) {
+    if (run.printed_line != nullptr) summary.printed = *run.printed_line;
+  }
   for (const Rule* rule : all_rules()) {
     Objection objection = objection_to(timer, *rule);
     if (objection.runs.empty()) continue;
@@ -122,14 +128,13 @@ TimerSummary judge(const Timer& timer, std::vector<Objection>& objections) {
 
 }  // namespace
 
-void add_verdicts(std::span<const Timeline* const> timelines, const std::vector<Timer>& timers,
-                  Report& report) {
+void add_verdicts(const Evidence& evidence, Report& report) {
   std::vector<Objection> objections;
-  for (const Timer& timer : timers) report.timers.push_back(judge(timer, objections));
+  for (const Timer& timer : evidence.timers) report.timers.push_back(judge(timer, objections));
   report.findings = merge(objections);
   for (const Rule* rule : all_rules()) {
     if (rule->remarks == nullptr) continue;
-    for (Remark& remark : rule->remarks(timelines, timers)) {
+    for (Remark& remark : rule->remarks(evidence)) {
       report.findings.push_back({.rule = std::string(rule->name),
                                  .severity = Severity::note,
                                  .count = remark.count,
@@ -137,7 +142,10 @@ void add_verdicts(std::span<const Timeline* const> timelines, const std::vector<
                                  .location = *remark.location});
     }
   }
-  for (Finding& finding : report.findings) finding.source = source_at(finding.location);
+  for (Finding& finding : report.findings) {
+    finding.source = source_at(finding.location);
+    if (const auto* line = std::exchange(finding.explanation.printed_line, nullptr)) finding.printed = *line;
+  }
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
 }
 

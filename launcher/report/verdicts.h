@@ -6,7 +6,6 @@
 namespace gputrace {
 
 /// Fills in the report's findings and timers.
-void add_verdicts(std::span<const Timeline* const> timelines, const std::vector<Timer>& timers,
-                  Report& report);
+void add_verdicts(const Evidence& evidence, Report& report);
 
 }  // namespace gputrace

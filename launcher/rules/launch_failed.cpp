@@ -45,17 +45,16 @@ Explanation explain(const Timer& timer, const Run& run) {
   return explanation;
 }
 
-std::vector<Remark> remarks(std::span<const Timeline* const> timelines,
-                            std::span<const Timer> timers) {
+std::vector<Remark> remarks(const Evidence& evidence) {
   std::set<const Stack*> in_timers;
-  for (const Timer& timer : timers) {
+  for (const Timer& timer : evidence.timers) {
     for (const Run& run : timer.runs) {
       if (run.failure != nullptr) in_timers.insert(run.failure->stack);
     }
   }
   std::vector<Remark> found;
   std::map<std::pair<std::string, int>, std::size_t> by_site;
-  for (const Timeline* timeline : timelines) {
+  for (const Timeline* timeline : evidence.timelines) {
     for (const Failure& failure : timeline->failures) {
       if (in_timers.contains(failure.stack) || is_a_library_probing(failure)) continue;
       const Location& site = failure.stack->site();

@@ -10,6 +10,11 @@ namespace gputrace {
   RULE(event_not_ready)        \
   RULE(event_order)            \
   RULE(wrong_stream)           \
+  RULE(host_timer_no_sync) \
+  RULE(host_timer_inherits_work) \
+  RULE(cpu_clock) \
+  RULE(wrong_unit) \
+  RULE(printed_value_unexplained) \
   RULE(event_not_synchronized) \
   RULE(empty_timer)
 
@@ -20,6 +25,10 @@ std::span<const Rule* const> all_rules() {
 #define ADDRESS(name) &name##_rule,
   static constexpr std::array rules{GPUTRACE_RULES(ADDRESS)};
   return rules;
+}
+
+bool is_at_least_half(WorkCount part, WorkCount whole) {
+  return whole.computing > 0 ? 2 * part.computing >= whole.computing : 2 * part.all >= whole.all;
 }
 
 bool is_mismatch(double error_ms, double true_ms) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "trace/cuda_status.h"
 
 namespace gputrace {
@@ -25,9 +27,40 @@ constexpr Words driver_api{
     .check_launch = "check the result of each launch",
 };
 
+constexpr Words pytorch{
+    .wait_for_stop = "synchronize() on the stop event",
+    .wait_for_all = "torch.cuda.synchronize()",
+    .record_event = "record()",
+    .make_stream_wait = "wait_stream()",
+    .with_timing = "with enable_timing=True",
+    .check_launch = "do not swallow the exception",
+};
+
+constexpr Words like_pytorch_but(std::string_view wait_for_all, std::string_view with_timing) {
+  Words words = pytorch;
+  words.wait_for_all = wait_for_all;
+  words.make_stream_wait = "an event that the timed stream waits for";
+  words.with_timing = with_timing;
+  return words;
+}
+
+constexpr Words jax = like_pytorch_but("block_until_ready() on the result", "with timing");
+constexpr Words cupy = like_pytorch_but("cupy.cuda.Device().synchronize()", "without disable_timing=True");
+constexpr Words numba = like_pytorch_but("numba.cuda.synchronize()", "with timing=True");
+
+/// By a part of the path of their packages. Triton runs on PyTorch's streams.
+constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{{{"-packages/torch/", &pytorch},
+    {"-packages/triton/", &pytorch}, {"/torchinductor_", &pytorch}, {"-packages/jax", &jax}, {"-packages/cupy", &cupy}, {"-packages/numba", &numba}}};
+
 }  // namespace
 
 const Words& words_for(const Stack& stack) {
+  const bool is_native_caller = stack.site().is_user_code && !stack.site().is_python && stack.site().line > 0;
+  for (const Location& frame : stack.frames()) {
+    for (const auto& [path, words] : frameworks) {
+      if (!is_native_caller && frame.module.find(path) != std::string::npos) return *words;
+    }
+  }
   const Location& caller = stack.frames().front();
   return caller.is_user_code && !caller.function.empty() ? driver_api : runtime_api;
 }
@@ -40,6 +73,19 @@ std::string status_name(int status) {
 std::string refer_to(const Location& location, const Location& from) {
   if (location.line > 0 && location.file == from.file) return fmt::format("line {}", location.line);
   return location.label();
+}
+
+std::string refer_to(const Work& work, const Location& from) {
+  const Location& site = work.stack->site();
+  return site.is_user_code ? refer_to(site, from) : "a library's own thread";
+}
+
+std::string duration(double milliseconds) {
+  const double size = std::abs(milliseconds);
+  if (size == 0) return "0 ms";
+  if (size < 0.1) return fmt::format("{:.2f} µs", milliseconds * 1e3);
+  if (size < 10'000) return fmt::format("{:.3f} ms", milliseconds);
+  return fmt::format("{:.3f} s", milliseconds / 1e3);
 }
 
 }  // namespace gputrace

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "launcher/symbols/stack.h"
+#include "launcher/timeline/timeline.h"
 
 namespace gputrace {
 
@@ -27,5 +27,10 @@ std::string status_name(int status);
 
 /// "line 42" if it is in the same file as `from`, and otherwise its label.
 std::string refer_to(const Location& location, const Location& from);
+/// The same for the place that submitted some work, which may be a framework's thread.
+std::string refer_to(const Work& work, const Location& from);
+
+/// "4.10 µs", "20.001 ms" or "12.500 s".
+std::string duration(double milliseconds);
 
 }  // namespace gputrace

@@ -14,9 +14,7 @@ bool misses_most(const Run& run) {
     return 2 * *truth.covered_busy_ms <= busy &&
            is_mismatch(busy - run.reported_ms.value_or(*truth.covered_busy_ms), busy);
   }
-  // Without times, pieces of work are counted. Copies beside kernels are usually meant to overlap.
-  if (truth.work.computing > 0) return 2 * truth.missed.computing >= truth.work.computing;
-  return 2 * truth.missed.all >= truth.work.all;
+  return is_at_least_half(truth.missed, truth.work);
 }
 
 std::optional<Severity> judge(const Run& run) {
@@ -27,7 +25,7 @@ std::optional<Severity> judge(const Run& run) {
 Explanation explain(const Timer& timer, const Run& run) {
   const Truth& truth = run.truth;
   const Words& words = words_for(*run.stop_stack);
-  const std::string site = refer_to(truth.first_missed->stack->site(), *timer.stop);
+  const std::string site = refer_to(*truth.first_missed, *timer.stop);
   const std::string missed =
       truth.missed.all == truth.work.all
           ? fmt::format("The work submitted at {} is", site)

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <set>
 
 namespace gputrace {
 namespace {
@@ -31,7 +32,7 @@ CannotStart cannot_start(const std::string& program, int error) {
   return {fmt::format("{0}: command not found; did you mean ./{0}?", program), 127};
 }
 
-pid_t spawn(std::vector<std::string> command, const sigset_t& mask) {
+pid_t spawn(std::vector<std::string> command, const Redirections& redirections, const sigset_t& mask) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& argument : command) arguments.push_back(argument.data());
@@ -41,10 +42,19 @@ pid_t spawn(std::vector<std::string> command, const sigset_t& mask) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  std::set<int> replacements;
+  for (const auto& [descriptor, replacement] : redirections) {
+    posix_spawn_file_actions_adddup2(&actions, replacement, descriptor);
+    replacements.insert(replacement);
+  }
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  for (const int replacement : replacements) close(replacement);
   if (error != 0) throw cannot_start(command.front(), error);
   return child;
 }
@@ -66,13 +76,13 @@ bool has_reached_program(const siginfo_t& signal, pid_t child) {
 
 }  // namespace
 
-Ending run_program(const std::vector<std::string>& command) {
+Ending run_program(const std::vector<std::string>& command, const Redirections& redirections) {
   const sigset_t watched = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
                                    SIGALRM, SIGWINCH, SIGTSTP, SIGCONT});
   sigset_t inherited;
   sigprocmask(SIG_BLOCK, &watched, &inherited);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the kernel discards the exit status.
-  const pid_t child = spawn(command, inherited);
+  const pid_t child = spawn(command, redirections, inherited);
 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {

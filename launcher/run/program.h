@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "launcher/run/capture.h"
+
 namespace gputrace {
 
 struct Ending {
@@ -20,8 +22,9 @@ struct CannotStart : std::runtime_error {
   int status;
 };
 
-/// Passes on signals until the program ends. Throws CannotStart.
-Ending run_program(const std::vector<std::string>& command);
+/// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that it
+/// redirects to. Throws CannotStart.
+Ending run_program(const std::vector<std::string>& command, const Redirections& redirections);
 
 /// Ends gputrace in the same way.
 [[noreturn]] void end_like(Ending ending);

@@ -23,6 +23,18 @@ std::string Location::label() const {
   return fmt::format("{}+{:#x}", trace::base_name(module), address);
 }
 
+std::string Location::short_function() const {
+  std::string name;
+  int depth = 0;
+  for (const char c : function) {
+    if (c == '(' && depth == 0 && !name.empty() && name.back() != ':' && name.back() != ' ') break;
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) name += c;
+    if (c == '>' || c == ')') --depth;
+  }
+  return name.substr(name.find_last_of(": ") + 1);
+}
+
 bool Location::in_same_function(const Location& other) const {
   return module == other.module && function == other.function &&
          (!function.empty() || function_address == other.function_address);

@@ -11,10 +11,11 @@ struct Location {
   std::string file;
   int line = 0;
   std::string function;
-  /// The executable or library, and the offset in it of the call and of its function.
+  /// The executable, library or Python file, and the offset in it of the call and of its function.
   std::string module;
   std::uint64_t address = 0;
   std::uint64_t function_address = 0;
+  bool is_python = false;
   bool is_user_code = false;
   /// Part of the CUDA runtime, which may be linked into the user's executable.
   bool is_cuda_runtime = false;
@@ -23,6 +24,8 @@ struct Location {
   [[nodiscard]] std::string key() const;
   /// "bench.cu:42", or else "main+0x1c", or else "bench+0x51c2".
   [[nodiscard]] std::string label() const;
+  /// The function without its scope, template arguments and parameters.
+  [[nodiscard]] std::string short_function() const;
   [[nodiscard]] bool in_same_function(const Location& other) const;
 };
 

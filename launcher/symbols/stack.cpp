@@ -17,6 +17,12 @@ const Location& Stack::site() const {
   return found != all.end() ? *found : all.front();
 }
 
+const std::string& Stack::key() const {
+  if (!key_.empty()) return key_;
+  for (const Location& frame : frames()) (key_ += frame.key()) += '\n';
+  return key_;
+}
+
 SitePair where_they_part(const Stack& start, const Stack& stop) {
   SitePair sites{&start.site(), &stop.site(), false};
   auto first = start.frames().rbegin();

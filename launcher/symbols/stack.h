@@ -17,10 +17,13 @@ class Stack {
   [[nodiscard]] const std::vector<Location>& frames() const;
   /// The innermost frame of the user's code or, if there is none, the runtime's caller.
   [[nodiscard]] const Location& site() const;
+  /// Equal for stacks that pass through the same lines.
+  [[nodiscard]] const std::string& key() const;
 
  private:
   Resolver resolver_;
   mutable std::vector<Location> frames_;
+  mutable std::string key_;
 };
 
 struct SitePair {

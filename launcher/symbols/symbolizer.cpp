@@ -1,7 +1,6 @@
 #include "launcher/symbols/symbolizer.h"
 
 #include <cstdlib>
-#include <optional>
 
 #include "launcher/symbols/module_symbols.h"
 #include "launcher/symbols/user_code.h"
@@ -10,11 +9,11 @@ namespace gputrace {
 
 struct Symbolizer::Module {
   trace::ModuleFile file;
-  std::optional<ModuleSymbols> symbols;
+  std::unique_ptr<ModuleSymbols> symbols;
   std::unordered_map<std::uint64_t, std::vector<SourceLine>> lines;
 
   const std::vector<SourceLine>& lines_at(std::uint64_t address) {
-    if (!symbols) symbols.emplace(file);
+    if (!symbols) symbols = std::make_unique<ModuleSymbols>(file);
     auto& found = lines[address];
     if (found.empty()) found = symbols->lines_at(address);
     return found;
@@ -35,14 +34,23 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     if (!module) module = std::make_unique<Module>(Module{.file = file});
     modules[id] = module.get();
   }
-  Stacks stacks{{0, intern({})}};
+  Stacks stacks{.empty = intern({})};
+  std::unordered_map<trace::Id, std::vector<Address>> native;
   for (const auto& [id, frames] : process.stacks) {
-    std::vector<Address> addresses;
+    std::vector<Address>& addresses = native[id];
     for (const trace::Frame& frame : frames) {
       // The call itself lies just before its return address.
       addresses.push_back({modules[frame.module], frame.address - 1, frame.function});
     }
-    stacks[id] = intern(addresses);
+    stacks.by_id[id] = intern({addresses, {}});
+  }
+  const auto text = [&](trace::Id id) { return &*texts_.insert(process.text(id)).first; };
+  for (const auto& [id, stack] : process.python_stacks) {
+    Frames frames{native[stack.native], {}};
+    for (const trace::PythonFrame& frame : stack.frames) {
+      frames.second.push_back({text(frame.file), text(frame.function), frame.line});
+    }
+    stacks.by_id[id] = intern(frames);
   }
   return stacks;
 }
@@ -55,21 +63,21 @@ std::vector<std::string> Symbolizer::stale_modules() const {
   return paths;
 }
 
-const Stack* Symbolizer::intern(const std::vector<Address>& addresses) {
-  auto& [key, stack] = *stacks_.try_emplace(addresses).first;
+const Stack* Symbolizer::intern(const Frames& frames) {
+  auto& [key, stack] = *stacks_.try_emplace(frames).first;
   if (!stack) stack = std::make_unique<Stack>([stored = &key] { return resolve(*stored); });
   return stack.get();
 }
 
-std::vector<Location> Symbolizer::resolve(const std::vector<Address>& addresses) {
-  std::vector<Location> frames;
-  for (const auto& [module, address, function] : addresses) {
+std::vector<Location> Symbolizer::resolve(const Frames& frames) {
+  std::vector<Location> locations;
+  for (const auto& [module, address, function] : frames.first) {
     if (module == nullptr) {
-      frames.push_back({.address = address});
+      locations.push_back({.address = address});
       continue;
     }
     for (const SourceLine& line : module->lines_at(address)) {
-      frames.push_back({.file = line.file,
+      locations.push_back({.file = line.file,
                         .line = line.line,
                         .function = line.symbol,
                         .module = module->file.path,
@@ -77,8 +85,11 @@ std::vector<Location> Symbolizer::resolve(const std::vector<Address>& addresses)
                         .function_address = function});
     }
   }
-  classify_frames(frames);
-  return frames;
+  for (const auto& [file, function, line] : frames.second) {
+    locations.push_back({.file = *file, .line = line, .function = *function, .module = *file, .is_python = true});
+  }
+  classify_frames(locations);
+  return locations;
 }
 
 }  // namespace gputrace

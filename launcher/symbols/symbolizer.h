@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -12,8 +13,17 @@
 
 namespace gputrace {
 
-/// A process's stacks by id. Id zero is an empty stack.
-using Stacks = std::unordered_map<trace::Id, const Stack*>;
+/// A process's stacks.
+struct Stacks {
+  std::unordered_map<trace::Id, const Stack*> by_id;
+  const Stack* empty = nullptr;
+
+  /// A stack whose record was lost is empty.
+  [[nodiscard]] const Stack* at(trace::Id id) const {
+    const auto found = by_id.find(id);
+    return found != by_id.end() ? found->second : empty;
+  }
+};
 
 class Symbolizer {
  public:
@@ -35,11 +45,20 @@ class Symbolizer {
     auto operator<=>(const Address&) const = default;
   };
 
-  const Stack* intern(const std::vector<Address>& addresses);
-  static std::vector<Location> resolve(const std::vector<Address>& addresses);
+  struct PythonLine {
+    const std::string* file;
+    const std::string* function;
+    int line;
+    auto operator<=>(const PythonLine&) const = default;
+  };
+  using Frames = std::pair<std::vector<Address>, std::vector<PythonLine>>;
+
+  const Stack* intern(const Frames& frames);
+  static std::vector<Location> resolve(const Frames& frames);
 
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
-  std::map<std::vector<Address>, std::unique_ptr<Stack>> stacks_;
+  std::set<std::string> texts_;
+  std::map<Frames, std::unique_ptr<Stack>> stacks_;
 };
 
 }  // namespace gputrace

@@ -24,14 +24,14 @@ bool is_library_source(const std::string& file) {
   constexpr std::array folders{"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/cuda",
                                "/opt/nvidia"};
   static const std::regex parts(
-      R"(/include/(c\+\+|cccl|crt|cub|cuda|thrust|nvtx3)/|/cuda_runtime\.h$|\.cudafe1\.stub\.c$)");
+      R"(/include/(c\+\+|cccl|crt|cub|cuda|thrust|nvtx3|ATen|c10|torch)/|/cuda_runtime\.h$|\.cudafe1\.stub\.c$)");
   return trace::starts_with_any(file, folders) || trace::is_in_python_package(file) ||
          std::regex_search(file, parts);
 }
 
 bool is_library_symbol(const std::string& symbol) {
   static const std::regex symbols(
-      R"(_start$|_ZZ?(N[KV]?)?(St|9__gnu_cxx|6thrust|3cub|4cuda|3c10|2at))");
+      R"(_start$|_*interceptor_|_ZZ?(N[KV]?)?(St|9__gnu_cxx|6thrust|3cub|4cuda|3c10|2at))");
   return starts_like(symbol, symbols);
 }
 
@@ -42,12 +42,23 @@ bool is_launch_stub(const Location& frame) {
 /// nvcc gives each kernel a host function of the same name, on the kernel's own line, which calls a
 /// stub that has the kernel's name within its own.
 bool is_kernel_wrapper(const Location& frame, const Location& stub) {
-  std::string name = demangle(frame.function);
-  name = name.substr(0, name.find_first_of("<(", 1));
-  name = name.substr(name.find_last_of(": ") + 1);
+  const std::string name = Location{.function = demangle(frame.function)}.short_function();
   return !name.empty() &&
          (stub.function.find(std::to_string(name.size()) + name) != std::string::npos ||
           stub.function.find("__device_stub_" + name) != std::string::npos);
+}
+
+/// The standard library, installed packages, and code that those generate.
+bool is_library_python(const std::string& file) {
+  static const std::regex parts(
+      R"(/lib(64)?/python3[.0-9]*/|/torchinductor_|^<(frozen|timeit|eval_with_key|decorator))");
+  return trace::is_in_python_package(file) || std::regex_search(file, parts);
+}
+
+bool is_library_code(const Location& frame) {
+  if (frame.is_python) return is_library_python(frame.file);
+  if (frame.module.empty() || trace::is_library_module(frame.module) || is_launch_stub(frame)) return true;
+  return frame.file.empty() ? is_library_symbol(frame.function) : is_library_source(frame.file);
 }
 
 }  // namespace
@@ -56,11 +67,8 @@ void classify_frames(std::vector<Location>& frames) {
   for (std::size_t i = 0; i < frames.size(); ++i) {
     Location& frame = frames[i];
     frame.is_cuda_runtime = is_runtime(frame);
-    frame.is_user_code =
-        !frame.is_cuda_runtime && !frame.module.empty() &&
-        !trace::is_library_module(frame.module) && !is_launch_stub(frame) &&
-        !(frame.file.empty() ? is_library_symbol(frame.function) : is_library_source(frame.file)) &&
-        !(i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]));
+    const bool is_wrapper = i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]);
+    frame.is_user_code = !frame.is_cuda_runtime && !is_wrapper && !is_library_code(frame);
     // Parts of a static runtime have no symbol.
     for (std::size_t inner = i; frame.is_cuda_runtime && inner-- > 0;) {
       if (frames[inner].function.empty()) frames[inner].is_user_code = false;

@@ -7,7 +7,7 @@ namespace gputrace {
 namespace {
 
 const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call) {
-  const auto thread = submissions.by_thread.find(call.tid);
+  const auto thread = submissions.by_thread.find(call.thread);
   if (thread == submissions.by_thread.end()) return nullptr;
   const auto found = std::ranges::lower_bound(thread->second, call.middle, {}, &Submission::end);
   return found != thread->second.end() && found->begin <= call.middle ? &*found : nullptr;
@@ -61,6 +61,10 @@ void deal(std::span<const Joined> joined, const Submissions& submissions, Timeli
 }  // namespace
 
 void join_activities(trace::Process& process, const Submissions& submissions, Timeline& timeline) {
+  for (trace::ApiCall& call : process.api_calls) {
+    const auto self = process.thread_selves.find(call.thread);
+    if (self != process.thread_selves.end()) call.thread = self->second;
+  }
   // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call tells
   // that from a lost record.
   for (const trace::ApiCall& call : process.api_calls) {

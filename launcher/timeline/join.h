@@ -16,7 +16,7 @@ struct Submission {
 };
 
 struct Submissions {
-  /// Each thread's, in the order of time.
+  /// Each thread's, by trace::Thread::self, in the order of time.
   std::unordered_map<std::uint32_t, std::vector<Submission>> by_thread;
   /// For a graph's parts, how many activities each should get.
   std::unordered_map<WorkIndex, std::uint32_t> part_sizes;

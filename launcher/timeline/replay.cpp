@@ -26,8 +26,13 @@ class Replay {
     finish_waits_until(call.begin);
     if (call.status == trace::cuda_status::shutting_down) return;
     if (trace::cuda_status::is_fault(call.status)) note_fault(call);
+    ThreadLife& life = timeline_.threads[call.tid];
+    life.first_call = std::min(life.first_call, call.begin);
+    life.last_call = call.end;
     if (call.op == Op::read_interval) {
       read_interval(call);
+    } else if (call.op == Op::wait_event && has(call, flag::poll) && is_in_elapsed_time_method(call)) {
+      check_before_reading(call);
     } else if (call.status != 0) {
       take_failed(call);
     } else if (has(call, flag::captured)) {
@@ -136,7 +141,7 @@ class Replay {
     const QueueId queue = queues_.queue(call);
     if (has(call, flag::drains_queue)) wait(call, ordering_.awaited_by_queue_wait(queue));
     if (call.op != Op::other_work) {
-      submissions_.by_thread[call.tid].push_back({call.begin, call.end, next_work(), 1});
+      submissions_of(call).push_back({call.begin, call.end, next_work(), 1});
     }
     add_work(call, queue).has_gpu_times = call.op == Op::other_work;
     if (has(call, flag::blocking)) wait(call, ordering_.past_of(queue));
@@ -148,7 +153,8 @@ class Replay {
              .stack = stack_of(call),
              .point = ordering_.submit(queue),
              .thread = call.tid,
-             .computes = call.op == Op::kernel || call.op == Op::launch_graph});
+             .computes = call.op == Op::kernel || call.op == Op::launch_graph,
+ .is_staged = has(call, flag::drains_queue)});
   }
 
   /// A graph is its work, cut into parts at its event nodes.
@@ -172,7 +178,7 @@ class Replay {
     }
     if (graph.work > placed || graph.is_inexact) add_part(graph.work);
     if (next_work() > first) {
-      submissions_.by_thread[call.tid].push_back(
+      submissions_of(call).push_back(
           {call.begin, call.end, first, next_work() - first});
     }
   }
@@ -236,8 +242,53 @@ class Replay {
     wait(call, past_of(call.object));
   }
 
+  bool is_in_elapsed_time_method(const Call& call) {
+    const auto [known, is_new] = elapsed_time_stacks_.try_emplace(call.stack);
+    if (!is_new) return known->second;
+    for (const Location& frame : stack_of(call)->frames()) {
+      if (frame.is_user_code) break;
+      if (frame.short_function().find("elapsed") != std::string::npos) known->second = true;
+    }
+    return known->second;
+  }
+
+  /// PyTorch queries the start and then the stop, and raises an error if either is not ready. That
+  /// is a read that failed. If both are ready it is no wait of the user's.
+  void check_before_reading(const Call& call) {
+    const auto start = checked_starts_.extract(call.tid);
+    if (call.status == 0) {
+      if (start.empty()) checked_starts_[call.tid] = call.object;
+      return;
+    }
+    Call read = call;
+    read.queue = start.empty() ? call.object : start.mapped();
+    if (start.empty()) read.object = next_timed_event(call.object);
+    read_interval(read);
+    timeline_.readings.back().is_frameworks = true;
+  }
+
+  /// The likely stop for a start: the next timed event that the same thread recorded.
+  [[nodiscard]] trace::Handle next_timed_event(trace::Handle start) const {
+    const Mark* const first = state_of(start).mark;
+    trace::Handle next = 0;
+    Nanos earliest = never;
+    for (const auto& [handle, event] : events_) {
+      const Mark* const mark = event.mark;
+      if (first == nullptr || mark == nullptr || !mark->is_timed || mark->thread != first->thread ||
+          mark->placed <= first->placed || mark->placed >= earliest) {
+        continue;
+      }
+      next = handle;
+      earliest = mark->placed;
+    }
+    return next;
+  }
+
   /// A wait covers what was submitted before it began, and counts from when it ended.
-  void wait(const Call& call, Frontier awaited) { waits_.emplace(call.end, std::move(awaited)); }
+  void wait(const Call& call, Frontier awaited) {
+    waits_.emplace(call.end, std::move(awaited));
+    if (call.op != Op::read_interval) timeline_.threads[call.tid].waits.push_back({call.begin, call.end});
+  }
 
   void finish_waits_until(Nanos time) {
     for (; !waits_.empty() && waits_.begin()->first <= time; waits_.erase(waits_.begin())) {
@@ -245,14 +296,16 @@ class Replay {
     }
   }
 
+  std::vector<Submission>& submissions_of(const Call& call) {
+    const auto self = process_.thread_selves.find(call.tid);
+    return submissions_.by_thread[self != process_.thread_selves.end() ? self->second : call.tid];
+  }
+
   [[nodiscard]] WorkIndex next_work() const {
     return static_cast<WorkIndex>(timeline_.work.size());
   }
 
-  [[nodiscard]] const Stack* stack_of(const Call& call) const {
-    const auto found = stacks_.find(call.stack);
-    return found != stacks_.end() ? found->second : stacks_.at(0);
-  }
+  [[nodiscard]] const Stack* stack_of(const Call& call) const { return stacks_.at(call.stack); }
 
   struct Event : EventState {
     /// The same as `mark`, for writing.
@@ -269,12 +322,26 @@ class Replay {
   std::unordered_map<trace::Handle, Graph> graphs_;
   std::unordered_map<ContextId, const Failure*> faults_;
   std::multimap<Nanos, Frontier> waits_;
+  std::unordered_map<trace::Id, bool> elapsed_time_stacks_;
+  std::unordered_map<std::uint32_t, trace::Handle> checked_starts_;
 };
+
+void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
+  std::ranges::stable_sort(process.clock_reads, {}, &trace::ClockRead::time);
+  timeline.clock_reads.reserve(process.clock_reads.size());
+  WorkIndex next = 0;
+  for (const trace::ThreadClockRead& read : process.clock_reads) {
+    while (next < timeline.work.size() && timeline.work[next].submitted < read.time) ++next;
+    timeline.clock_reads.push_back({read.time, read.value, stacks.at(read.stack), next, read.tid, read.clock, read.flags});
+  }
+}
 
 }  // namespace
 
 void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
   const bool lost_records = process.damaged || process.header.write_error != 0;
+  timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
+  timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.has_ended = process.header.exited != 0 && !lost_records;
   timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
 
@@ -285,6 +352,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   for (const Call& call : process.calls) replay.take(call);
   process.calls = std::vector<Call>();
   join_activities(process, replay.finish(), timeline);
+  add_clock_reads(process, stacks, timeline);
 }
 
 }  // namespace gputrace

@@ -1,6 +1,7 @@
 // What one process did, in the words that timers and rules use.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <span>
@@ -30,6 +31,8 @@ struct Work {
   std::uint32_t activity_count = 0;
   /// A kernel or a graph, as opposed to a transfer.
   bool computes = false;
+  /// Its call did most of it before returning, as a copy from pageable memory does.
+  bool is_staged = false;
   bool has_gpu_times = false;
 };
 
@@ -104,6 +107,33 @@ struct Reading {
   float milliseconds = 0;
   /// The fault that had already broken the context.
   const Failure* fault = nullptr;
+  /// No time was asked for: a framework's elapsed-time method gave up after a query.
+  bool is_frameworks = false;
+};
+
+struct ClockRead {
+  Nanos time = 0;
+  std::int64_t value = 0;
+  const Stack* stack = nullptr;
+  /// The first work that was submitted after it.
+  WorkIndex next_work = 0;
+  std::uint32_t thread = 0;
+  int clock = 0;
+  /// Of trace::clock_flag.
+  std::uint8_t flags = 0;
+};
+
+/// A call that returned only when some work was done.
+struct Wait {
+  Nanos begin = 0;
+  Nanos end = 0;
+};
+
+/// A thread that made GPU calls.
+struct ThreadLife {
+  Nanos first_call = never;
+  Nanos last_call = 0;
+  std::vector<Wait> waits;
 };
 
 struct Activity {
@@ -126,7 +156,14 @@ struct Timeline {
   /// In the order of time.
   std::deque<Failure> failures;
 
+  /// In the order of time.
+  std::vector<ClockRead> clock_reads;
+  std::unordered_map<std::uint32_t, ThreadLife> threads;
+  std::uint32_t main_thread = 0;
+
   std::size_t unjoined_kernels = 0;
+  /// GPU times were switched off.
+  bool is_order_only = false;
   /// The process was seen to the end, so a call that is not here was not made.
   bool has_ended = false;
   /// Some calls were not recorded, so the absence of a wait or of work proves nothing.
@@ -134,6 +171,13 @@ struct Timeline {
 
   [[nodiscard]] std::span<const Activity> activities_of(const Work& piece) const {
     return std::span(activities).subspan(piece.first_activity, piece.activity_count);
+  }
+  /// When the GPU finished it, if that is known.
+  [[nodiscard]] std::optional<Nanos> end_of(const Work& piece) const {
+    if (!piece.has_gpu_times) return std::nullopt;
+    Nanos end = 0;
+    for (const Activity& activity : activities_of(piece)) end = std::max(end, activity.end);
+    return end;
   }
 };
 

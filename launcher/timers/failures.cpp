@@ -22,7 +22,6 @@ void assign_failures(const Timeline& timeline, std::vector<Run>& runs) {
   const auto& failures = timeline.failures;
   const auto silencer = std::ranges::find_if(failures, silences_launches);
   for (Run& run : runs) {
-    const Reading& reading = *run.reading;
     const auto after = [&](Nanos time) {
       return std::ranges::upper_bound(failures, time, {}, &Failure::time);
     };
@@ -32,8 +31,8 @@ void assign_failures(const Timeline& timeline, std::vector<Run>& runs) {
     });
     if (inside != last) {
       run.failure = &*inside;
-    } else if (reading.fault != nullptr && reading.status != 0) {
-      run.failure = reading.fault;
+    } else if (run.reading != nullptr && run.reading->fault != nullptr && run.reading->status != 0) {
+      run.failure = run.reading->fault;
     } else if (silencer != failures.end() && silencer->time < run.start_time && run.range) {
       if (run.truth.work.all == 0) run.failure = &*silencer;
       run.is_verifiable = false;

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "launcher/timers/work_sums.h"
-
 namespace gputrace {
 namespace {
 
 bool waits_for(const Run& run, const Work& work) {
+  // GPU times never convict, but they acquit: work that had ended was waited for, by whatever means.
+  if (run.host) {
+    return work.completed_at <= run.stop_time ||
+           run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time;
+  }
   return run.last_mark == nullptr || run.last_mark->follows(work);
 }
 
@@ -24,10 +27,11 @@ void keep_longer(const Activity*& longest, std::span<const Activity> activities)
 std::vector<const Run*> find_owners(const Timeline& timeline, const std::vector<Run>& runs) {
   std::vector<std::pair<WorkRange, const Run*>> by_length;
   for (const Run& run : runs) {
-    if (run.range && run.last_mark != nullptr) by_length.emplace_back(*run.range, &run);
+    if (run.range && (run.host || run.last_mark != nullptr)) by_length.emplace_back(*run.range, &run);
   }
+  // An event timer comes first: it owns the work of its stream even within a tighter host timer.
   std::ranges::stable_sort(by_length, {}, [](const auto& entry) {
-    return entry.second->stop_time - entry.second->start_time;
+    return std::pair(entry.second->kind(), entry.second->stop_time - entry.second->start_time);
   });
   // Following `skip` from any position leads to the next work that has no owner yet.
   std::vector<WorkIndex> skip(timeline.work.size() + 1);
@@ -47,28 +51,30 @@ std::vector<const Run*> find_owners(const Timeline& timeline, const std::vector<
   return owners;
 }
 
+/// Whether the run's first work is in the same queue as `work`.
+bool shares_queue(const Run& run, const Work& work) {
+  return run.range && run.timeline->work[run.range->first].point.queue == work.point.queue;
+}
+
 /// Whether `owner` is a timer of its own for `work`, rather than one that `run` is nested in.
 bool is_independent(const Run& owner, const Run& run, const Work& work, bool run_covers_any) {
   if (owner.thread != run.thread) return true;
+  if (owner.host) return false;
+  if (run.host) return run_covers_any && !shares_queue(run, work);
   const QueueId queue = owner.last_mark->point.queue;
   if (queue == run.last_mark->point.queue) return false;
   const bool encloses = owner.start_time <= run.start_time && owner.stop_time >= run.stop_time;
   return !encloses || (queue == work.point.queue && run_covers_any);
 }
 
-void add(WorkCount& count, const Work& work) {
-  ++count.all;
-  if (work.computes) ++count.computing;
-}
-
 class Measurer {
  public:
-  Measurer(const Timeline& timeline, const std::vector<Run>& runs)
-      : timeline_(timeline), runs_(runs), sums_(timeline) {}
+  Measurer(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, const std::vector<Run>& runs)
+      : timeline_(timeline), runs_(runs), sums_(sums), involvement_(involvement) {}
 
   Truth measure(const Run& run, WorkRange range) {
     std::vector<WorkIndex> uncovered;
-    if (run.last_mark != nullptr) uncovered = sums_.outstanding(range, run.stop_time);
+    if (run.host || run.last_mark != nullptr) uncovered = sums_.outstanding(range, run.stop_time);
     std::erase_if(uncovered, [&](WorkIndex i) { return waits_for(run, timeline_.work[i]); });
     if (!uncovered.empty() && owners_.empty()) owners_ = find_owners(timeline_, runs_);
 
@@ -80,9 +86,12 @@ class Measurer {
       const Run* const owner = owners_[index];
       if (owner != nullptr && is_independent(*owner, run, work, uncovered.size() < range.size())) {
         foreign.push_back(index);
-        add(foreign_count, work);
-      } else if (work.thread == run.thread) {
-        add(truth.missed, work);
+        foreign_count.add(work);
+      } else if (run.host ? involvement_.answers_for(run.thread, work.thread, run.start_time, run.stop_time)
+                          : work.thread == run.thread) {
+        truth.missed.add(work);
+        truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
+        truth.missed_is_timed_by = owner;
         if (truth.first_missed == nullptr) truth.first_missed = &work;
         keep_longer(truth.longest_missed, timeline_.activities_of(work));
       }
@@ -92,6 +101,7 @@ class Measurer {
     truth.work = {all.all - foreign_count.all, all.computing - foreign_count.computing};
     if (const auto coverage = sums_.cover(range, foreign)) {
       truth.busy_ms = to_ms(coverage->busy);
+      truth.last_end = coverage->last_end;
       truth.span_ms = coverage->busy > 0 ? to_ms(coverage->last_end - coverage->first_start) : 0;
     }
     if (truth.missed.all > 0) {
@@ -105,15 +115,15 @@ class Measurer {
  private:
   const Timeline& timeline_;
   const std::vector<Run>& runs_;
-  WorkSums sums_;
+  const WorkSums& sums_;
+  Involvement& involvement_;
   std::vector<const Run*> owners_;
 };
 
 }  // namespace
 
-void measure_runs(const Timeline& timeline, std::vector<Run>& runs) {
-  if (runs.empty()) return;
-  Measurer measurer(timeline, runs);
+void measure_runs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, std::vector<Run>& runs) {
+  Measurer measurer(timeline, sums, involvement, runs);
   for (Run& run : runs) {
     if (!run.range) continue;
     run.truth = measurer.measure(run, *run.range);

@@ -8,7 +8,11 @@
 
 namespace gputrace {
 
-enum class TimerKind : std::uint8_t { cuda_event };
+enum class TimerKind : std::uint8_t { cuda_event, host_clock };
+
+struct Candidate;
+struct Match;
+struct Run;
 
 /// The work submitted between a start and a stop.
 struct WorkRange {
@@ -22,6 +26,11 @@ struct WorkCount {
   std::uint32_t all = 0;
   /// Kernels and graphs.
   std::uint32_t computing = 0;
+
+  void add(const Work& work) {
+    ++all;
+    if (work.computes) ++computing;
+  }
 };
 
 /// What the GPU really did for one run.
@@ -30,6 +39,7 @@ struct Truth {
   /// The union of the work's intervals, and the time from its first start to its last end.
   std::optional<double> busy_ms;
   std::optional<double> span_ms;
+  Nanos last_end = 0;
 
   /// The part of the work that the timer should wait for and does not.
   WorkCount missed;
@@ -38,6 +48,32 @@ struct Truth {
   std::optional<double> covered_busy_ms;
   /// The longest kernel or copy among the missed work.
   const Activity* longest_missed = nullptr;
+  /// When the last of the missed work ended.
+  Nanos missed_end = 0;
+  /// The innermost run that does wait for the last missed work. Valid only while runs are measured.
+  const Run* missed_is_timed_by = nullptr;
+};
+
+struct HostError {
+  double wall_ms = 0;
+  /// The same, unless the clock counts CPU time.
+  double clock_ms = 0;
+  /// What the wall time would be with a wait at both ends.
+  double true_ms = 0;
+};
+
+struct HostFacts {
+  const Candidate* candidate = nullptr;
+  bool counts_cpu_time = false;
+  /// Earlier work that may still have been running at the start, and was waited for.
+  WorkCount inherited;
+  const Work* last_inherited = nullptr;
+  /// A correct timer measures the work that this one misses.
+  bool is_covered = false;
+  /// These need GPU times. `shown` is the mean over the runs that went into the same printed number
+  /// or, if none was printed, over all runs.
+  std::optional<HostError> own;
+  std::optional<HostError> shown;
 };
 
 struct Run {
@@ -56,12 +92,22 @@ struct Run {
   /// The same interval was read again after it was found not ready.
   bool was_retried = false;
 
+  /// Only for a host timer, with its position among its pair's runs.
+  std::optional<HostFacts> host;
+  std::uint32_t sample = 0;
+
   std::optional<double> reported_ms;
+  /// The numbers that it went into, if any: the most telling one, and one with a wrong unit.
+  const Match* printed = nullptr;
+  const Match* mislabelled = nullptr;
+  const std::string* printed_line = nullptr;
   Truth truth;
   /// The launch that failed inside it.
   const Failure* failure = nullptr;
   /// Enough is known to call the run right if no rule objects.
   bool is_verifiable = true;
+
+  [[nodiscard]] TimerKind kind() const { return host ? TimerKind::host_clock : TimerKind::cuda_event; }
 };
 
 struct Timer {

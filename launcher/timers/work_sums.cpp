@@ -16,6 +16,7 @@ WorkSums::WorkSums(const Timeline& timeline)
     const Work& work = timeline.work[i];
     computing_before_.push_back(computing_before_.back() + (work.computes ? 1 : 0));
     untimed_before_.push_back(untimed_before_.back() + (work.has_gpu_times ? 0 : 1));
+    by_stack_[work.stack].push_back(static_cast<WorkIndex>(i));
     Nanos& latest = block_completed_at_[i / block_size];
     latest = std::max(latest, work.completed_at);
   }
@@ -46,6 +47,11 @@ void WorkSums::find_cuts() {
 
 WorkCount WorkSums::count(WorkRange range) const {
   return {range.size(), computing_before_[range.last] - computing_before_[range.first]};
+}
+
+std::uint32_t WorkSums::repeats(WorkRange range, WorkIndex example) const {
+  const std::vector<WorkIndex>& same = by_stack_.at(timeline_.work[example].stack);
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(same, range.last) - std::ranges::lower_bound(same, range.first));
 }
 
 std::optional<Coverage> WorkSums::cover(WorkRange range,

@@ -23,6 +23,8 @@ class WorkSums {
   explicit WorkSums(const Timeline& timeline);
 
   [[nodiscard]] WorkCount count(WorkRange range) const;
+  /// How much of the range was submitted from the same place as `example`.
+  [[nodiscard]] std::uint32_t repeats(WorkRange range, WorkIndex example) const;
   /// Nothing if some of the work has no GPU times. `excluded` is sorted.
   [[nodiscard]] std::optional<Coverage> cover(WorkRange range,
                                               std::span<const WorkIndex> excluded = {}) const;
@@ -48,6 +50,7 @@ class WorkSums {
   std::vector<std::uint32_t> untimed_before_{0};
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
+  std::unordered_map<const Stack*, std::vector<WorkIndex>> by_stack_;
 };
 
 }  // namespace gputrace

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <string>
 
+#include "libinterpose/clocks/clock.h"
+#include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/process.h"
@@ -28,6 +30,11 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_disabled);
     return;
   }
+  // NVIDIA's tools come in through this variable, and some take CUPTI without subscribing.
+  if (const char* const tool = std::getenv("CUDA_INJECTION64_PATH"); tool != nullptr && *tool != '\0') {
+    writer.notice(trace::NoticeKind::cupti_busy);
+    return;
+  }
   std::string path = own_path();
   path.replace(path.rfind('/') + 1, std::string::npos, environment::collector_library);
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -41,6 +48,7 @@ void load(trace::Writer& writer) {
   driver::version(&host.driver_version);
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);
+  if (collector != nullptr) offer_cupti_to(*collector);
   dlerror();
   // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
   std::atexit(drain_collector);

@@ -43,6 +43,15 @@ enum class Meaning : std::uint8_t {
   copy_3d,
   memset,
   other_work,
+  cupti_subscribe,
+  cupti_unsubscribe,
+  cupti_finalize,
+  cupti_set_buffers,
+  cupti_set_clock,
+  cupti_enable,
+  cupti_disable,
+  cupti_flush,
+  cupti_configure,
 };
 
 /// The position of an argument.
@@ -50,8 +59,7 @@ using Position = std::uint8_t;
 inline constexpr Position absent = 0xff;
 
 struct Entry {
-  /// From a string literal, so it ends in a zero byte.
-  std::string_view name;
+  const char* name = nullptr;
   Meaning meaning{};
   /// The arguments that become trace::Call::queue and trace::Call::object.
   Position stream = absent;
@@ -60,6 +68,8 @@ struct Entry {
   Position target = absent;
   Position source = absent;
   bool per_thread = false;
+
+  [[nodiscard]] constexpr bool is_cupti() const { return meaning >= Meaning::cupti_subscribe; }
 };
 
 inline constexpr auto entries = std::to_array<Entry>({

@@ -1,12 +1,14 @@
 // Translates each meaning in the table of entry points into the trace's vocabulary.
 #include "libinterpose/cuda/callbacks.h"
 #include "libinterpose/cuda/capture.h"
+#include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/early_warning.h"
 #include "libinterpose/cuda/graphs.h"
 #include "libinterpose/cuda/lifetime.h"
 #include "libinterpose/cuda/memory.h"
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/cuda/routing.h"
+#include "libinterpose/process.h"
 #include "trace/cuda_status.h"
 
 namespace gputrace::interpose::cuda {
@@ -93,8 +95,13 @@ CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
 }  // namespace
 
 CUresult intercept(Invocation& invocation) {
+  if (invocation.entry.is_cupti()) return share_cupti(invocation);
   Recorder recorder;
-  if (!recorder) return invocation.run(recorder);
+  if (!recorder) {
+    explain_missing_trace();
+    return invocation.run(recorder);
+  }
+  take_cupti_if_free();
   const auto record_plain = [&](Op op, std::uint16_t flags = 0) {
     return record(invocation, plain(invocation, op, flags), recorder);
   };
@@ -173,8 +180,9 @@ CUresult intercept(Invocation& invocation) {
       return record_queued(Op::memset, memset_waits(invocation));
     case Meaning::other_work:
       return record_queued(Op::other_work);
+    default:
+      return invocation.run(recorder);
   }
-  return invocation.run(recorder);
 }
 
 }  // namespace gputrace::interpose::cuda

@@ -2,6 +2,7 @@
 
 #include "libinterpose/cuda/collector_link.h"
 #include "libinterpose/cuda/record.h"
+#include "libinterpose/stack/python.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -23,6 +24,9 @@ CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
   static std::atomic<int> last_result = -1;
   if (last_result.exchange(result) != result) {
     recorder->writer.notice(trace::NoticeKind::driver_started, result);
+    if (const char* const version = python::find_interpreter()) {
+      recorder->writer.notice(trace::NoticeKind::unknown_python, 0, version);
+    }
   }
   if (result == CUDA_SUCCESS) start_collector(recorder);
   return result;
@@ -40,8 +44,8 @@ CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
 
 CUresult end_primary(const Invocation& invocation, Recorder& recorder) {
   Primary& primary = primary_of(invocation.integer(0));
-  const bool is_reset = invocation.entry.meaning == Meaning::reset_primary;
-  const bool ends = primary.references > 0 && (is_reset || --primary.references == 0);
+  bool ends = primary.references > 0;
+  if (ends && invocation.entry.meaning == Meaning::release_primary) ends = --primary.references == 0;
   return ends ? destroy_context(invocation, primary.context, recorder) : invocation.run(recorder);
 }
 

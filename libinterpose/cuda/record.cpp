@@ -1,7 +1,7 @@
 #include "libinterpose/cuda/record.h"
 
+#include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/driver.h"
-#include "libinterpose/process.h"
 #include "trace/cuda_status.h"
 
 namespace gputrace::interpose::cuda {

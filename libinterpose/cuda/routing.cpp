@@ -23,7 +23,10 @@ Targets replaced_functions;
 void* next_definition(std::size_t index) {
   void* next = next_definitions[index].load(std::memory_order_relaxed);
   if (next == nullptr) {
-    next_definitions[index] = next = find_real(entries[index].name.data(), driver::library);
+    const Entry& entry = entries[index];
+    next = find_real(entry.name, entry.is_cupti() ? "libcupti.so.13" : driver::library);
+    if (next == nullptr && entry.is_cupti()) next = find_real(entry.name, "libcupti.so.12");
+    next_definitions[index] = next;
   }
   return next;
 }
@@ -95,7 +98,7 @@ void* dlsym_hooked(void* handle, const char* symbol) {
   if (found == nullptr) return nullptr;
   // A program that probes for CUDA must not mistake the exported hooks for a driver.
   if (is_own(found) && next_definition(index) == nullptr) return nullptr;
-  note_once(noted, trace::NoticeKind::driver_found);
+  if (!entries[index].is_cupti()) note_once(noted, trace::NoticeKind::driver_found);
   return is_own(found) ? found : hand_out(index, found);
 }
 
@@ -105,7 +108,7 @@ void* route(std::string_view name, void* function, Recorder& recorder) {
   for (std::size_t index = 0; index < entries.size(); ++index) {
     if (!is_variant(entries[index].name, name)) continue;
     is_known_name = true;
-    if (function == in_driver(entries[index].name.data()) || function == next_definition(index)) {
+    if (function == in_driver(entries[index].name) || function == next_definition(index)) {
       dlerror();  // Clears the failed look-up of a variant that this driver lacks.
       return hand_out(index, function);
     }

@@ -18,9 +18,9 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 template <class Value>
 class KeyTable {
  public:
-  [[nodiscard]] const Value* find(std::uint64_t key) const {
+  [[nodiscard]] Value* find(std::uint64_t key) const {
     if (entries_ == nullptr) return nullptr;
-    const Entry& entry = place_of(key);
+    Entry& entry = place_of(key);
     return entry.key == key ? &entry.value : nullptr;
   }
 

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <functional>
 
+#include "trace/library_code.h"
+
 namespace gputrace::interpose {
 namespace {
 
-std::uint64_t first_key(const std::uintptr_t* return_slot) {
-  return mix(0, reinterpret_cast<std::uintptr_t>(return_slot));
+std::uint64_t first_key(const std::uintptr_t* return_slot, Purpose purpose) {
+  return mix(static_cast<std::uint64_t>(purpose), reinterpret_cast<std::uintptr_t>(return_slot));
 }
 
 /// The loader knows the program by an empty name, and a library by the path it was given.
@@ -28,43 +30,126 @@ std::string_view absolute_path(std::string_view name, std::span<char> buffer) {
   return {buffer.data(), length};
 }
 
+/// How much of a stack matters.
+struct Extent {
+  /// The frames that decide the rest, and those among them that are worth writing.
+  std::size_t deciding = 0;
+  std::size_t written = 0;
+  bool is_wanted = true;
+  CapturedStack stack;
+};
+
+/// The interpreter's own frames say nothing, except whether one is a clock of the `time` module.
+Extent extent_into_python(std::span<const NativeFrame> frames, std::size_t entry, Purpose purpose) {
+  constexpr std::size_t deepest_clock_function = 6;
+  Extent extent{.deciding = entry + 1, .written = entry, .stack = {.enters_python = true}};
+  if (purpose == Purpose::gpu_call) return extent;
+  extent.deciding = std::min(frames.size(), entry + deepest_clock_function);
+  extent.stack.is_incidental = true;
+  for (std::size_t i = entry; i < extent.deciding; ++i) {
+    if (!python::is_clock_function(frames[i].function)) continue;
+    extent.deciding = i + 1;
+    extent.stack.is_incidental = false;
+  }
+  return extent;
+}
+
+Extent extent_of(std::span<const NativeFrame> frames, Purpose purpose) {
+  bool is_wanted = purpose == Purpose::gpu_call;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const link_map* const module = module_at(*frames[i].slot);
+    if (module == nullptr) continue;
+    if (python::is_interpreter(module)) return extent_into_python(frames, i, purpose);
+    if (!is_wanted && trace::keeps_own_time(module->l_name)) {
+      return {.deciding = i + 1, .is_wanted = false, .stack = {.caller_keeps_own_time = i == 0}};
+    }
+    is_wanted = is_wanted || !trace::is_library_module(module->l_name);
+  }
+  return {.deciding = frames.size(), .written = frames.size(), .is_wanted = is_wanted};
+}
+
 }  // namespace
 
-trace::Id StackCache::capture(const std::uintptr_t* return_slot, trace::Writer& writer) {
-  std::uint64_t key = first_key(return_slot);
+CapturedStack StackCache::capture(const std::uintptr_t* return_slot, Purpose purpose,
+                                  trace::Writer& writer) {
+  CapturedStack stack = native_stack(return_slot, purpose, writer);
+  if (!stack.enters_python) return stack;
+  // Without the GIL, the interpreter is timing its wait for it.
+  if (stack.is_incidental && !python::holds_gil()) return {};
+  stack.id = with_python_frames(stack.id, writer);
+  return stack;
+}
+
+CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpose purpose,
+                                       trace::Writer& writer) {
+  std::uint64_t key = first_key(return_slot, purpose);
   for (const std::uintptr_t* slot = return_slot;;) {
     key = mix(key, *slot);
     const Step* const step = steps_.find(key);
-    if (step == nullptr) return learn(return_slot, writer);
+    if (step == nullptr) return learn(return_slot, purpose, writer);
     if (step->distance == 0) return step->stack;
     slot += step->distance;
   }
 }
 
-trace::Id StackCache::learn(const std::uintptr_t* return_slot, trace::Writer& writer) {
-  const auto unwound = unwind(return_slot, unwound_);
-  const trace::Id id = writer.file().new_id();
-  std::uint64_t key = first_key(return_slot);
-  for (std::size_t i = 0; i < unwound.size(); ++i) {
-    const auto [slot, function] = unwound[i];
-    key = mix(key, *slot);
-    const auto distance = i + 1 < unwound.size() ? unwound[i + 1].slot - slot : 0;
-    steps_.insert(key, {static_cast<std::uint32_t>(distance), id});
+CapturedStack StackCache::learn(const std::uintptr_t* return_slot, Purpose purpose,
+                                trace::Writer& writer) {
+  const auto frames = unwind(return_slot, unwound_);
+  Extent extent = extent_of(frames, purpose);
+  if (extent.is_wanted) extent.stack.id = write(frames.first(extent.written), writer);
+  std::uint64_t key = first_key(return_slot, purpose);
+  for (std::size_t i = 0; i < extent.deciding; ++i) {
+    key = mix(key, *frames[i].slot);
+    const auto distance = i + 1 < extent.deciding ? frames[i + 1].slot - frames[i].slot : 0;
+    steps_.insert(key, {static_cast<std::uint32_t>(distance), extent.stack});
+  }
+  return extent.stack;
+}
+
+trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& writer) {
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const auto [slot, function] = frames[i];
     const link_map* const module = module_at(*slot);
     const std::uintptr_t base = module != nullptr ? module->l_addr : 0;
     frames_[i] = {.module = module != nullptr ? module_id(*module, writer) : 0,
                   .address = *slot - base,
                   .function = function - base};
   }
-  writer.append(trace::Stack{.id = id},
-                std::span<const trace::Frame>(frames_).first(unwound.size()));
+  const trace::Id id = writer.file().new_id();
+  writer.append(trace::Stack{.id = id}, std::span<const trace::Frame>(frames_).first(frames.size()));
+  return id;
+}
+
+trace::Id StackCache::with_python_frames(trace::Id native, trace::Writer& writer) {
+  const auto frames = python::walk(walked_);
+  std::uint64_t key = mix(0, native);
+  for (const python::Frame& frame : frames) key = python::extend_key(key, frame);
+  if (const trace::Id* const known = ids_.find(key)) return *known;
+
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    python_frames_[i] = {.file = text_id(python::file_of(frames[i], path_), writer),
+                         .function = text_id(python::function_of(frames[i], path_), writer),
+                         .line = python::line_of(frames[i])};
+  }
+  const trace::Id id = writer.file().new_id();
+  writer.append(trace::PythonStack{.id = id, .native = native},
+                std::span<const trace::PythonFrame>(python_frames_).first(frames.size()));
+  ids_.insert(key, id);
+  return id;
+}
+
+trace::Id StackCache::text_id(std::string_view text, trace::Writer& writer) {
+  const std::uint64_t key = mix(std::hash<std::string_view>{}(text), 1);
+  if (const trace::Id* const known = ids_.find(key)) return *known;
+  const trace::Id id = writer.text(text);
+  ids_.insert(key, id);
   return id;
 }
 
 trace::Id StackCache::module_id(const link_map& module, trace::Writer& writer) {
   const std::string_view name = module.l_name;
   const std::uint64_t key = mix(std::hash<std::string_view>{}(name), module.l_addr);
-  if (const trace::Id* const known = modules_.find(key)) return *known;
+  if (const trace::Id* const known = ids_.find(key)) return *known;
   const std::string_view path = absolute_path(name, path_);
   struct stat status{};
   stat(path_.data(), &status);
@@ -72,7 +157,7 @@ trace::Id StackCache::module_id(const link_map& module, trace::Writer& writer) {
       .id = writer.file().new_id(),
       .modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
   writer.append_with_text(record, path);
-  modules_.insert(key, record.id);
+  ids_.insert(key, record.id);
   return record.id;
 }
 

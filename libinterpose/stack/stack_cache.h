@@ -6,31 +6,50 @@
 #pragma once
 
 #include "libinterpose/stack/key_table.h"
+#include "libinterpose/stack/python.h"
 #include "libinterpose/stack/unwind.h"
 #include "trace/writer.h"
 
 namespace gputrace::interpose {
 
+enum class Purpose : std::uint8_t { gpu_call, clock_read };
+
+struct CapturedStack {
+  /// Zero for a clock read that cannot be a timer's.
+  trace::Id id = 0;
+  bool enters_python = false;
+  /// The interpreter read the clock, but not through the `time` module.
+  bool is_incidental = false;
+  bool caller_keeps_own_time = false;
+};
+
 class StackCache {
  public:
-  trace::Id capture(const std::uintptr_t* return_slot, trace::Writer& writer);
+  CapturedStack capture(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
 
  private:
   struct Step {
     /// Words to the next return address, or zero at the end of the stack.
     std::uint32_t distance;
-    trace::Id stack;
+    CapturedStack stack;
   };
   static constexpr std::size_t deepest = 128;
 
-  trace::Id learn(const std::uintptr_t* return_slot, trace::Writer& writer);
+  CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
+  CapturedStack learn(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
+  trace::Id write(std::span<const NativeFrame> frames, trace::Writer& writer);
+  trace::Id with_python_frames(trace::Id native, trace::Writer& writer);
   trace::Id module_id(const link_map& module, trace::Writer& writer);
+  trace::Id text_id(std::string_view text, trace::Writer& writer);
 
   KeyTable<Step> steps_;
-  KeyTable<trace::Id> modules_;
+  /// Modules, texts and Python stacks.
+  KeyTable<trace::Id> ids_;
   // Scratch space is kept here because the program's stack may be small.
   std::array<NativeFrame, deepest> unwound_{};
   std::array<trace::Frame, deepest> frames_{};
+  std::array<python::Frame, deepest> walked_{};
+  std::array<trace::PythonFrame, deepest> python_frames_{};
   std::array<char, PATH_MAX> path_{};
 };
 

@@ -1,7 +1,7 @@
 // A stand-in for CUPTI that reports the fake driver's work. Like the real one it has one set of
 // buffer callbacks and one subscriber, and holds a buffer back while any of its work is running.
 #include <cupti.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -94,7 +94,7 @@ void observe(const fake::Submitted* work, std::size_t count) {
   while (fake::fake_now() < now + 1000) {
   }
   add<CUpti_ActivityAPI>(CUPTI_ACTIVITY_KIND_DRIVER, now, now).threadId =
-      static_cast<std::uint32_t>(gettid());
+      static_cast<std::uint32_t>(pthread_self());
 }
 
 template <class Change>
@@ -127,7 +127,12 @@ CUptiResult cuptiGetTimestamp(uint64_t* timestamp) {
   *timestamp = fake::fake_now();
   return CUPTI_SUCCESS;
 }
-CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) { return CUPTI_SUCCESS; }
+CUptiResult cuptiFinalize() {
+  return change([] {
+    state().kinds.clear();
+    state().has_subscriber = false;
+  });
+}
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, size_t*, void*) {
   return CUPTI_SUCCESS;
 }

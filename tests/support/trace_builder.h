@@ -50,7 +50,7 @@ class TraceBuilder {
   /// Gives the last call an activity, which starts when the one before it has ended.
   void activity(double ms, trace::ActivityKind kind = trace::ActivityKind::kernel) {
     const auto correlation = static_cast<std::uint32_t>(process.calls.size());
-    process.api_calls.push_back({.correlation = correlation, .tid = thread, .middle = now + 250});
+    process.api_calls.push_back({.correlation = correlation, .thread = thread, .middle = now + 250});
     const Nanos start = std::max(now + 500, gpu_free_);
     gpu_free_ = start + static_cast<Nanos>(ms * 1e6);
     process.activities.push_back({.correlation = correlation,

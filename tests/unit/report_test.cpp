@@ -4,6 +4,7 @@
 #include "launcher/report/json.h"
 #include "launcher/report/terminal.h"
 #include "launcher/report/text.h"
+#include "launcher/rules/words.h"
 #include "tests/support/catch.h"
 
 namespace gputrace {

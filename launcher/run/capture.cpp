@@ -1,0 +1,69 @@
+#include "launcher/run/capture.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "launcher/run/spool.h"
+#include "trace/environment.h"
+
+namespace gputrace {
+namespace {
+
+/// /dev/null takes anything. Other devices may care who writes, or refuse it.
+bool can_be_relayed(int descriptor, const struct stat& status) {
+  struct stat null {};
+  stat("/dev/null", &null);
+  return !S_ISBLK(status.st_mode) &&
+         (!S_ISCHR(status.st_mode) || isatty(descriptor) != 0 || status.st_rdev == null.st_rdev);
+}
+
+}  // namespace
+
+Redirections Capture::start() {
+  Redirections redirections;
+  struct stat previous {};
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat status {};
+    // A descriptor that closes on exec is only reserved: the program will find it closed.
+    if (fcntl(descriptor, F_GETFD) != 0 || fstat(descriptor, &status) != 0) continue;
+    // Two streams to one place share a relay, which keeps them in order.
+    if (status.st_dev == previous.st_dev && status.st_ino == previous.st_ino) {
+      if (!relays_.empty()) redirections[descriptor] = relays_.back().input();
+    } else if (S_ISREG(status.st_mode)) {
+      const bool appends = (fcntl(descriptor, F_GETFL) & O_APPEND) != 0;
+      files_.push_back({descriptor, appends ? status.st_size : lseek(descriptor, 0, SEEK_CUR)});
+    } else if (can_be_relayed(descriptor, status)) {
+      if (const auto relay = Relay::start(descriptor, spool_of(descriptor))) {
+        redirections[descriptor] = relays_.emplace_back(*relay).input();
+      }
+    }
+    previous = status;
+  }
+  return redirections;
+}
+
+void Capture::finish() const {
+  for (const Relay& relay : relays_) relay.catch_up();
+  constexpr auto part = static_cast<off_t>(Spool::part_size);
+  for (const auto [descriptor, start] : files_) {
+    std::ifstream file("/proc/self/fd/" + std::to_string(descriptor), std::ios::binary | std::ios::ate);
+    const off_t end = file.tellg();
+    Spool spool;
+    std::string buffer(Spool::part_size, '\0');
+    for (const off_t offset : {start, std::max(start + part, end - part)}) {
+      if (offset > start + part) spool.skip();
+      file.seekg(offset).read(buffer.data(), part);
+      spool.add({buffer.data(), static_cast<std::size_t>(file.gcount())});
+    }
+    spool.save(spool_of(descriptor));
+  }
+}
+
+std::filesystem::path Capture::spool_of(int descriptor) const {
+  return folder_ / (environment::output_prefix + std::to_string(descriptor));
+}
+
+}  // namespace gputrace

@@ -1,0 +1,39 @@
+// Gets a copy of what the program prints into the trace folder.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "launcher/run/relay.h"
+
+namespace gputrace {
+
+/// For the program's descriptors, the ones to put in their place.
+using Redirections = std::map<int, int>;
+
+class Capture {
+ public:
+  explicit Capture(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  Redirections start();
+  /// Call it once the program has ended.
+  void finish() const;
+
+ private:
+  /// A file needs no relay: it is read afterwards.
+  struct File {
+    int descriptor;
+    off_t start;
+  };
+
+  [[nodiscard]] std::filesystem::path spool_of(int descriptor) const;
+
+  std::filesystem::path folder_;
+  std::vector<Relay> relays_;
+  std::vector<File> files_;
+};
+
+}  // namespace gputrace

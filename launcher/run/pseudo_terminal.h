@@ -1,0 +1,36 @@
+// A stand-in for the user's terminal, on which the program's output can be read.
+//
+// It is only the program's stdout or stderr. The real terminal stays its stdin and its controlling
+// terminal, so keys, Ctrl-C and Ctrl-Z need no help.
+#pragma once
+
+#include <termios.h>
+
+#include <optional>
+#include <string>
+
+namespace gputrace {
+
+class PseudoTerminal {
+ public:
+  /// Nothing if the system has none left.
+  static std::optional<PseudoTerminal> like(int real);
+
+  /// Copies the real terminal's size to the stand-in, and any modes that the program has set on the
+  /// stand-in, as curses does, to the real terminal.
+  void keep_in_step();
+
+  /// Takes the carriage returns that the stand-in added out of `bytes`. The real terminal will add
+  /// its own.
+  void restore(std::string& bytes);
+
+  int real = -1;
+  int reader = -1;
+  int writer = -1;
+
+ private:
+  termios modes_{};
+  bool holds_return_ = false;
+};
+
+}  // namespace gputrace

@@ -1,0 +1,48 @@
+#include "launcher/timers/printed_runs.h"
+
+#include <algorithm>
+#include <map>
+
+namespace gputrace {
+
+std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const WorkSums& sums) {
+  std::vector<EventCandidate> candidates;
+  std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, std::size_t> known;
+  for (Run& run : runs) {
+    if (!run.reported_ms) continue;
+    const auto [entry, is_new] =
+        known.try_emplace({run.start_stack->key(), run.stop_stack->key(), run.thread}, candidates.size());
+    if (is_new) candidates.push_back({.candidate = {.sums = &sums}});
+    EventCandidate& found = candidates[entry->second];
+    found.candidate.samples.push_back({*run.reported_ms, run.range.value_or(WorkRange{})});
+    found.runs.push_back(&run);
+  }
+  return candidates;
+}
+
+void attach_matches(const Candidate& candidate, std::span<Run* const> runs) {
+  const auto size_of = [](const Match& match) { return match.summary.last - match.summary.first; };
+  for (const Match& match : candidate.matches) {
+    for (Run* run : runs.subspan(match.summary.first, size_of(match))) {
+      // The number that says the most about this one run.
+      if (run->printed == nullptr || size_of(match) < size_of(*run->printed)) run->printed = &match;
+      if (match.true_unit != nullptr) run->mislabelled = &match;
+      run->printed_line = run->printed->line;
+    }
+  }
+}
+
+const std::string* find_printed_zero(const Output& output) {
+  const std::string* line = nullptr;
+  for (const Series& series : output.series) {
+    const auto zero = std::ranges::find_if(series.numbers, [](const PrintedNumber& number) {
+      return number.unit != nullptr && number.readings.front().value == 0;
+    });
+    if (zero == series.numbers.end()) continue;
+    if (line != nullptr) return nullptr;
+    line = &output.lines[zero->line];
+  }
+  return line;
+}
+
+}  // namespace gputrace

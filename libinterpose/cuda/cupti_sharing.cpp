@@ -1,0 +1,149 @@
+#include "libinterpose/cuda/cupti_sharing.h"
+
+#include <unistd.h>
+
+#include <bitset>
+#include <mutex>
+
+#include "trace/library_code.h"
+
+namespace gputrace::interpose::cuda {
+namespace {
+
+using RequestBuffer = void (*)(std::uint8_t**, std::size_t*, std::size_t*);
+using DeliverBuffer = void (*)(Word, Word, std::uint8_t*, std::size_t, std::size_t);
+using RegisterBuffers = int(RequestBuffer, DeliverBuffer);
+
+/// What the program is doing with CUPTI.
+struct Use {
+  /// It has begun to set CUPTI up, and has not stopped recording since.
+  bool claims = false;
+  bool subscribes = false;
+  /// The function that it called last, which tells its copy of CUPTI.
+  const void* function = nullptr;
+  /// The activity kinds that it records.
+  std::bitset<256> kinds;
+  trace::CuptiClock clock = nullptr;
+  RegisterBuffers* register_buffers = nullptr;
+};
+
+std::mutex mutex;
+Use use;
+const trace::Collector* collector = nullptr;
+pid_t collector_pid = 0;
+bool collector_has_cupti = false;
+std::atomic<bool> may_be_free = false;
+
+// The program's buffers are counted, since CUPTI would deliver any that it still holds to whichever
+// client registered last.
+std::atomic<RequestBuffer> program_request = nullptr;
+std::atomic<DeliverBuffer> program_deliver = nullptr;
+std::atomic<int> program_buffers = 0;
+
+void request_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  program_request.load()(buffer, size, most_records);
+  if (*buffer != nullptr) ++program_buffers;
+}
+
+void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t size, std::size_t used) {
+  program_deliver.load()(context, stream, buffer, size, used);
+  if (buffer != nullptr) --program_buffers;
+}
+
+bool is_another_copy() {
+  return collector != nullptr && use.function != nullptr && !collector->is_same_copy(use.function);
+}
+
+void hand_over(const Invocation& invocation) {
+  const Meaning meaning = invocation.entry.meaning;
+  use.function = reinterpret_cast<const void*>(invocation.real);
+  // Callbacks and activity records do not get in each other's way.
+  const bool is_subscription = meaning == Meaning::cupti_subscribe || meaning == Meaning::cupti_unsubscribe;
+  if (is_subscription && !is_another_copy()) return;
+  if (!is_subscription && meaning != Meaning::cupti_flush && meaning != Meaning::cupti_disable) {
+    use.claims = true;
+  }
+  if (collector == nullptr || collector_pid != getpid() || !collector_has_cupti) return;
+  const Recorder quiet;
+  collector_has_cupti = false;
+  collector->hand_over(is_another_copy());
+  if (use.register_buffers != nullptr) use.register_buffers(request_buffer, deliver_buffer);
+}
+
+void note(const Invocation& invocation) {
+  const std::size_t kind = invocation.word_or_zero(invocation.entry.object) % use.kinds.size();
+  switch (invocation.entry.meaning) {
+    case Meaning::cupti_subscribe:
+    case Meaning::cupti_unsubscribe:
+      use.subscribes = invocation.entry.meaning == Meaning::cupti_subscribe;
+      break;
+    case Meaning::cupti_finalize:
+      use = {};
+      program_buffers = 0;
+      break;
+    case Meaning::cupti_set_buffers:
+      use.register_buffers = reinterpret_cast<RegisterBuffers*>(reinterpret_cast<void*>(invocation.real));
+      break;
+    case Meaning::cupti_set_clock:
+      use.clock = reinterpret_cast<trace::CuptiClock>(invocation.arguments[0]);
+      break;
+    case Meaning::cupti_enable:
+      use.kinds.set(kind);
+      break;
+    case Meaning::cupti_disable:
+      if (use.kinds.test(kind) && use.kinds.count() == 1) use.claims = false;
+      use.kinds.reset(kind);
+      break;
+    default:
+      break;
+  }
+}
+
+}  // namespace
+
+void offer_cupti_to(const trace::Collector& new_collector) {
+  {
+    const std::scoped_lock lock(mutex);
+    collector = &new_collector;
+    collector_pid = getpid();
+    if (use.claims || is_another_copy()) collector->hand_over(false);
+    may_be_free = true;
+  }
+  take_cupti_if_free();
+}
+
+CUresult share_cupti(Invocation& invocation) {
+  const link_map* const caller = module_at(*invocation.return_slot);
+  if (caller != nullptr && trace::base_name(caller->l_name).starts_with("libcupti.")) {
+    return invocation.run();
+  }
+  {
+    const std::scoped_lock lock(mutex);
+    may_be_free = false;
+    hand_over(invocation);
+  }
+  auto& arguments = invocation.arguments;
+  if (invocation.entry.meaning == Meaning::cupti_set_buffers && arguments[0] != 0 && arguments[1] != 0) {
+    program_request = reinterpret_cast<RequestBuffer>(arguments[0]);
+    program_deliver = reinterpret_cast<DeliverBuffer>(arguments[1]);
+    arguments[0] = reinterpret_cast<Word>(request_buffer);
+    arguments[1] = reinterpret_cast<Word>(deliver_buffer);
+  }
+  const CUresult result = invocation.run();
+  const std::scoped_lock lock(mutex);
+  if (result == 0) note(invocation);
+  may_be_free = !collector_has_cupti && !use.claims;
+  return result;
+}
+
+void take_cupti_if_free() {
+  if (!may_be_free.load(std::memory_order_relaxed) || program_buffers > 0) return;
+  const std::scoped_lock lock(mutex);
+  if (!may_be_free.exchange(false) || collector == nullptr || collector_pid != getpid()) return;
+  // Another copy stays attached to the driver until it is finalized.
+  if (use.claims || is_another_copy()) return;
+  collector_has_cupti = true;
+  collector->take_cupti(use.subscribes, use.clock);
+}
+
+}  // namespace gputrace::interpose::cuda

@@ -1,0 +1,42 @@
+// Reads the calling thread's Python frames straight from CPython's structures. Its own functions
+// for that allocate, and crash without the GIL, which frameworks release around GPU calls. The
+// thread's own frames stand still while it is in a hook, so no lock is needed.
+#pragma once
+
+#include <link.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace gputrace::interpose::python {
+
+/// Looks for an interpreter in the process. Returns its version if its frames cannot be read.
+const char* find_interpreter();
+
+/// Whether `module` is an interpreter whose frames can be read.
+bool is_interpreter(const link_map* module);
+
+/// Whether the code at `address` is one of the clocks in the `time` module.
+bool is_clock_function(std::uintptr_t address);
+bool holds_gil();
+
+struct Frame {
+  const std::byte* code;
+  /// In bytes.
+  int instruction;
+};
+
+/// Fills `frames`, innermost first, and returns the part that was filled.
+std::span<Frame> walk(std::span<Frame> frames);
+
+/// Tells frames apart, even when a code object's address has been reused.
+std::uint64_t extend_key(std::uint64_t key, const Frame& frame);
+
+int line_of(const Frame& frame);
+/// These write UTF-8 into `buffer`.
+std::string_view file_of(const Frame& frame, std::span<char> buffer);
+std::string_view function_of(const Frame& frame, std::span<char> buffer);
+
+}  // namespace gputrace::interpose::python
