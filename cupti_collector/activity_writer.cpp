@@ -1,6 +1,5 @@
 #include "cupti_collector/activity_writer.h"
 
-#include <cmath>
 #include <limits>
 
 namespace gputrace::collector {
@@ -33,6 +32,8 @@ void ActivityWriter::use_clock(const Cupti& cupti, trace::CuptiClock clock) {
   const std::scoped_lock lock(mutex_);
   program_clock_ = clock;
   first_pair_ = read_clocks(cupti);
+  std::size_t dropped_for_the_program = 0;
+  cupti.dropped_records(nullptr, 0, &dropped_for_the_program);
   nanoseconds_per_tick_ = 1;
 }
 
@@ -45,7 +46,7 @@ void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std:
                             static_cast<double>(latest_pair_.timestamp - first_pair_.timestamp);
   }
   CUpti_Activity* record = nullptr;
-  while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS) write(*record);
+  while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS) write(cupti, *record);
   std::size_t dropped = 0;
   if (cupti.dropped_records(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
     writer_.notice(trace::NoticeKind::cupti_dropped, static_cast<std::int64_t>(dropped));
@@ -58,7 +59,7 @@ void ActivityWriter::notice(trace::NoticeKind kind, std::int64_t value, std::str
 }
 
 // CUPTI writes its newest layouts. The fields read here lie where they did in CUPTI 12.0.
-void ActivityWriter::write(const CUpti_Activity& record) {
+void ActivityWriter::write(const Cupti& cupti, const CUpti_Activity& record) {
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
       const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
@@ -81,6 +82,7 @@ void ActivityWriter::write(const CUpti_Activity& record) {
       break;
     case CUPTI_ACTIVITY_KIND_DRIVER: {
       const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
+      if (call.cbid >= cupti.submits_work.size() || !cupti.submits_work[call.cbid]) break;
       const std::uint64_t length = call.end > call.start ? call.end - call.start : 0;
       writer_.append(trace::ApiCall{.correlation = call.correlationId,
                                     .thread = call.threadId,
@@ -126,7 +128,7 @@ ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti) const 
 
 trace::Nanos ActivityWriter::to_trace_time(std::uint64_t timestamp) const {
   const auto ticks = static_cast<std::int64_t>(timestamp - latest_pair_.timestamp);
-  return latest_pair_.time + std::llround(static_cast<double>(ticks) * nanoseconds_per_tick_);
+  return latest_pair_.time + static_cast<trace::Nanos>(static_cast<double>(ticks) * nanoseconds_per_tick_);
 }
 
 }  // namespace gputrace::collector

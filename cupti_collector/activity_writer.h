@@ -27,7 +27,7 @@ class ActivityWriter {
     trace::Nanos time = 0;
   };
 
-  void write(const CUpti_Activity& record);
+  void write(const Cupti& cupti, const CUpti_Activity& record);
   template <class Record>
   void write_work(const Record& record, trace::ActivityKind kind, const char* name);
   [[nodiscard]] ClockPair read_clocks(const Cupti& cupti) const;

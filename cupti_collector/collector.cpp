@@ -77,7 +77,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
   host = *interposer;
   static ActivityWriter& writer = *new ActivityWriter(host);
   std::string problem;
-  const std::optional<Cupti> cupti = open_cupti(host.driver_version, problem);
+  const std::optional<Cupti> cupti = open_cupti(host, problem);
   if (!cupti) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, problem);
     return nullptr;
@@ -88,10 +88,10 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
                   std::string("its thread could not start: ") + std::strerror(error));
     return nullptr;
   }
-  static constexpr trace::Collector collector{
+  static const trace::Collector collector{
       .take_cupti = [](bool subscribes, trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
-      .hand_over = [](bool to_another_copy) { session.hand_over(to_another_copy); },
-      .is_same_copy = [](const void* function) { return session.is_same_copy(function); },
+      .hand_over = [] { session.hand_over(); },
+      .cupti_library = cupti->library,
       .drain = drain};
   return &collector;
 }

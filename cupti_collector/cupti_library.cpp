@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "trace/environment.h"
+#include "trace/library_code.h"
 
 namespace gputrace::collector {
 namespace {
@@ -53,7 +54,10 @@ std::vector<std::string> folders_to_search() {
   return folders;
 }
 
-void* find_library(int driver_version, std::string& problem) {
+void* find_library(const trace::CollectorHost& host, std::string& problem) {
+  if (Dl_info used{}; host.programs_cupti != nullptr && dladdr(host.programs_cupti, &used) != 0) {
+    return dlopen(used.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }
   if (const char* const named = std::getenv(environment::cupti)) {
     void* const library = dlopen(named, RTLD_LAZY);
     if (library == nullptr) problem = dlerror();
@@ -61,7 +65,7 @@ void* find_library(int driver_version, std::string& problem) {
   }
   // CUPTI works on drivers of its own major version and later.
   std::vector<std::string> names;
-  for (int major = driver_version / 1000; major >= oldest_major; --major) {
+  for (int major = host.driver_version / 1000; major >= oldest_major; --major) {
     names.push_back("libcupti.so." + std::to_string(major));
   }
   for (const std::string& name : names) {
@@ -76,29 +80,38 @@ void* find_library(int driver_version, std::string& problem) {
   return nullptr;
 }
 
+void find_submitting_functions(Cupti& cupti) {
+  constexpr std::array families{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
+  for (CUpti_CallbackId id = 1; id < cupti.submits_work.size(); ++id) {
+    const char* name = nullptr;
+    cupti.submits_work[id] = cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
+                             name != nullptr && trace::starts_with_any(name, families);
+  }
+}
+
 }  // namespace
 
-std::optional<Cupti> open_cupti(int driver_version, std::string& problem) {
-  void* const library = find_library(driver_version, problem);
+std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& problem) {
+  void* const library = find_library(host, problem);
   if (library == nullptr) return std::nullopt;
   const auto find = [&]<class Function>(Function*& function, const char* name) {
     function = reinterpret_cast<Function*>(dlsym(library, name));
     if (function == nullptr) problem = std::string("the library has no ") + name;
     return function != nullptr;
   };
-  Cupti cupti{};
+  Cupti cupti{.library = library};
   find(cupti.enable_driver_function, "cuptiActivityEnableDriverApi");
   if (find(cupti.subscribe, "cuptiSubscribe") && find(cupti.unsubscribe, "cuptiUnsubscribe") &&
       find(cupti.result_string, "cuptiGetResultString") &&
       find(cupti.callback_name, "cuptiGetCallbackName") &&
       find(cupti.timestamp, "cuptiGetTimestamp") &&
-      find(cupti.finalize, "cuptiFinalize") &&
-      find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
+            find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
       find(cupti.register_callbacks, "cuptiActivityRegisterCallbacks") &&
       find(cupti.enable, "cuptiActivityEnable") && find(cupti.disable, "cuptiActivityDisable") &&
       find(cupti.flush, "cuptiActivityFlushAll") &&
       find(cupti.next_record, "cuptiActivityGetNextRecord") &&
       find(cupti.dropped_records, "cuptiActivityGetNumDroppedRecords")) {
+    find_submitting_functions(cupti);
     return cupti;
   }
   return std::nullopt;

@@ -4,18 +4,21 @@
 
 #include <cupti.h>
 
+#include <bitset>
 #include <optional>
 #include <string>
+
+#include "trace/collector.h"
 
 namespace gputrace::collector {
 
 struct Cupti {
+  void* library;
   decltype(cuptiSubscribe)* subscribe;
   decltype(cuptiUnsubscribe)* unsubscribe;
   decltype(cuptiGetResultString)* result_string;
   decltype(cuptiGetCallbackName)* callback_name;
   decltype(cuptiGetTimestamp)* timestamp;
-  decltype(cuptiFinalize)* finalize;
   decltype(cuptiActivitySetAttribute)* set_attribute;
   decltype(cuptiActivityRegisterCallbacks)* register_callbacks;
   decltype(cuptiActivityEnable)* enable;
@@ -25,11 +28,14 @@ struct Cupti {
   decltype(cuptiActivityGetNumDroppedRecords)* dropped_records;
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
+
+  /// By the ids of driver functions, with room for those that are newer than the header.
+  std::bitset<2048> submits_work;
 };
 
-/// Opens the copy that the user named, or else the first of: one that is already loaded, one in the
+/// Opens the copy that the program is using or the user named, or else the first of: one that is already loaded, one in the
 /// program's Python environment, one on the library path, and a toolkit's. On failure `problem`
 /// says what was wrong.
-std::optional<Cupti> open_cupti(int driver_version, std::string& problem);
+std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& problem);
 
 }  // namespace gputrace::collector

@@ -1,7 +1,5 @@
 #include "cupti_collector/session.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -11,14 +9,6 @@ namespace {
 
 constexpr std::array work_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                 CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-/// Beyond the ids of any CUPTI so far. Going by name also covers functions newer than the header.
-constexpr CUpti_CallbackId callback_id_limit = 2048;
-
-bool submits_work(std::string_view function) {
-  constexpr std::array families{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-  return std::ranges::any_of(families,
-                             [&](const char* name) { return function.starts_with(name); });
-}
 
 void ignore_callback(void* /*data*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
                      const void* /*details*/) {}
@@ -43,7 +33,7 @@ void Session::take_cupti(bool program_subscribes, trace::CuptiClock clock) {
       enable_submitting_calls(true);
 }
 
-void Session::hand_over(bool to_another_copy) {
+void Session::hand_over() {
   const std::scoped_lock lock(mutex_);
   writer_.notice(trace::NoticeKind::cupti_handed_over);
   if (std::exchange(is_recording_, false)) {
@@ -52,15 +42,7 @@ void Session::hand_over(bool to_another_copy) {
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
   }
-  if (to_another_copy) cupti_.finalize();
-}
-
-bool Session::is_same_copy(const void* function) const {
-  Dl_info own{};
-  Dl_info other{};
-  dladdr(reinterpret_cast<const void*>(cupti_.enable), &own);
-  dladdr(function, &other);
-  return own.dli_fbase == other.dli_fbase;
+  was_handed_over_ = true;
 }
 
 bool Session::flush() {
@@ -98,15 +80,13 @@ bool Session::check(CUptiResult result, const char* what) {
 }
 
 bool Session::enable_submitting_calls(bool enabled) {
-  if (cupti_.enable_driver_function == nullptr) {
+  // Single functions can be chosen only at the start. Later CUPTI accepts the choice and records
+  // nothing, so all are recorded, and the writer drops the rest.
+  if (cupti_.enable_driver_function == nullptr || was_handed_over_) {
     return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER), "cuptiActivityEnable");
   }
-  for (CUpti_CallbackId id = 1; id < callback_id_limit; ++id) {
-    const char* name = nullptr;
-    if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-        name != nullptr && submits_work(name)) {
-      cupti_.enable_driver_function(id, enabled ? 1 : 0);
-    }
+  for (CUpti_CallbackId id = 0; id < cupti_.submits_work.size(); ++id) {
+    if (cupti_.submits_work[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
   }
   return true;
 }

@@ -13,8 +13,7 @@ class Session {
 
   /// As trace::Collector describes them. On failure the trace says why.
   void take_cupti(bool program_subscribes, trace::CuptiClock clock);
-  void hand_over(bool to_another_copy);
-  [[nodiscard]] bool is_same_copy(const void* function) const;
+  void hand_over();
   /// Writes out finished work. Returns whether nothing is still running.
   bool flush();
 
@@ -35,6 +34,7 @@ class Session {
   BufferPool buffers_;
   std::mutex mutex_;
   bool is_recording_ = false;
+  bool was_handed_over_ = false;
   bool has_failed_ = false;
 };
 

@@ -13,6 +13,8 @@ struct CollectorHost {
   void (*ignore_this_thread)();
   /// As cuDriverGetVersion gives it.
   int driver_version;
+  /// A function of the copy of CUPTI that the program has begun to use, or null.
+  const void* programs_cupti;
 };
 
 /// The clock that a program has told CUPTI to use.
@@ -22,11 +24,10 @@ using CuptiClock = std::uint64_t (*)();
 struct Collector {
   /// `program_subscribes` tells the program's own subscription from another tool's.
   void (*take_cupti)(bool program_subscribes, CuptiClock clock);
-  /// Lets go of CUPTI without waiting for running work. Only one copy of CUPTI can be attached to
-  /// the driver, so for another copy it also detaches.
-  void (*hand_over)(bool to_another_copy);
-  /// Whether a CUPTI function belongs to the copy that the collector uses.
-  bool (*is_same_copy)(const void* function);
+  /// Lets go of CUPTI without waiting for running work.
+  void (*hand_over)();
+  /// The dlopen handle of the copy of CUPTI that it uses.
+  void* cupti_library;
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a
   /// signal handler.
   void (*drain)(Nanos patience);

@@ -38,9 +38,18 @@ struct Match {
 
 struct Candidate {
   /// How much suggests that it is a timer, before the output is looked at.
-  enum class Standing : std::uint8_t { timer, read_by_user, read_by_library };
+  enum class Standing : std::uint8_t {
+    /// An event pair, or clock reads with the shape of a GPU timer.
+    timer,
+    /// Any two places at which the user's code reads a clock.
+    plausible,
+    /// One such place and itself, or a library's reads around GPU work.
+    possible,
+    remote,
+  };
   Standing standing = Standing::timer;
-  bool is_host_clock = false;
+  enum class Source : std::uint8_t { device, host_clock, calendar_clock };
+  Source source = Source::device;
   std::vector<Sample> samples;
   /// Null if the samples have no work.
   const WorkSums* sums = nullptr;

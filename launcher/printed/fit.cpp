@@ -10,25 +10,35 @@ namespace {
 constexpr double spread = 13.8;
 /// A float, and some additions of floats.
 constexpr double float_error = 2e-6;
-/// Programs cut intervals to whole microseconds, and a double counts from 1970 in steps of 238 ns.
-constexpr double clock_error_ms = 1e-3;
+/// A double counts the seconds since 1970 in steps of this.
+constexpr double calendar_step_ms = 238e-6;
+/// Programs cut each interval to whole microseconds, and then take sums and means.
+constexpr double truncation_ms = 1e-3;
+/// How much likelier a program is to print a value as it is.
+constexpr double truncation_rarity = 10;
 
 double rounding_of(const Claim& claim) {
-  // A count of whole milliseconds may be printed with decimals, or as seconds.
-  const bool is_whole_ms = std::abs(std::remainder(claim.milliseconds, 1.0)) < 1e-9;
-  const double last_digit = claim.quantum_ms * (claim.is_integer ? 1 : 0.5);
-  return std::max(last_digit, is_whole_ms ? 1.0 : 0.0) + claim.milliseconds * float_error;
+  // A count of whole milliseconds or microseconds may be printed in a larger unit.
+  double error = claim.quantum_ms * (claim.is_integer ? 1 : 0.5);
+  for (const double step : {1.0, truncation_ms}) {
+    const double steps = claim.milliseconds / step;
+    if (std::abs(steps - std::round(steps)) < steps * 1e-12) error = std::max(error, step);
+  }
+  return error + claim.milliseconds * float_error;
 }
 
 }  // namespace
 
-double Claim::reach() const { return rounding_of(*this) + clock_error_ms + milliseconds * 1e-3; }
+double Claim::reach() const { return rounding_of(*this) + truncation_ms + milliseconds * 1e-3; }
 
-double Claim::chance(const Summary& summary, bool is_host_clock) const {
+double Claim::chance(const Summary& summary, Candidate::Source source) const {
+  using Source = Candidate::Source;
   const double distance = std::abs(milliseconds - std::abs(summary.milliseconds));
-  const double allowed = rounding_of(*this) + (is_host_clock ? clock_error_ms * summary.leverage : 0);
-  if (std::isnan(distance) || distance > allowed) return std::numeric_limits<double>::infinity();
-  return std::max(2 * distance, quantum_ms) / milliseconds / spread;
+  const double chance = std::max(2 * distance, quantum_ms) / milliseconds / spread;
+  const double exact = rounding_of(*this) + (source == Source::calendar_clock ? calendar_step_ms * summary.leverage : 0);
+  if (distance <= exact) return chance;
+  if (source != Source::device && distance <= exact + truncation_ms * summary.leverage) return chance * truncation_rarity;
+  return std::numeric_limits<double>::infinity();
 }
 
 std::vector<Claim> claims_of(const PrintedNumber& number, Units units) {

@@ -16,7 +16,7 @@ struct Claim {
   /// No value further away can fit.
   [[nodiscard]] double reach() const;
   /// The chance that an unrelated number would fit as well, or infinity if it does not fit.
-  [[nodiscard]] double chance(const Summary& summary, bool is_host_clock) const;
+  [[nodiscard]] double chance(const Summary& summary, Candidate::Source source) const;
 };
 
 enum class Units : std::uint8_t {

@@ -24,9 +24,10 @@ Pool::Pool(std::span<Candidate* const> candidates, std::size_t labelled_series) 
     add(*candidate);
   }
   // A program with several timers is expected to print several times.
-  auto& [timers, by_user, by_library] = rivals_;
-  by_library = 4 * (by_library + by_user + timers);
-  by_user = 1.25 * (by_user + timers);
+  auto& [timers, plausible, possible, remote] = rivals_;
+  remote = 64 * (remote + possible + plausible + timers);
+  possible = 4 * (possible + plausible + timers);
+  plausible = 1.25 * (plausible + timers);
   timers = std::max(1.0, timers / std::max(1.0, static_cast<double>(labelled_series)));
   std::ranges::sort(summaries_, {}, &Entry::milliseconds);
   std::ranges::sort(single_samples_, {}, &Entry::milliseconds);
@@ -49,7 +50,7 @@ void Pool::add(Candidate& candidate) {
 Fit Pool::fit_to(std::span<const Claim> claims, Candidate& candidate, const Summary& summary) const {
   Fit best{.candidate = &candidate, .summary = summary};
   for (const Claim& claim : claims) {
-    const double chance = claim.chance(summary, candidate.is_host_clock) * summary.rarity *
+    const double chance = claim.chance(summary, candidate.source) * summary.rarity *
                           rivals_[static_cast<std::size_t>(candidate.standing)] *
                           static_cast<double>(claims.size());
     if (chance >= best.chance) continue;

@@ -41,7 +41,7 @@ class Pool {
 
   std::span<Candidate* const> candidates_;
   /// For each standing, how many candidates compete.
-  std::array<double, 3> rivals_{};
+  std::array<double, 4> rivals_{};
   std::vector<Entry> summaries_;
   /// Kept apart, so that they do not crowd the summaries out of a search.
   std::vector<Entry> single_samples_;

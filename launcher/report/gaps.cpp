@@ -126,7 +126,7 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
   } else if (auto gap = missing_times_gap(process, timeline)) {
     gaps.push_back(std::move(*gap));
   }
-  if (timeline.unjoined_kernels > 0) {
+  if (timeline.unjoined_kernels > 0 && !timeline.lacks_calls) {
     gaps.push_back({"unseen-launches",
                     fmt::format("The GPU ran {} that no intercepted call launched.",
                                 counted(timeline.unjoined_kernels, "kernel")),

@@ -1,6 +1,7 @@
 #include "launcher/timers/clock_pairs.h"
 
 #include <algorithm>
+#include <ctime>
 #include <list>
 #include <map>
 
@@ -93,12 +94,11 @@ class PairFinder {
   ClockPair& add_sample(const ClockSite& start, const ClockSite& stop, const ClockRead& read) {
     ClockPair*& pair = pairs_[{&start, &stop}];
     if (pair == nullptr) {
-      using Standing = Candidate::Standing;
+      using Source = Candidate::Source;
       pair = &found_.pairs.emplace_back(ClockPair{
           .start = &start,
           .stop = &stop,
-          .candidate = {.standing = stop.is_direct ? Standing::read_by_user : Standing::read_by_library,
-                        .is_host_clock = true,
+          .candidate = {.source = read.clock == CLOCK_REALTIME ? Source::calendar_clock : Source::host_clock,
                         .sums = &sums_}});
     }
     const ClockRead& earlier = *start.last_read;
@@ -136,12 +136,22 @@ bool has_timer_shape(const ClockPair& pair, const Timeline& timeline, Involvemen
   return !to_work.share_function || to_work.start >= sites.start;
 }
 
+Candidate::Standing standing_of(const ClockPair& pair, const Timeline& timeline, Involvement& involvement) {
+  using Standing = Candidate::Standing;
+  if (has_timer_shape(pair, timeline, involvement)) return Standing::timer;
+  // A loop's round is nearly as long as a timer within it, and far less often what is printed.
+  if (pair.start == pair.stop && pair.adjacent == 0) return Standing::remote;
+  if (pair.stop->is_direct) return pair.start != pair.stop ? Standing::plausible : Standing::possible;
+  const auto holds_work = [](const Sample& sample) { return sample.work.size() > 0; };
+  return std::ranges::any_of(pair.candidate.samples, holds_work) ? Standing::possible : Standing::remote;
+}
+
 }  // namespace
 
 void find_clock_pairs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, ClockPairs& found) {
   PairFinder(timeline, sums, found).find();
   for (ClockPair& pair : found.pairs) {
-    if (has_timer_shape(pair, timeline, involvement)) pair.candidate.standing = Candidate::Standing::timer;
+    pair.candidate.standing = standing_of(pair, timeline, involvement);
     if (!pair.restarts()) {
       found.unmeasured_ms = std::max(found.unmeasured_ms, to_ms(pair.stop->last_read->value - pair.start->first_read->value));
     }

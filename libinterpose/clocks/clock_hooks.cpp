@@ -51,7 +51,8 @@ template <class Read>
   Recorder recorder;
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
-  if (recorder) stack = recorder->stacks.capture(return_slot, Purpose::clock_read, recorder->writer);
+  const Purpose purpose = clock == CLOCK_REALTIME ? Purpose::date_read : Purpose::clock_read;
+  if (recorder) stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
   const std::int64_t value = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
   if (stack.id == 0 || value < 0) return;

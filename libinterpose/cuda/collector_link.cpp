@@ -44,7 +44,7 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;
   }
-  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0};
+  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0, function_of_programs_cupti()};
   driver::version(&host.driver_version);
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);

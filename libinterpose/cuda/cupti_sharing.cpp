@@ -1,10 +1,12 @@
 #include "libinterpose/cuda/cupti_sharing.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <bitset>
 #include <mutex>
 
+#include "libinterpose/loader/real.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::cuda {
@@ -16,11 +18,7 @@ using RegisterBuffers = int(RequestBuffer, DeliverBuffer);
 
 /// What the program is doing with CUPTI.
 struct Use {
-  /// It has begun to set CUPTI up, and has not stopped recording since.
-  bool claims = false;
   bool subscribes = false;
-  /// The function that it called last, which tells its copy of CUPTI.
-  const void* function = nullptr;
   /// The activity kinds that it records.
   std::bitset<256> kinds;
   trace::CuptiClock clock = nullptr;
@@ -29,7 +27,8 @@ struct Use {
 
 std::mutex mutex;
 Use use;
-const trace::Collector* collector = nullptr;
+std::atomic<const void*> programs_copy = nullptr;
+std::atomic<const trace::Collector*> collector = nullptr;
 pid_t collector_pid = 0;
 bool collector_has_cupti = false;
 std::atomic<bool> may_be_free = false;
@@ -50,23 +49,14 @@ void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t
   if (buffer != nullptr) --program_buffers;
 }
 
-bool is_another_copy() {
-  return collector != nullptr && use.function != nullptr && !collector->is_same_copy(use.function);
-}
-
 void hand_over(const Invocation& invocation) {
-  const Meaning meaning = invocation.entry.meaning;
-  use.function = reinterpret_cast<const void*>(invocation.real);
   // Callbacks and activity records do not get in each other's way.
-  const bool is_subscription = meaning == Meaning::cupti_subscribe || meaning == Meaning::cupti_unsubscribe;
-  if (is_subscription && !is_another_copy()) return;
-  if (!is_subscription && meaning != Meaning::cupti_flush && meaning != Meaning::cupti_disable) {
-    use.claims = true;
-  }
+  const Meaning meaning = invocation.entry.meaning;
+  if (meaning == Meaning::cupti_subscribe || meaning == Meaning::cupti_unsubscribe) return;
   if (collector == nullptr || collector_pid != getpid() || !collector_has_cupti) return;
   const Recorder quiet;
   collector_has_cupti = false;
-  collector->hand_over(is_another_copy());
+  collector.load()->hand_over();
   if (use.register_buffers != nullptr) use.register_buffers(request_buffer, deliver_buffer);
 }
 
@@ -90,8 +80,10 @@ void note(const Invocation& invocation) {
     case Meaning::cupti_enable:
       use.kinds.set(kind);
       break;
+    case Meaning::cupti_enable_function:
+      if (static_cast<std::uint8_t>(invocation.arguments[1]) != 0) use.kinds.set(invocation.entry.flags);
+      break;
     case Meaning::cupti_disable:
-      if (use.kinds.test(kind) && use.kinds.count() == 1) use.claims = false;
       use.kinds.reset(kind);
       break;
     default:
@@ -106,10 +98,20 @@ void offer_cupti_to(const trace::Collector& new_collector) {
     const std::scoped_lock lock(mutex);
     collector = &new_collector;
     collector_pid = getpid();
-    if (use.claims || is_another_copy()) collector->hand_over(false);
+    if (use.kinds.any()) collector.load()->hand_over();
     may_be_free = true;
   }
   take_cupti_if_free();
+}
+
+const void* function_of_programs_cupti() { return programs_copy; }
+
+void* in_attached_cupti(const char* symbol, void* found) {
+  const trace::Collector* const running = collector;
+  void* const attached = running != nullptr ? real_dlsym(running->cupti_library, symbol) : nullptr;
+  dlerror();
+  if (running == nullptr) programs_copy = found;
+  return attached != nullptr ? attached : found;
 }
 
 CUresult share_cupti(Invocation& invocation) {
@@ -120,6 +122,7 @@ CUresult share_cupti(Invocation& invocation) {
   {
     const std::scoped_lock lock(mutex);
     may_be_free = false;
+    programs_copy = reinterpret_cast<const void*>(invocation.real);
     hand_over(invocation);
   }
   auto& arguments = invocation.arguments;
@@ -132,7 +135,7 @@ CUresult share_cupti(Invocation& invocation) {
   const CUresult result = invocation.run();
   const std::scoped_lock lock(mutex);
   if (result == 0) note(invocation);
-  may_be_free = !collector_has_cupti && !use.claims;
+  may_be_free = !collector_has_cupti && use.kinds.none();
   return result;
 }
 
@@ -140,10 +143,9 @@ void take_cupti_if_free() {
   if (!may_be_free.load(std::memory_order_relaxed) || program_buffers > 0) return;
   const std::scoped_lock lock(mutex);
   if (!may_be_free.exchange(false) || collector == nullptr || collector_pid != getpid()) return;
-  // Another copy stays attached to the driver until it is finalized.
-  if (use.claims || is_another_copy()) return;
+  if (use.kinds.any()) return;
   collector_has_cupti = true;
-  collector->take_cupti(use.subscribes, use.clock);
+  collector.load()->take_cupti(use.subscribes, use.clock);
 }
 
 }  // namespace gputrace::interpose::cuda

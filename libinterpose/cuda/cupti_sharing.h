@@ -9,6 +9,15 @@ namespace gputrace::interpose::cuda {
 
 void offer_cupti_to(const trace::Collector& collector);
 
+// Only the first copy of CUPTI to attach to the driver ever works in a process, even after it has
+// been finalized. So the collector takes the program's copy if there is one yet, and otherwise the
+// program is led to the collector's, as Triton's Proton, which brings its own, must be.
+
+/// Null if the program has not looked one up or called one.
+const void* function_of_programs_cupti();
+/// What dlsym should answer for a CUPTI function that it has `found`.
+void* in_attached_cupti(const char* symbol, void* found);
+
 /// Runs one of the program's CUPTI calls, handing CUPTI over first.
 CUresult share_cupti(Invocation& invocation);
 

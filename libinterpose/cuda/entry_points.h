@@ -49,6 +49,7 @@ enum class Meaning : std::uint8_t {
   cupti_set_buffers,
   cupti_set_clock,
   cupti_enable,
+  cupti_enable_function,
   cupti_disable,
   cupti_flush,
   cupti_configure,

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/invocation.h"
 #include "libinterpose/export.h"
@@ -88,14 +89,16 @@ void* in_driver(const char* symbol) {
 #include "libinterpose/cuda/entry_points.def"
 
 bool is_hooked(std::string_view symbol) {
-  return symbol.starts_with("cu") && index_of(symbol) < entries.size();
+  return symbol.starts_with("cupti") || (symbol.starts_with("cu") && index_of(symbol) < entries.size());
 }
 
 void* dlsym_hooked(void* handle, const char* symbol) {
   const std::size_t index = index_of(symbol);
   static std::atomic<bool> noted;
-  void* const found = real_dlsym(handle, symbol);
+  void* found = real_dlsym(handle, symbol);
   if (found == nullptr) return nullptr;
+  if (std::string_view(symbol).starts_with("cupti") && !is_own(found)) found = in_attached_cupti(symbol, found);
+  if (index == entries.size()) return found;
   // A program that probes for CUDA must not mistake the exported hooks for a driver.
   if (is_own(found) && next_definition(index) == nullptr) return nullptr;
   if (!entries[index].is_cupti()) note_once(noted, trace::NoticeKind::driver_found);

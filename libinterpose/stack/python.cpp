@@ -67,7 +67,6 @@ struct Interpreter {
   Builtin** builtins;
   Object (*thread_state)();
   int (*is_initialized)();
-  int (*holds_gil)();
   int (*line_at)(Object, int);
 };
 
@@ -132,7 +131,7 @@ const char* find_interpreter() {
       find(traces_references, "_Py_ForgetReference") || !find(found.code_type, "PyCode_Type") ||
       !find(found.builtins, "PyImport_Inittab") ||
       !find(found.thread_state, "PyGILState_GetThisThreadState") ||
-      !find(found.is_initialized, "Py_IsInitialized") || !find(found.holds_gil, "PyGILState_Check") ||
+      !find(found.is_initialized, "Py_IsInitialized") ||
       !find(found.line_at, "PyCode_Addr2Line")) {
     return get_version();
   }
@@ -154,8 +153,6 @@ bool is_clock_function(std::uintptr_t address) {
   constexpr std::array clocks{"time", "perf_counter", "monotonic", "process_time", "thread_time", "clock_gettime"};
   return method->name != nullptr && trace::starts_with_any(method->name, clocks);
 }
-
-bool holds_gil() { return thread_state() != nullptr && interpreter.holds_gil() != 0; }
 
 std::span<Frame> walk(std::span<Frame> frames) {
   const Layout& layout = *interpreter.layout;

@@ -20,7 +20,6 @@ bool is_interpreter(const link_map* module);
 
 /// Whether the code at `address` is one of the clocks in the `time` module.
 bool is_clock_function(std::uintptr_t address);
-bool holds_gil();
 
 struct Frame {
   const std::byte* code;

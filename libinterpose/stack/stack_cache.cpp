@@ -51,6 +51,7 @@ Extent extent_into_python(std::span<const NativeFrame> frames, std::size_t entry
     extent.deciding = i + 1;
     extent.stack.is_incidental = false;
   }
+  extent.is_wanted = !extent.stack.is_incidental || purpose == Purpose::date_read;
   return extent;
 }
 
@@ -73,9 +74,7 @@ Extent extent_of(std::span<const NativeFrame> frames, Purpose purpose) {
 CapturedStack StackCache::capture(const std::uintptr_t* return_slot, Purpose purpose,
                                   trace::Writer& writer) {
   CapturedStack stack = native_stack(return_slot, purpose, writer);
-  if (!stack.enters_python) return stack;
-  // Without the GIL, the interpreter is timing its wait for it.
-  if (stack.is_incidental && !python::holds_gil()) return {};
+  if (!stack.enters_python || stack.id == 0) return stack;
   stack.id = with_python_frames(stack.id, writer);
   return stack;
 }

@@ -12,7 +12,13 @@
 
 namespace gputrace::interpose {
 
-enum class Purpose : std::uint8_t { gpu_call, clock_read };
+enum class Purpose : std::uint8_t {
+  gpu_call,
+  /// A read of the calendar clock, which Python's `datetime` makes from inside the interpreter.
+  date_read,
+  /// A read of any other. The interpreter makes those for every lock, sleep and GIL wait.
+  clock_read,
+};
 
 struct CapturedStack {
   /// Zero for a clock read that cannot be a timer's.

@@ -62,6 +62,11 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"wrong_stream", "wrong-stream error"},
       {"launch_failed", "launch-failed error"},
       {"empty_timer", "empty-timer note"},
+      {"host_timer_no_sync", "host-timer-no-sync error"},
+      {"host_timer_inherits_work", "host-timer-inherits-work error"},
+      {"cpu_clock", "cpu-clock error"},
+      {"wrong_unit", "wrong-unit error"},
+      {"printed_value_unexplained", "printed-value-unexplained note"},
   }));
   CAPTURE(sample);
   CHECK(trace("sample_" + sample).findings() == Strings{finding});

@@ -88,12 +88,14 @@ void observe(const fake::Submitted* work, std::size_t count) {
           kind == Kind::download ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH : other;
     }
   }
-  if (!state().reports_calls) return;
+  if (!state().reports_calls && !state().kinds.contains(CUPTI_ACTIVITY_KIND_DRIVER)) return;
   // The call lasts long enough that aligning the clocks cannot move its middle outside it.
   const std::uint64_t now = fake::fake_now() + 1000;
   while (fake::fake_now() < now + 1000) {
   }
-  add<CUpti_ActivityAPI>(CUPTI_ACTIVITY_KIND_DRIVER, now, now).threadId =
+  auto& call = add<CUpti_ActivityAPI>(CUPTI_ACTIVITY_KIND_DRIVER, now, now);
+  call.cbid = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
+  call.threadId =
       static_cast<std::uint32_t>(pthread_self());
 }
 

@@ -22,7 +22,7 @@ class TraceBuilder {
   /// Each `site` is a stack of its own.
   trace::ThreadCall& call(Op op, Handle queue = 0, Handle object = 0, std::uint16_t flags = 0,
                           trace::Id site = 1) {
-    process.stacks[site] = {{.address = site * 16}};
+    process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
     now += 1000;
     process.calls.push_back({{.stack = site,
                               .begin = now,
@@ -43,7 +43,7 @@ class TraceBuilder {
   }
   void record(Handle event, Handle queue = legacy) { call(Op::mark_queue, queue, event); }
   void wait_all() {
-    call(Op::wait_context);
+    call(Op::wait_context).end = std::max(now + 1500, gpu_free_);
     now = std::max(now, gpu_free_);
   }
 
@@ -71,6 +71,16 @@ class TraceBuilder {
     call(Op::read_interval, start, stop, trace::flag::poll, site).status = status;
   }
 
+  /// Returns the time read, in milliseconds. These stacks have no code, so only printing it can make
+  /// an interval a timer.
+  double clock(trace::Id site, std::uint8_t flags = 0) {
+    process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
+    now += 1000;
+    process.clock_reads.push_back({{.stack = site, .time = now, .value = now, .clock = CLOCK_MONOTONIC, .flags = flags}, thread});
+    return to_ms(now);
+  }
+  void sleep(double ms) { now += static_cast<Nanos>(ms * 1e6); }
+
   void switch_off_gpu_times() {
     process.activities.clear();
     process.api_calls.clear();
@@ -80,6 +90,7 @@ class TraceBuilder {
   [[nodiscard]] Report report() const {
     Analysis analysis;
     analysis.add(process);
+    analysis.add_output(output);
     return analysis.finish();
   }
 
@@ -93,6 +104,7 @@ class TraceBuilder {
   }
 
   trace::Process process;
+  std::string output;
   std::uint32_t thread = 1;
   Nanos now = 1'000'000;
 

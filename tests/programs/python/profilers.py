@@ -52,6 +52,8 @@ else:
 
 
 def multiply():
+    if sys.argv[1] != "jax":
+        torch.special.i0e(matrix[0])  # Compiled at run time, and so launched through the driver.
     float((matrix @ matrix)[0, 0])
 
 

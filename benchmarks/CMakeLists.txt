@@ -1,0 +1,5 @@
+# It has the name of a vendor's library, so its clock reads are treated as the driver's are.
+add_library(vendor_reads SHARED vendor_reads.cpp)
+set_target_properties(vendor_reads PROPERTIES OUTPUT_NAME nvidia-reads CXX_VISIBILITY_PRESET default)
+add_executable(clock_reads clock_reads.cpp)
+target_link_libraries(clock_reads PRIVATE vendor_reads)

@@ -1,0 +1,181 @@
+// Host timers, right and wrong, and clock reads that are no timers.
+#include <omp.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <ctime>
+#include <mutex>
+#include <thread>
+
+#include "tests/programs/driver_gpu.h"
+#include "tests/programs/scenario.h"
+
+namespace {
+
+constexpr double long_ms = 200;
+volatile double result = 0;
+
+double steady_ms() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// `now` gives milliseconds.
+template <class Now>
+void time_without_waiting(const Now& now) {
+  const Gpu gpu;
+  const double start = now();
+  gpu.spin(long_ms);
+  double stop = 0;
+  AT_LINE(stop = now());
+  std::printf("kernel: %.5f ms\n", stop - start);
+}
+
+template <class Log>
+void log_around_launch(const Log& log) {
+  const Gpu gpu;
+  log("begin");
+  usleep(20'000);
+  log("launching");
+  gpu.spin(long_ms);
+  usleep(3000);
+  log("launched");
+  usleep(3000);
+  log("end");
+}
+
+}  // namespace
+
+SCENARIO(by_chrono) { time_without_waiting(steady_ms); }
+SCENARIO(by_openmp) {
+  time_without_waiting([] { return omp_get_wtime() * 1e3; });
+}
+SCENARIO(by_gettimeofday) {
+  time_without_waiting([] {
+    timeval time{};
+    gettimeofday(&time, nullptr);
+    return static_cast<double>(time.tv_sec % 100'000 * 1'000'000 + time.tv_usec) / 1e3;
+  });
+}
+SCENARIO(by_timespec_get) {
+  time_without_waiting([] {
+    std::timespec time{};
+    std::timespec_get(&time, TIME_UTC);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+  });
+}
+
+SCENARIO(by_cpu_clock) {
+  const Gpu gpu;
+  const std::clock_t start = std::clock();
+  gpu.spin(long_ms);
+  usleep(250'000);
+  cuCtxSynchronize();
+  std::printf("%.6f s\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+}
+
+SCENARIO(prints_only_throughput) {
+  const Gpu gpu;
+  const double start = steady_ms();
+  gpu.spin(long_ms);
+  std::printf("%.1f GB/s\n", 1 / (steady_ms() - start));
+}
+
+SCENARIO(two_unprinted_timers) {
+  const Gpu gpu;
+  double start = steady_ms();
+  gpu.spin(5);
+  cuCtxSynchronize();
+  result = steady_ms() - start;
+  cuMemsetD8(gpu.memory, 0, 4);
+  cuCtxSynchronize();
+  start = steady_ms();
+  gpu.spin(10);
+  cuCtxSynchronize();
+  result = steady_ms() - start;
+}
+
+SCENARIO(inherits_warm_up) {
+  const Gpu gpu;
+  gpu.spin(long_ms);
+  const double start = steady_ms();
+  gpu.spin(5);
+  cuCtxSynchronize();
+  std::printf("%.4f ms\n", steady_ms() - start);
+}
+
+SCENARIO(wrong_unit) {
+  const Gpu gpu;
+  const double start = steady_ms();
+  gpu.spin(20);
+  cuCtxSynchronize();
+  std::fprintf(stderr, "\x1b[32m%.7f\x1b[0m ms\n", (steady_ms() - start) / 1e3);
+}
+
+SCENARIO(launches_from_workers) {
+  const Gpu gpu;
+  const double start = steady_ms();
+  std::thread([&] {
+    cuCtxSetCurrent(gpu.context);
+    gpu.spin(long_ms);
+  }).join();
+  std::printf("%.4f ms\n", steady_ms() - start);
+}
+
+SCENARIO(logs_dates) {
+  log_around_launch([](const char* text) {
+    timeval time{};
+    gettimeofday(&time, nullptr);
+    std::printf("%.24s %s\n", std::ctime(&time.tv_sec), text);
+  });
+}
+SCENARIO(logs_clock_values) {
+  log_around_launch([](const char* text) { std::printf("%.3f %s\n", steady_ms(), text); });
+}
+SCENARIO(logs_stamps) {
+  log_around_launch([](const char* text) {
+    static const double first = steady_ms();
+    std::printf("[%9.6f] %s\n", (steady_ms() - first) / 1e3, text);
+  });
+}
+SCENARIO(logs_running_total) {
+  const double first = steady_ms();
+  log_around_launch([&](const char* text) { std::printf("%s at %.4f ms\n", text, steady_ms() - first); });
+}
+
+SCENARIO(shows_progress) {
+  const Gpu gpu;
+  const double start = steady_ms();
+  for (int step = 0; step < 10; ++step) {
+    gpu.spin(20);
+    std::printf("step %d, %.4f ms so far\n", step, steady_ms() - start);
+  }
+}
+
+SCENARIO(waits_with_timeouts) {
+  const Gpu gpu;
+  std::mutex mutex;
+  std::condition_variable nothing;
+  std::unique_lock lock(mutex);
+  nothing.wait_for(lock, std::chrono::milliseconds(1));
+  gpu.spin(long_ms);
+  nothing.wait_for(lock, std::chrono::milliseconds(1));
+}
+
+SCENARIO(has_heartbeat_thread) {
+  const Gpu gpu;
+  std::atomic<bool> done = false;
+  const std::jthread heartbeat([&] {
+    while (!done) {
+      const double start = steady_ms();
+      usleep(2000);
+      std::printf("beat %.4f ms\n", steady_ms() - start);
+    }
+  });
+  for (int i = 0; i < 5; ++i, usleep(3000)) gpu.spin(20);
+  done = true;
+}
+
+int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -1,0 +1,76 @@
+"""Timers in Python, on the driver through ctypes, which releases the GIL around each call."""
+
+import ctypes
+import datetime
+import logging
+import sys
+import threading
+import time
+
+cuda = (ctypes.PyDLL if sys.argv[2:] == ["holding"] else ctypes.CDLL)("libcuda.so.1")
+cuda.cuInit(0)
+
+
+def spin(ms):
+    length = ctypes.c_double(ms)
+    parameters = (ctypes.c_void_p * 1)(ctypes.addressof(length))
+    cuda.cuLaunchKernel(None, 1, 1, 1, 1, 1, 1, 0, None, parameters, None)
+
+
+def print_previous_line():
+    print("line", sys._getframe(1).f_lineno - 1)
+
+
+def without_wait_测试():
+    start = time.perf_counter()
+    spin(200)
+    stop = time.perf_counter()
+    print_previous_line()
+    print(f"{stop - start:.7f} s")
+
+
+def unprinted():
+    start = time.time()
+    spin(200)
+    stop = time.time()
+    print_previous_line()
+    return stop - start
+
+
+def by_datetime():
+    start = datetime.datetime.now()
+    spin(200)
+    time.sleep(0.011)
+    stop = datetime.datetime.now()
+    print_previous_line()
+    print((stop - start).total_seconds(), "seconds")
+
+
+def sleeps_logs_and_contends():
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    threading.Thread(target=lambda: sum(range(3_000_000))).start()
+    time.sleep(0.001)
+    logging.info("before")
+    spin(200)
+    time.sleep(0.001)
+    logging.info("after")
+
+
+def framework_gives_up():
+    from torch import Event
+
+    start, stop = Event(cuda), Event(cuda)
+    start.record()
+    spin(200)
+    stop.record()
+    start.elapsed_time(stop)
+    print_previous_line()
+    time.sleep(0.3)
+    start.record()
+    spin(1)
+    stop.record()
+    time.sleep(0.1)
+    start.elapsed_time(stop)
+
+
+globals()[sys.argv[1]]()
