@@ -46,7 +46,8 @@ void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std:
                             static_cast<double>(latest_pair_.timestamp - first_pair_.timestamp);
   }
   CUpti_Activity* record = nullptr;
-  while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS) write(cupti, *record);
+  while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS)
+    write(cupti, *record);
   std::size_t dropped = 0;
   if (cupti.dropped_records(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
     writer_.notice(trace::NoticeKind::cupti_dropped, static_cast<std::int64_t>(dropped));
@@ -128,7 +129,8 @@ ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti) const 
 
 trace::Nanos ActivityWriter::to_trace_time(std::uint64_t timestamp) const {
   const auto ticks = static_cast<std::int64_t>(timestamp - latest_pair_.timestamp);
-  return latest_pair_.time + static_cast<trace::Nanos>(static_cast<double>(ticks) * nanoseconds_per_tick_);
+  return latest_pair_.time +
+         static_cast<trace::Nanos>(static_cast<double>(ticks) * nanoseconds_per_tick_);
 }
 
 }  // namespace gputrace::collector

@@ -89,7 +89,8 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
     return nullptr;
   }
   static const trace::Collector collector{
-      .take_cupti = [](bool subscribes, trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
+      .take_cupti = [](bool subscribes,
+                       trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
       .hand_over = [] { session.hand_over(); },
       .cupti_library = cupti->library,
       .drain = drain};

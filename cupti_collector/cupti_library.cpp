@@ -84,8 +84,9 @@ void find_submitting_functions(Cupti& cupti) {
   constexpr std::array families{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
   for (CUpti_CallbackId id = 1; id < cupti.submits_work.size(); ++id) {
     const char* name = nullptr;
-    cupti.submits_work[id] = cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-                             name != nullptr && trace::starts_with_any(name, families);
+    cupti.submits_work[id] =
+        cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
+        name != nullptr && trace::starts_with_any(name, families);
   }
 }
 
@@ -105,7 +106,7 @@ std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& p
       find(cupti.result_string, "cuptiGetResultString") &&
       find(cupti.callback_name, "cuptiGetCallbackName") &&
       find(cupti.timestamp, "cuptiGetTimestamp") &&
-            find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
+      find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
       find(cupti.register_callbacks, "cuptiActivityRegisterCallbacks") &&
       find(cupti.enable, "cuptiActivityEnable") && find(cupti.disable, "cuptiActivityDisable") &&
       find(cupti.flush, "cuptiActivityFlushAll") &&

@@ -33,9 +33,9 @@ struct Cupti {
   std::bitset<2048> submits_work;
 };
 
-/// Opens the copy that the program is using or the user named, or else the first of: one that is already loaded, one in the
-/// program's Python environment, one on the library path, and a toolkit's. On failure `problem`
-/// says what was wrong.
+/// Opens the copy that the program is using or the user named, or else the first of: one that is
+/// already loaded, one in the program's Python environment, one on the library path, and a
+/// toolkit's. On failure `problem` says what was wrong.
 std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& problem);
 
 }  // namespace gputrace::collector

@@ -24,13 +24,13 @@ void Session::take_cupti(bool program_subscribes, trace::CuptiClock clock) {
   if (is_recording_ || has_failed_ || !(program_subscribes || is_free_of_other_tools())) return;
   writer_.use_clock(cupti_, clock);
   promise_zeroed_buffers(true);
-  is_recording_ =
-      check(cupti_.register_callbacks(lend_buffer, read_buffer), "cuptiActivityRegisterCallbacks") &&
-      std::ranges::all_of(work_kinds,
-                          [this](CUpti_ActivityKind kind) {
-                            return check(cupti_.enable(kind), "cuptiActivityEnable");
-                          }) &&
-      enable_submitting_calls(true);
+  is_recording_ = check(cupti_.register_callbacks(lend_buffer, read_buffer),
+                        "cuptiActivityRegisterCallbacks") &&
+                  std::ranges::all_of(work_kinds,
+                                      [this](CUpti_ActivityKind kind) {
+                                        return check(cupti_.enable(kind), "cuptiActivityEnable");
+                                      }) &&
+                  enable_submitting_calls(true);
 }
 
 void Session::hand_over() {
@@ -83,7 +83,8 @@ bool Session::enable_submitting_calls(bool enabled) {
   // Single functions can be chosen only at the start. Later CUPTI accepts the choice and records
   // nothing, so all are recorded, and the writer drops the rest.
   if (cupti_.enable_driver_function == nullptr || was_handed_over_) {
-    return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER), "cuptiActivityEnable");
+    return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER),
+                 "cuptiActivityEnable");
   }
   for (CUpti_CallbackId id = 0; id < cupti_.submits_work.size(); ++id) {
     if (cupti_.submits_work[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);

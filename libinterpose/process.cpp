@@ -116,8 +116,8 @@ void explain_missing_trace() {
   const int error = file_error.exchange(0);
   if (error == 0) return;
   static Line line;
-  std::snprintf(line.data(), line.size(), "gputrace: cannot record process %d in %s: %s\n", getpid(),
-                directory.data(), std::strerror(error));
+  std::snprintf(line.data(), line.size(), "gputrace: cannot record process %d in %s: %s\n",
+                getpid(), directory.data(), std::strerror(error));
   say(line.data());
 }
 

@@ -5,7 +5,7 @@
 
 int main(int argc, char** argv) {
   const Sample s(argc, argv);
-  for (int i = 0; i < 3; ++i)  iterate<<<block_count, block_size>>>(s.values);
+  for (int i = 0; i < 3; ++i) iterate<<<block_count, block_size>>>(s.values);
   if (s.fixed) cudaDeviceSynchronize();
 
   const auto start = std::chrono::steady_clock::now();

@@ -27,22 +27,23 @@ constexpr bool is_in_python_package(std::string_view path) {
 /// Whether the library reads clocks only for its own ends.
 constexpr bool keeps_own_time(std::string_view path) {
   constexpr std::array names{
-      "libcuda.", "libcudart", "libcublas", "libcudnn", "libcufft", "libcufile", "libcupti",
-      "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvidia",
-      "libnvinfer", "libnvJit", "libnvrtc", "libnvshmem", "libtorch", "libc10", "libjemalloc",
-      "libtcmalloc", "libmimalloc", "libinterpose."};
+      "libcuda.", "libcudart", "libcublas",   "libcudnn",    "libcufft",    "libcufile",
+      "libcupti", "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
+      "libnpp",   "libnvidia", "libnvinfer",  "libnvJit",    "libnvrtc",    "libnvshmem",
+      "libtorch", "libc10",    "libjemalloc", "libtcmalloc", "libmimalloc", "libinterpose."};
   return starts_with_any(base_name(path), names) || is_in_python_package(path);
 }
 
 constexpr bool is_library_module(std::string_view path) {
-  constexpr std::array folders{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
+  constexpr std::array folders{"/lib/",           "/lib64/",           "/usr/lib/", "/usr/lib64/",
                                "/usr/local/cuda", "/usr/local/nvidia", "/opt/cuda", "/opt/nvidia"};
-  constexpr std::array names{"libc.so", "libstdc++", "libc++", "libgomp", "libomp", "libiomp",
-                             "libmpi", "libopen-pal", "libffi", "libpython", "python3", "libasan",
-                             "libtsan", "linux-vdso"};
+  constexpr std::array names{"libc.so", "libstdc++", "libc++",      "libgomp",   "libomp",
+                             "libiomp", "libmpi",    "libopen-pal", "libffi",    "libpython",
+                             "python3", "libasan",   "libtsan",     "linux-vdso"};
   return starts_with_any(path, folders) || starts_with_any(base_name(path), names) ||
          keeps_own_time(path) || path.find("/lib-dynload/") != std::string_view::npos ||
-         base_name(path).starts_with("__triton_launcher") || path.find("/torchinductor_") != std::string_view::npos;
+         base_name(path).starts_with("__triton_launcher") ||
+         path.find("/torchinductor_") != std::string_view::npos;
 }
 
 }  // namespace gputrace::trace

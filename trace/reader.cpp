@@ -31,8 +31,8 @@ class ChunkReader {
       std::memcpy(&head, chunk.data(), sizeof head);
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
-      if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, ClockRead, ApiCall, GpuActivity, Notice>(
-              head.type, chunk.substr(0, head.size))) {
+      if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, ClockRead, ApiCall,
+                       GpuActivity, Notice>(head.type, chunk.substr(0, head.size))) {
         return false;
       }
       chunk.remove_prefix(padded(head.size));
@@ -57,9 +57,9 @@ class ChunkReader {
 
   using Tail = std::string_view;
   void add(const Thread& thread, Tail /*tail*/) {
- tid_ = thread.tid;
- process_.thread_selves[tid_] = thread.self;
-}
+    tid_ = thread.tid;
+    process_.thread_selves[tid_] = thread.self;
+  }
   void add(const Text& text, Tail tail) { process_.texts[text.id] = tail; }
   void add(const Module& module, Tail tail) {
     process_.modules[module.id] = {std::string(tail), module.modified_ns};

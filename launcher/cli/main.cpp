@@ -58,7 +58,8 @@ Ending run(const Options& options) {
   const ScratchFolder folder;
   prepare_environment(folder.path(), options.no_cupti);
   Capture capture(folder.path());
-  const Ending ending = run_program(options.operands, options.no_capture ? Redirections() : capture.start());
+  const Ending ending =
+      run_program(options.operands, options.no_capture ? Redirections() : capture.start());
   capture.finish();
   if (ending.signal != 0 && ending.signal != SIGPIPE) {
     complain(fmt::format("the program was ended by signal {} ({})", ending.signal,

@@ -7,8 +7,8 @@
 namespace gputrace {
 namespace {
 
-void add_statistics(const Candidate& candidate, std::uint32_t first, std::uint32_t last, double rarity,
-                    std::vector<Summary>& summaries) {
+void add_statistics(const Candidate& candidate, std::uint32_t first, std::uint32_t last,
+                    double rarity, std::vector<Summary>& summaries) {
   const auto value = [&](std::uint32_t index) { return candidate.samples[index].milliseconds; };
   std::vector<std::uint32_t> order(last - first);
   std::iota(order.begin(), order.end(), first);
@@ -40,7 +40,8 @@ std::array<std::uint32_t, 5> divisors_of(const Candidate& candidate, WorkRange w
 
 }  // namespace
 
-std::vector<Summary> summaries_of(const Candidate& candidate, std::uint32_t first, std::uint32_t last) {
+std::vector<Summary> summaries_of(const Candidate& candidate, std::uint32_t first,
+                                  std::uint32_t last) {
   const auto& samples = candidate.samples;
   const bool is_single = last - first == 1;
   std::vector<Summary> summaries{

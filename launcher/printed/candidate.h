@@ -59,6 +59,7 @@ struct Candidate {
 /// The sum, mean, median and so on of samples `first` to `last`, with and without the first few,
 /// and each divided by the launches or iterations in a sample. Any two blocks of one size give
 /// corresponding lists; a summary that does not apply is NaN.
-std::vector<Summary> summaries_of(const Candidate& candidate, std::uint32_t first, std::uint32_t last);
+std::vector<Summary> summaries_of(const Candidate& candidate, std::uint32_t first,
+                                  std::uint32_t last);
 
 }  // namespace gputrace

@@ -9,7 +9,8 @@ namespace gputrace {
 namespace {
 
 /// Apostrophes, underscores, and thin and no-break spaces only ever group thousands.
-constexpr std::array<std::string_view, 6> groupers{"'", "_", "\u2019", "\u00a0", "\u2009", "\u202f"};
+constexpr std::array<std::string_view, 6> groupers{"'",      "_",      "\u2019",
+                                                   "\u00a0", "\u2009", "\u202f"};
 
 bool is_digit_at(std::string_view text, std::size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -34,7 +35,8 @@ std::size_t separator_length(std::string_view text, bool allows_commas) {
 bool is_grouped(std::string_view whole, char mark) {
   const std::size_t first = whole.find(mark);
   if (first == std::string_view::npos) return true;
-  if (first == 0 || first > 3 || whole.front() == '0' || (whole.size() - first) % 4 != 0) return false;
+  if (first == 0 || first > 3 || whole.front() == '0' || (whole.size() - first) % 4 != 0)
+    return false;
   for (std::size_t i = first; i < whole.size(); ++i) {
     if ((whole[i] == mark) != ((i - first) % 4 == 0)) return false;
   }
@@ -46,7 +48,8 @@ std::optional<Number> read(std::string_view mantissa, int exponent, char point, 
   const std::string_view fraction = mantissa.substr(std::min(whole.size() + 1, mantissa.size()));
   if (skip_digits(fraction, 0) != fraction.size() || !is_grouped(whole, grouper)) return {};
   std::string digits;
-  std::ranges::copy_if(mantissa, std::back_inserter(digits), [](char c) { return c >= '0' && c <= '9'; });
+  std::ranges::copy_if(mantissa, std::back_inserter(digits),
+                       [](char c) { return c >= '0' && c <= '9'; });
   digits.erase(0, digits.find_first_not_of('0'));
   double units = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), units);

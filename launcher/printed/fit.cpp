@@ -35,9 +35,11 @@ double Claim::chance(const Summary& summary, Candidate::Source source) const {
   using Source = Candidate::Source;
   const double distance = std::abs(milliseconds - std::abs(summary.milliseconds));
   const double chance = std::max(2 * distance, quantum_ms) / milliseconds / spread;
-  const double exact = rounding_of(*this) + (source == Source::calendar_clock ? calendar_step_ms * summary.leverage : 0);
+  const double exact = rounding_of(*this) +
+                       (source == Source::calendar_clock ? calendar_step_ms * summary.leverage : 0);
   if (distance <= exact) return chance;
-  if (source != Source::device && distance <= exact + truncation_ms * summary.leverage) return chance * truncation_rarity;
+  if (source != Source::device && distance <= exact + truncation_ms * summary.leverage)
+    return chance * truncation_rarity;
   return std::numeric_limits<double>::infinity();
 }
 

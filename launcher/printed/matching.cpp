@@ -27,7 +27,8 @@ struct Attempt {
 bool has_unit(const Series& series) { return series.numbers.front().unit != nullptr; }
 
 bool speaks_of_time(const Series& series) {
-  return mentions(series.label, {"time", "took", "elapsed", "latency", "duration", "runtime", "cost", "耗时", "时间", "用时"});
+  return mentions(series.label, {"time", "took", "elapsed", "latency", "duration", "runtime",
+                                 "cost", "耗时", "时间", "用时"});
 }
 
 bool is_per_item(const Series& series) {
@@ -43,8 +44,9 @@ bool may_be_divided(const Series& series, const Fit& fit) {
 }
 
 bool is_a_setting(const Series& series) {
-  return mentions(series.label, {"timeout", "time out", "limit", "interval", "eta", "remaining", "budget", "sleep",
-                                 "delay", "period", "step size", "dt", "simul", "resolution", "target", "every"});
+  return mentions(series.label, {"timeout", "time out", "limit", "interval", "eta", "remaining",
+                                 "budget", "sleep", "delay", "period", "step size", "dt", "simul",
+                                 "resolution", "target", "every"});
 }
 
 Attempt attempt(const Series& series, const Pool& pool, Units units) {
@@ -70,7 +72,8 @@ class Matcher {
  public:
   Matcher(const Output& output, std::span<Candidate* const> candidates)
       : output_(output),
-        pool_(candidates, static_cast<std::size_t>(std::ranges::count_if(output.series, has_unit))) {}
+        pool_(candidates,
+              static_cast<std::size_t>(std::ranges::count_if(output.series, has_unit))) {}
 
   /// Tries the unmatched series that `selects` accepts.
   template <class Predicate>
@@ -98,12 +101,16 @@ class Matcher {
   [[nodiscard]] std::vector<Stray> strays(double unmeasured_ms) const {
     std::vector<Stray> found;
     for (const Series& series : output_.series) {
-      if (!has_unit(series) || series.is_stamp || matched_.contains(&series) || is_a_setting(series)) continue;
+      if (!has_unit(series) || series.is_stamp || matched_.contains(&series) ||
+          is_a_setting(series))
+        continue;
       const auto is_far = [&](const PrintedNumber& number) {
         return std::ranges::all_of(number.readings, [&](const Number& reading) {
           const double ms = reading.value * number.unit->milliseconds;
-          const double high = reading.value == 0 ? reading.quantum * number.unit->milliseconds : 10 * ms;
-          if (ms > 0 && (ms <= unmeasured_ms || (is_per_item(series) && pool_.has_value_within(ms, INFINITY)))) {
+          const double high =
+              reading.value == 0 ? reading.quantum * number.unit->milliseconds : 10 * ms;
+          if (ms > 0 && (ms <= unmeasured_ms ||
+                         (is_per_item(series) && pool_.has_value_within(ms, INFINITY)))) {
             return false;
           }
           return !pool_.has_value_within(ms / 10, high);
@@ -124,8 +131,8 @@ class Matcher {
       if (fit.chance > threshold) continue;
       const PrintedNumber& number = series.numbers[i];
       const bool is_mistaken = units == Units::mistaken && !may_be_divided(series, fit);
-      fit.candidate->matches.push_back(
-          {&series, &number, &output_.lines[number.line], fit.summary, is_mistaken ? fit.unit : nullptr});
+      fit.candidate->matches.push_back({&series, &number, &output_.lines[number.line], fit.summary,
+                                        is_mistaken ? fit.unit : nullptr});
     }
     matched_.insert(&series);
   }
@@ -142,8 +149,9 @@ std::vector<Stray> match_output(const Output& output, std::span<Candidate* const
   if (output.series.empty() || candidates.empty()) return {};
   Matcher matcher(output, candidates);
   matcher.match(has_unit, Units::as_printed, risk_with_unit);
-  matcher.match([&](const Series& series) { return has_unit(series) && matcher.fits_nothing(series); },
-                Units::mistaken, risk_of_wrong_unit);
+  matcher.match(
+      [&](const Series& series) { return has_unit(series) && matcher.fits_nothing(series); },
+      Units::mistaken, risk_of_wrong_unit);
   matcher.match([](const Series& series) { return !has_unit(series) && speaks_of_time(series); },
                 Units::as_printed, risk_with_time_label);
   matcher.match([](const Series& series) { return !has_unit(series) && !speaks_of_time(series); },

@@ -1,8 +1,8 @@
 // Decides which printed numbers are which timers'.
 //
 // Any number equals some summary of some pair of clock reads if enough are tried. So each match
-// gets the chance that it is a coincidence, from how closely it fits and how many others were tried,
-// and the Benjamini-Hochberg procedure accepts as many as keep a false one unlikely.
+// gets the chance that it is a coincidence, from how closely it fits and how many others were
+// tried, and the Benjamini-Hochberg procedure accepts as many as keep a false one unlikely.
 #pragma once
 
 #include <span>

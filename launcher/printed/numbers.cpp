@@ -19,7 +19,8 @@ std::string without_escapes(std::string_view line) {
   std::string plain;
   for (std::size_t at = line.find("\x1b["); at != npos; at = line.find("\x1b[")) {
     plain += line.substr(0, at);
-    line.remove_prefix(std::min(line.find_first_not_of("0123456789;:?", at + 2), line.size() - 1) + 1);
+    line.remove_prefix(std::min(line.find_first_not_of("0123456789;:?", at + 2), line.size() - 1) +
+                       1);
   }
   return plain += line;
 }
@@ -56,7 +57,8 @@ std::vector<Token> tokens_of(std::string_view line, bool commas_part_fields) {
         readings = readings_of(rest.substr(0, length));
       } else {  // It may still be one, as 128,256.5 is.
         const std::string_view digits = rest.substr(0, length);
-        std::ranges::copy(readings_of(digits.substr(digits.rfind(',') + 1)), std::back_inserter(readings));
+        std::ranges::copy(readings_of(digits.substr(digits.rfind(',') + 1)),
+                          std::back_inserter(readings));
       }
     }
     tokens.push_back({at, at + length, std::move(readings)});
@@ -130,7 +132,8 @@ void Output::add(std::string_view text) {
   heading_.clear();
   while (!text.empty()) {
     std::size_t end = std::min(text.substr(0, longest_line).find_first_of("\r\n"), text.size());
-    if (end > longest_line) end = std::min(text.substr(0, longest_line).find_last_of(", "), longest_line);
+    if (end > longest_line)
+      end = std::min(text.substr(0, longest_line).find_last_of(", "), longest_line);
     add_line(boost::trim_copy(without_escapes(text.substr(0, end))));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
@@ -152,7 +155,8 @@ void Output::add_line(std::string line) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens[i];
     const bool is_last = i + 1 == tokens.size();
-    const std::string_view after = text.substr(token.end, is_last ? npos : tokens[i + 1].begin - token.end);
+    const std::string_view after =
+        text.substr(token.end, is_last ? npos : tokens[i + 1].begin - token.end);
     const Suffix suffix = suffix_of(after);
     const std::size_t trailer = std::max(suffix.length, end_of_trailer(after, is_last));
     label_start = std::max(label_start, token.begin - std::min(token.begin, longest_label));
@@ -163,15 +167,19 @@ void Output::add_line(std::string line) {
     const std::string lead = words_of(columns.name_at(token.begin) + ' ' + std::string(before));
     const Unit* const unit = suffix.unit != nullptr ? suffix.unit : unit_in(lead);
     if (unit == nullptr) {
-      std::erase_if(token.readings, [](const Number& number) { return number.significant_digits < 3; });
+      std::erase_if(token.readings,
+                    [](const Number& number) { return number.significant_digits < 3; });
       if (token.readings.empty()) continue;
     }
     const auto [entry, is_new] = series_by_pattern_.try_emplace(
-        std::to_string(pattern) + ' ' + std::to_string(i) + boost::erase_all_copy(lead, " "), series.size());
+        std::to_string(pattern) + ' ' + std::to_string(i) + boost::erase_all_copy(lead, " "),
+        series.size());
     if (is_new) {
-      const bool is_stamp = i == 0 && boost::trim_right_copy_if(std::string(before), boost::is_any_of(" +")) == "[" &&
-                            after.substr(suffix.length).starts_with(']') && after.size() > suffix.length + 1;
-      series.push_back({lead + words_of(after.substr(0, std::min(trailer, longest_label))), is_stamp, {}});
+      const bool is_stamp =
+          i == 0 && boost::trim_right_copy_if(std::string(before), boost::is_any_of(" +")) == "[" &&
+          after.substr(suffix.length).starts_with(']') && after.size() > suffix.length + 1;
+      series.push_back(
+          {lead + words_of(after.substr(0, std::min(trailer, longest_label))), is_stamp, {}});
     }
     series[entry->second].numbers.push_back(
         {std::move(token.readings), unit, static_cast<std::uint32_t>(lines.size())});

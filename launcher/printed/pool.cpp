@@ -17,7 +17,8 @@ std::uint32_t size_of(const Candidate& candidate) {
 
 }  // namespace
 
-Pool::Pool(std::span<Candidate* const> candidates, std::size_t labelled_series) : candidates_(candidates) {
+Pool::Pool(std::span<Candidate* const> candidates, std::size_t labelled_series)
+    : candidates_(candidates) {
   for (Candidate* candidate : candidates) {
     if (candidate->samples.empty()) continue;
     ++rivals_[static_cast<std::size_t>(candidate->standing)];
@@ -47,7 +48,8 @@ void Pool::add(Candidate& candidate) {
   }
 }
 
-Fit Pool::fit_to(std::span<const Claim> claims, Candidate& candidate, const Summary& summary) const {
+Fit Pool::fit_to(std::span<const Claim> claims, Candidate& candidate,
+                 const Summary& summary) const {
   Fit best{.candidate = &candidate, .summary = summary};
   for (const Claim& claim : claims) {
     const double chance = claim.chance(summary, candidate.source) * summary.rarity *
@@ -66,7 +68,9 @@ Fit Pool::fit(const PrintedNumber& number, Units units) const {
   for (const Claim& claim : claims) {
     const double reach = claim.reach();
     for (const std::vector<Entry>* entries : {&summaries_, &single_samples_}) {
-      const auto find = [&](double ms) { return std::ranges::lower_bound(*entries, ms, {}, &Entry::milliseconds); };
+      const auto find = [&](double ms) {
+        return std::ranges::lower_bound(*entries, ms, {}, &Entry::milliseconds);
+      };
       const auto low = find(claim.milliseconds - reach);
       const auto middle = find(claim.milliseconds);
       const auto high = find(claim.milliseconds + reach);
@@ -84,7 +88,8 @@ std::vector<Fit> Pool::fit_in_order(const Series& series, Units units) const {
   std::vector<Fit> best;
   for (Candidate* candidate : candidates_) {
     std::vector<Fit> fits = fit_in_order(series, units, *candidate);
-    if (!fits.empty() && (best.empty() || fits.front().chance < best.front().chance)) best = std::move(fits);
+    if (!fits.empty() && (best.empty() || fits.front().chance < best.front().chance))
+      best = std::move(fits);
   }
   return best;
 }
@@ -103,13 +108,16 @@ std::vector<Fit> Pool::fit_in_order(const Series& series, Units units, Candidate
   const std::vector<Summary> last_summaries = summaries_at(count - 1);
   std::vector<std::size_t> kinds;
   for (std::size_t kind = 0; kind < last_summaries.size(); ++kind) {
-    if (std::isfinite(fit_to(last_claims, candidate, last_summaries[kind]).chance)) kinds.push_back(kind);
+    if (std::isfinite(fit_to(last_claims, candidate, last_summaries[kind]).chance))
+      kinds.push_back(kind);
   }
   for (std::uint32_t i = 0; i < count && !kinds.empty(); ++i) {
     const std::vector<Claim> claims = claims_of(series.numbers[i], units);
     if (claims.empty()) continue;
     const std::vector<Summary> summaries = summaries_at(i);
-    std::erase_if(kinds, [&](std::size_t kind) { return std::isinf(fit_to(claims, candidate, summaries[kind]).chance); });
+    std::erase_if(kinds, [&](std::size_t kind) {
+      return std::isinf(fit_to(claims, candidate, summaries[kind]).chance);
+    });
   }
   if (kinds.empty()) return {};
 

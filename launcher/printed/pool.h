@@ -36,8 +36,10 @@ class Pool {
   };
 
   void add(Candidate& candidate);
-  [[nodiscard]] Fit fit_to(std::span<const Claim> claims, Candidate& candidate, const Summary& summary) const;
-  [[nodiscard]] std::vector<Fit> fit_in_order(const Series& series, Units units, Candidate& candidate) const;
+  [[nodiscard]] Fit fit_to(std::span<const Claim> claims, Candidate& candidate,
+                           const Summary& summary) const;
+  [[nodiscard]] std::vector<Fit> fit_in_order(const Series& series, Units units,
+                                              Candidate& candidate) const;
 
   std::span<Candidate* const> candidates_;
   /// For each standing, how many candidates compete.

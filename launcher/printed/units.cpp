@@ -18,7 +18,8 @@ const Unit* unit_named(std::string_view word) {
     std::map<std::string, const Unit*, std::less<>> all;
     const auto add = [&](const Unit& unit, std::initializer_list<std::string> prefixes) {
       for (const std::string& prefix : prefixes) {
-        for (const char* stem : {"s", "sec", "secs", "second", "seconds"}) all[prefix + stem] = &unit;
+        for (const char* stem : {"s", "sec", "secs", "second", "seconds"})
+          all[prefix + stem] = &unit;
       }
     };
     add(seconds, {""});
@@ -32,8 +33,14 @@ const Unit* unit_named(std::string_view word) {
 }
 
 /// These scripts put no spaces between words. Longer names come first.
-constexpr std::array<std::pair<std::string_view, std::size_t>, 8> unspaced{
-    {{"毫秒", 1}, {"ミリ秒", 1}, {"微秒", 2}, {"マイクロ秒", 2}, {"纳秒", 3}, {"納秒", 3}, {"ナノ秒", 3}, {"秒", 0}}};
+constexpr std::array<std::pair<std::string_view, std::size_t>, 8> unspaced{{{"毫秒", 1},
+                                                                            {"ミリ秒", 1},
+                                                                            {"微秒", 2},
+                                                                            {"マイクロ秒", 2},
+                                                                            {"纳秒", 3},
+                                                                            {"納秒", 3},
+                                                                            {"ナノ秒", 3},
+                                                                            {"秒", 0}}};
 
 /// The length of the word that starts `text`. It may start with either form of the micro sign.
 std::size_t word_length(std::string_view text) {
@@ -44,8 +51,9 @@ std::size_t word_length(std::string_view text) {
 
 bool is_other_unit(std::string_view word) {
   static const std::set<std::string_view> others{
-      "b",  "kb",  "mb",  "gb",  "tb",  "kib", "mib",   "gib",   "bytes",  "x",      "mhz",
-      "ghz", "fps", "min", "minutes", "hours", "cycles", "flops", "gflops", "tflops", "elements"};
+      "b",       "kb",    "mb",     "gb",    "tb",     "kib",    "mib",
+      "gib",     "bytes", "x",      "mhz",   "ghz",    "fps",    "min",
+      "minutes", "hours", "cycles", "flops", "gflops", "tflops", "elements"};
   return others.contains(word);
 }
 
@@ -65,7 +73,8 @@ Suffix suffix_of(std::string_view after) {
     return {.unit = unit, .length = start + word.size()};
   }
   const bool is_attached = start == 0 && !word.empty();
-  return {.is_other = is_attached || is_other_unit(word) || rest.starts_with('%') || rest.starts_with("/s")};
+  return {.is_other = is_attached || is_other_unit(word) || rest.starts_with('%') ||
+                      rest.starts_with("/s")};
 }
 
 const Unit* unit_in(std::string_view label) {
@@ -82,7 +91,10 @@ const Unit* unit_in(std::string_view label) {
     at += word.size();
     const Unit* const unit = unit_named(word);
     // Not "GB/s", "per sec", "kernel's", "kernel(s)" or "the second run".
-    const bool is_plural = word == "s" && (before.ends_with('\'') || (before.ends_with('(') && !before.ends_with(" (") && !before.ends_with("time(")));
+    const bool is_plural =
+        word == "s" &&
+        (before.ends_with('\'') ||
+         (before.ends_with('(') && !before.ends_with(" (") && !before.ends_with("time(")));
     if (unit == nullptr || is_plural || word == "second") continue;
     found = before.ends_with('/') || before.ends_with("per ") ? nullptr : unit;
   }

@@ -17,7 +17,8 @@ struct Suffix {
 /// Reads the text that follows a number.
 Suffix suffix_of(std::string_view after);
 
-/// The unit that a label or a heading names, as "Time (ms):" and "elapsed_us=" do. A rate names none.
+/// The unit that a label or a heading names, as "Time (ms):" and "elapsed_us=" do. A rate names
+/// none.
 const Unit* unit_in(std::string_view label);
 
 /// Lower-cases, and puts spaces between the words of camelCase and snake_case.

@@ -4,8 +4,8 @@
 #include <deque>
 #include <filesystem>
 
-#include "launcher/report/report.h"
 #include "launcher/printed/numbers.h"
+#include "launcher/report/report.h"
 
 namespace gputrace {
 

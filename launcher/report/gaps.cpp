@@ -63,7 +63,8 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  "free some host and device memory"};
     case NoticeKind::unknown_python:
       return Gap{"unknown-python",
-                 fmt::format("The frames of Python {} cannot be read, so Python's lines and its host timers are not seen.",
+                 fmt::format("The frames of Python {} cannot be read, so Python's lines and its "
+                             "host timers are not seen.",
                              notice.text.substr(0, notice.text.find(" ("))),
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
     case NoticeKind::cupti_handed_over:
@@ -93,7 +94,8 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
                remedy};
   };
   if (process.has(NoticeKind::cupti_handed_over)) {
-    Gap handed_over = gap("the program's own profiler had CUPTI then, and only order was checked", "run without that profiler");
+    Gap handed_over = gap("the program's own profiler had CUPTI then, and only order was checked",
+                          "run without that profiler");
     handed_over.kind = "cupti-in-use";
     return handed_over;
   }

@@ -35,7 +35,7 @@ Json convert(const Finding& finding) {
                      {"title", finding.explanation.title},
                      {"message", finding.explanation.message},
                      {"fix", finding.explanation.fix},
-{"printed", or_null(finding.printed)},
+                     {"printed", or_null(finding.printed)},
                      {"location", convert(finding.location)}},
                     finding.times);
 }
@@ -44,7 +44,7 @@ Json convert(const TimerSummary& timer) {
   return with_times({{"kind", timer.kind == TimerKind::host_clock ? "host-clock" : "cuda-event"},
                      {"count", timer.count},
                      {"verdict", timer.verdict},
-{"printed", or_null(timer.printed)},
+                     {"printed", or_null(timer.printed)},
                      {"start", convert(timer.start)},
                      {"location", convert(timer.stop)}},
                     timer.times);

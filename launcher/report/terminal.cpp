@@ -22,7 +22,9 @@ fmt::text_style style_of(Severity severity) {
   return bold(severity == Severity::error ? fmt::terminal_color::red : fmt::terminal_color::yellow);
 }
 
-Page::Cell lead_of(std::string_view label) { return {fmt::format("   {:<10}", label), fmt::emphasis::faint}; }
+Page::Cell lead_of(std::string_view label) {
+  return {fmt::format("   {:<10}", label), fmt::emphasis::faint};
+}
 
 void detail(Page& page, std::string_view label, const std::string& text) {
   page.paragraph(lead_of(label), {text});

@@ -144,7 +144,8 @@ void add_verdicts(const Evidence& evidence, Report& report) {
   }
   for (Finding& finding : report.findings) {
     finding.source = source_at(finding.location);
-    if (const auto* line = std::exchange(finding.explanation.printed_line, nullptr)) finding.printed = *line;
+    if (const auto* line = std::exchange(finding.explanation.printed_line, nullptr))
+      finding.printed = *line;
   }
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
 }

@@ -24,8 +24,10 @@ std::optional<Severity> judge(const Run& run) {
 
 Explanation explain(const Timer& timer, const Run& run) {
   return {"time read before the GPU had finished",
-          run.reading->is_frameworks ? "The events had not fired yet, so the call raised an error and gave no time."
-          : fmt::format("The call returned {} and left the result unwritten.", status_name(run.reading->status)),
+          run.reading->is_frameworks
+              ? "The events had not fired yet, so the call raised an error and gave no time."
+              : fmt::format("The call returned {} and left the result unwritten.",
+                            status_name(run.reading->status)),
           fmt::format("call {} before {}", words_for(*run.stop_stack).wait_for_stop,
                       refer_to(*timer.stop, *timer.stop))};
 }

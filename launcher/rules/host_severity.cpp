@@ -9,8 +9,11 @@ Severity severity_when_wrong(const Run& run) {
   return run.host && run.host->candidate->matches.empty() ? Severity::warning : Severity::note;
 }
 
-bool is_mismatched(const HostFacts& host, double (*error_ms)(const HostError&), double HostError::*truth) {
-  const auto is_off = [&](const HostError& error) { return is_mismatch(error_ms(error), error.*truth); };
+bool is_mismatched(const HostFacts& host, double (*error_ms)(const HostError&),
+                   double HostError::* truth) {
+  const auto is_off = [&](const HostError& error) {
+    return is_mismatch(error_ms(error), error.*truth);
+  };
   return host.own && is_off(*host.own) && is_off(host.shown.value_or(*host.own));
 }
 

@@ -10,7 +10,8 @@ namespace gputrace {
 Severity severity_when_wrong(const Run& run);
 
 /// Whether `error_ms` is a mismatch both in the run itself and in the number that it went into.
-bool is_mismatched(const HostFacts& host, double (*error_ms)(const HostError&), double HostError::*truth);
+bool is_mismatched(const HostFacts& host, double (*error_ms)(const HostError&),
+                   double HostError::* truth);
 
 /// Whether the printed label holds one of these words.
 bool is_labelled(const Run& run, std::initializer_list<std::string_view> stems);

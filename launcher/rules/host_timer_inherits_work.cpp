@@ -20,14 +20,16 @@ std::optional<Severity> judge(const Run& run) {
   } else if (!run.timeline->is_order_only) {
     return Severity::note;  // The earlier work may have ended long before.
   }
-  return is_labelled(run, {"wait", "sync", "drain", "stall"}) ? Severity::note : severity_when_wrong(run);
+  return is_labelled(run, {"wait", "sync", "drain", "stall"}) ? Severity::note
+                                                              : severity_when_wrong(run);
 }
 
 Explanation explain(const Timer& timer, const Run& run) {
   const HostFacts host = run.host.value_or(HostFacts{});
   const Work& work = *host.last_inherited;
-  std::string message = fmt::format("The timer waits for work that was submitted before it started, from {}.",
-                                    refer_to(work, *timer.stop));
+  std::string message =
+      fmt::format("The timer waits for work that was submitted before it started, from {}.",
+                  refer_to(work, *timer.stop));
   if (host.own) message += fmt::format(" That adds {}.", duration(excess_ms(*host.own)));
   return {"host timer includes earlier GPU work", message,
           fmt::format("call {} before the timer starts at {}", words_for(*work.stack).wait_for_all,

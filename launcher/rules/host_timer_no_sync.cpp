@@ -29,13 +29,16 @@ std::optional<Severity> judge(const Run& run) {
 
 Explanation explain(const Timer& timer, const Run& run) {
   const Work& work = *run.truth.first_missed;
-  std::string message = fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
+  std::string message =
+      fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
   message += run.host && run.host->own
-                 ? fmt::format(", which ended {} after this clock read.", duration(to_ms(run.truth.missed_end - run.stop_time)))
+                 ? fmt::format(", which ended {} after this clock read.",
+                               duration(to_ms(run.truth.missed_end - run.stop_time)))
                  : " before this clock read.";
   if (run.host && run.host->is_covered) message += " Another timer measures that work in full.";
   return {"host timer stops while the GPU is still working", message,
-          fmt::format("call {} before {}", words_for(*work.stack).wait_for_all, refer_to(*timer.stop, *timer.stop))};
+          fmt::format("call {} before {}", words_for(*work.stack).wait_for_all,
+                      refer_to(*timer.stop, *timer.stop))};
 }
 
 }  // namespace

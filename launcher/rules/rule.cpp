@@ -4,18 +4,18 @@
 
 namespace gputrace {
 
-#define GPUTRACE_RULES(RULE)   \
-  RULE(launch_failed)          \
-  RULE(event_invalid)          \
-  RULE(event_not_ready)        \
-  RULE(event_order)            \
-  RULE(wrong_stream)           \
-  RULE(host_timer_no_sync) \
-  RULE(host_timer_inherits_work) \
-  RULE(cpu_clock) \
-  RULE(wrong_unit) \
+#define GPUTRACE_RULES(RULE)      \
+  RULE(launch_failed)             \
+  RULE(event_invalid)             \
+  RULE(event_not_ready)           \
+  RULE(event_order)               \
+  RULE(wrong_stream)              \
+  RULE(host_timer_no_sync)        \
+  RULE(host_timer_inherits_work)  \
+  RULE(cpu_clock)                 \
+  RULE(wrong_unit)                \
   RULE(printed_value_unexplained) \
-  RULE(event_not_synchronized) \
+  RULE(event_not_synchronized)    \
   RULE(empty_timer)
 
 #define DECLARE(name) extern const Rule name##_rule;

@@ -45,17 +45,24 @@ constexpr Words like_pytorch_but(std::string_view wait_for_all, std::string_view
 }
 
 constexpr Words jax = like_pytorch_but("block_until_ready() on the result", "with timing");
-constexpr Words cupy = like_pytorch_but("cupy.cuda.Device().synchronize()", "without disable_timing=True");
+constexpr Words cupy =
+    like_pytorch_but("cupy.cuda.Device().synchronize()", "without disable_timing=True");
 constexpr Words numba = like_pytorch_but("numba.cuda.synchronize()", "with timing=True");
 
 /// By a part of the path of their packages. Triton runs on PyTorch's streams.
-constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{{{"-packages/torch/", &pytorch},
-    {"-packages/triton/", &pytorch}, {"/torchinductor_", &pytorch}, {"-packages/jax", &jax}, {"-packages/cupy", &cupy}, {"-packages/numba", &numba}}};
+constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
+    {{"-packages/torch/", &pytorch},
+     {"-packages/triton/", &pytorch},
+     {"/torchinductor_", &pytorch},
+     {"-packages/jax", &jax},
+     {"-packages/cupy", &cupy},
+     {"-packages/numba", &numba}}};
 
 }  // namespace
 
 const Words& words_for(const Stack& stack) {
-  const bool is_native_caller = stack.site().is_user_code && !stack.site().is_python && stack.site().line > 0;
+  const bool is_native_caller =
+      stack.site().is_user_code && !stack.site().is_python && stack.site().line > 0;
   for (const Location& frame : stack.frames()) {
     for (const auto& [path, words] : frameworks) {
       if (!is_native_caller && frame.module.find(path) != std::string::npos) return *words;

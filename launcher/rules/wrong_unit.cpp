@@ -17,9 +17,10 @@ Explanation explain(const Timer& /*timer*/, const Run& run) {
   const Unit& label = *match.number->unit;
   const double factor = label.milliseconds / match.true_unit->milliseconds;
   return {.title = fmt::format("a time in {} is labelled {}", match.true_unit->name, label.name),
-          .message = fmt::format("The printed number is the measured {} in {}.", duration(match.summary.milliseconds), match.true_unit->name),
-          .fix = fmt::format("label it {}, or {} it by {:.0f}", match.true_unit->name, factor > 1 ? "divide" : "multiply",
-                             factor > 1 ? factor : 1 / factor),
+          .message = fmt::format("The printed number is the measured {} in {}.",
+                                 duration(match.summary.milliseconds), match.true_unit->name),
+          .fix = fmt::format("label it {}, or {} it by {:.0f}", match.true_unit->name,
+                             factor > 1 ? "divide" : "multiply", factor > 1 ? factor : 1 / factor),
           .printed_line = match.line};
 }
 

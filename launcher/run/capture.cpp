@@ -14,7 +14,7 @@ namespace {
 
 /// /dev/null takes anything. Other devices may care who writes, or refuse it.
 bool can_be_relayed(int descriptor, const struct stat& status) {
-  struct stat null {};
+  struct stat null{};
   stat("/dev/null", &null);
   return !S_ISBLK(status.st_mode) &&
          (!S_ISCHR(status.st_mode) || isatty(descriptor) != 0 || status.st_rdev == null.st_rdev);
@@ -24,9 +24,9 @@ bool can_be_relayed(int descriptor, const struct stat& status) {
 
 Redirections Capture::start() {
   Redirections redirections;
-  struct stat previous {};
+  struct stat previous{};
   for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
-    struct stat status {};
+    struct stat status{};
     // A descriptor that closes on exec is only reserved: the program will find it closed.
     if (fcntl(descriptor, F_GETFD) != 0 || fstat(descriptor, &status) != 0) continue;
     // Two streams to one place share a relay, which keeps them in order.
@@ -49,7 +49,8 @@ void Capture::finish() const {
   for (const Relay& relay : relays_) relay.catch_up();
   constexpr auto part = static_cast<off_t>(Spool::part_size);
   for (const auto [descriptor, start] : files_) {
-    std::ifstream file("/proc/self/fd/" + std::to_string(descriptor), std::ios::binary | std::ios::ate);
+    std::ifstream file("/proc/self/fd/" + std::to_string(descriptor),
+                       std::ios::binary | std::ios::ate);
     const off_t end = file.tellg();
     Spool spool;
     std::string buffer(Spool::part_size, '\0');

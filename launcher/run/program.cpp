@@ -32,7 +32,8 @@ CannotStart cannot_start(const std::string& program, int error) {
   return {fmt::format("{0}: command not found; did you mean ./{0}?", program), 127};
 }
 
-pid_t spawn(std::vector<std::string> command, const Redirections& redirections, const sigset_t& mask) {
+pid_t spawn(std::vector<std::string> command, const Redirections& redirections,
+            const sigset_t& mask) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& argument : command) arguments.push_back(argument.data());

@@ -22,8 +22,8 @@ struct CannotStart : std::runtime_error {
   int status;
 };
 
-/// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that it
-/// redirects to. Throws CannotStart.
+/// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that
+/// it redirects to. Throws CannotStart.
 Ending run_program(const std::vector<std::string>& command, const Redirections& redirections);
 
 /// Ends gputrace in the same way.

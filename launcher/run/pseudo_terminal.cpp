@@ -30,7 +30,8 @@ std::optional<PseudoTerminal> PseudoTerminal::like(int real) {
       openpty(&terminal.reader, &terminal.writer, nullptr, &terminal.modes_, &size) != 0) {
     return std::nullopt;
   }
-  for (const int descriptor : {terminal.reader, terminal.writer}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  for (const int descriptor : {terminal.reader, terminal.writer})
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   return terminal;
 }
 

@@ -52,7 +52,8 @@ class RelayProcess {
     close_all_but({source, destination, control});
     fcntl(source, F_SETFL, O_NONBLOCK);
     while (source >= 0 || control >= 0) {
-      std::array<pollfd, 3> watched{{{source, POLLIN, 0}, {control, POLLIN, 0}, {destination, 0, 0}}};
+      std::array<pollfd, 3> watched{
+          {{source, POLLIN, 0}, {control, POLLIN, 0}, {destination, 0, 0}}};
       poll(watched.data(), watched.size(), terminal && source >= 0 ? terminal_check_ms : -1);
       pass_on();
       if (watched[2].revents != 0) stop();
@@ -89,7 +90,8 @@ class RelayProcess {
     char request = 0;
     if (read(control, &request, 1) == 1) {
       std::size_t total = 0;
-      for (std::size_t size = 1; size > 0 && total < most_to_catch_up; total += size) size = pass_on();
+      for (std::size_t size = 1; size > 0 && total < most_to_catch_up; total += size)
+        size = pass_on();
       spool_.save(spool_file);
     }
     close(std::exchange(control, -1));
@@ -115,7 +117,8 @@ std::optional<Relay> Relay::start(int destination, const std::filesystem::path& 
     return std::nullopt;
   }
   std::array<int, 2> control{-1, -1};
-  const pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control.data()) == 0 ? fork() : -1;
+  const pid_t child =
+      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control.data()) == 0 ? fork() : -1;
   if (child == 0) {
     process.source = ends[0];
     process.control = control[0];

@@ -78,15 +78,16 @@ std::vector<Location> Symbolizer::resolve(const Frames& frames) {
     }
     for (const SourceLine& line : module->lines_at(address)) {
       locations.push_back({.file = line.file,
-                        .line = line.line,
-                        .function = line.symbol,
-                        .module = module->file.path,
-                        .address = address,
-                        .function_address = function});
+                           .line = line.line,
+                           .function = line.symbol,
+                           .module = module->file.path,
+                           .address = address,
+                           .function_address = function});
     }
   }
   for (const auto& [file, function, line] : frames.second) {
-    locations.push_back({.file = *file, .line = line, .function = *function, .module = *file, .is_python = true});
+    locations.push_back(
+        {.file = *file, .line = line, .function = *function, .module = *file, .is_python = true});
   }
   classify_frames(locations);
   return locations;

@@ -57,7 +57,8 @@ bool is_library_python(const std::string& file) {
 
 bool is_library_code(const Location& frame) {
   if (frame.is_python) return is_library_python(frame.file);
-  if (frame.module.empty() || trace::is_library_module(frame.module) || is_launch_stub(frame)) return true;
+  if (frame.module.empty() || trace::is_library_module(frame.module) || is_launch_stub(frame))
+    return true;
   return frame.file.empty() ? is_library_symbol(frame.function) : is_library_source(frame.file);
 }
 
@@ -67,7 +68,8 @@ void classify_frames(std::vector<Location>& frames) {
   for (std::size_t i = 0; i < frames.size(); ++i) {
     Location& frame = frames[i];
     frame.is_cuda_runtime = is_runtime(frame);
-    const bool is_wrapper = i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]);
+    const bool is_wrapper =
+        i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]);
     frame.is_user_code = !frame.is_cuda_runtime && !is_wrapper && !is_library_code(frame);
     // Parts of a static runtime have no symbol.
     for (std::size_t inner = i; frame.is_cuda_runtime && inner-- > 0;) {

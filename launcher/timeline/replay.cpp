@@ -31,7 +31,8 @@ class Replay {
     life.last_call = call.end;
     if (call.op == Op::read_interval) {
       read_interval(call);
-    } else if (call.op == Op::wait_event && has(call, flag::poll) && is_in_elapsed_time_method(call)) {
+    } else if (call.op == Op::wait_event && has(call, flag::poll) &&
+               is_in_elapsed_time_method(call)) {
       check_before_reading(call);
     } else if (call.status != 0) {
       take_failed(call);
@@ -154,7 +155,7 @@ class Replay {
              .point = ordering_.submit(queue),
              .thread = call.tid,
              .computes = call.op == Op::kernel || call.op == Op::launch_graph,
- .is_staged = has(call, flag::drains_queue)});
+             .is_staged = has(call, flag::drains_queue)});
   }
 
   /// A graph is its work, cut into parts at its event nodes.
@@ -178,8 +179,7 @@ class Replay {
     }
     if (graph.work > placed || graph.is_inexact) add_part(graph.work);
     if (next_work() > first) {
-      submissions_of(call).push_back(
-          {call.begin, call.end, first, next_work() - first});
+      submissions_of(call).push_back({call.begin, call.end, first, next_work() - first});
     }
   }
 
@@ -287,7 +287,8 @@ class Replay {
   /// A wait covers what was submitted before it began, and counts from when it ended.
   void wait(const Call& call, Frontier awaited) {
     waits_.emplace(call.end, std::move(awaited));
-    if (call.op != Op::read_interval) timeline_.threads[call.tid].waits.push_back({call.begin, call.end});
+    if (call.op != Op::read_interval)
+      timeline_.threads[call.tid].waits.push_back({call.begin, call.end});
   }
 
   void finish_waits_until(Nanos time) {
@@ -332,7 +333,8 @@ void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& ti
   WorkIndex next = 0;
   for (const trace::ThreadClockRead& read : process.clock_reads) {
     while (next < timeline.work.size() && timeline.work[next].submitted < read.time) ++next;
-    timeline.clock_reads.push_back({read.time, read.value, stacks.at(read.stack), next, read.tid, read.clock, read.flags});
+    timeline.clock_reads.push_back(
+        {read.time, read.value, stacks.at(read.stack), next, read.tid, read.clock, read.flags});
   }
 }
 

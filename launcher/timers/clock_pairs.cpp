@@ -12,17 +12,20 @@ namespace {
 
 namespace clock_flag = trace::clock_flag;
 
-/// How many of the most recently read places can start an interval. The user's first few always can.
+/// How many of the most recently read places can start an interval. The user's first few always
+/// can.
 constexpr std::size_t most_direct_starts = 24;
 constexpr std::size_t most_indirect_starts = 4;
 constexpr std::size_t first_starts = 4;
 
-/// Whether the frames inside the user's are only a clock's, as opposed to a timed wait's or a log's.
+/// Whether the frames inside the user's are only a clock's, as opposed to a timed wait's or a
+/// log's.
 bool is_direct(const Stack& stack) {
   for (const Location& frame : stack.frames()) {
     if (frame.is_user_code) return true;
     if (frame.is_python || frame.is_cuda_runtime ||
-        !mentions(words_of(frame.short_function()), {"now", "wtime", "clock", "tick", "gettime", "get time", "time"}) ||
+        !mentions(words_of(frame.short_function()),
+                  {"now", "wtime", "clock", "tick", "gettime", "get time", "time"}) ||
         mentions(frame.short_function(), {"wait", "timed", "sleep"})) {
       return false;
     }
@@ -57,8 +60,10 @@ class PairFinder {
       const bool uses_gpu = !timeline_.threads.empty();
       ClockSite*& same = uses_gpu ? by_lines_[{read.stack->key(), read.thread, read.clock}] : site;
       if (same == nullptr) {
-        same = &found_.sites.emplace_back(ClockSite{
-            .stack = read.stack, .first_read = &read, .is_direct = uses_gpu && is_direct(*read.stack)});
+        same =
+            &found_.sites.emplace_back(ClockSite{.stack = read.stack,
+                                                 .first_read = &read,
+                                                 .is_direct = uses_gpu && is_direct(*read.stack)});
       }
       site = same;
     }
@@ -95,15 +100,17 @@ class PairFinder {
     ClockPair*& pair = pairs_[{&start, &stop}];
     if (pair == nullptr) {
       using Source = Candidate::Source;
-      pair = &found_.pairs.emplace_back(ClockPair{
-          .start = &start,
-          .stop = &stop,
-          .candidate = {.source = read.clock == CLOCK_REALTIME ? Source::calendar_clock : Source::host_clock,
-                        .sums = &sums_}});
+      pair = &found_.pairs.emplace_back(
+          ClockPair{.start = &start,
+                    .stop = &stop,
+                    .candidate = {.source = read.clock == CLOCK_REALTIME ? Source::calendar_clock
+                                                                         : Source::host_clock,
+                                  .sums = &sums_}});
     }
     const ClockRead& earlier = *start.last_read;
     pair->reads.emplace_back(&earlier, &read);
-    pair->candidate.samples.push_back({to_ms(read.value - earlier.value), {earlier.next_work, read.next_work}});
+    pair->candidate.samples.push_back(
+        {to_ms(read.value - earlier.value), {earlier.next_work, read.next_work}});
     return *pair;
   }
 
@@ -125,8 +132,9 @@ bool has_timer_shape(const ClockPair& pair, const Timeline& timeline, Involvemen
     return false;
   }
   const SitePair sites = where_they_part(*start.stack, *stop.stack);
-  const auto involved = std::ranges::find_if(
-      pair.reads, [&](const auto& reads) { return involvement.holds_between(*reads.first, *reads.second); });
+  const auto involved = std::ranges::find_if(pair.reads, [&](const auto& reads) {
+    return involvement.holds_between(*reads.first, *reads.second);
+  });
   if (!sites.share_function || involved == pair.reads.end()) return false;
   // A function that reads the clock and then launches, called twice, is not a timer's two ends.
   const auto [first, last] = *involved;
@@ -136,29 +144,35 @@ bool has_timer_shape(const ClockPair& pair, const Timeline& timeline, Involvemen
   return !to_work.share_function || to_work.start >= sites.start;
 }
 
-Candidate::Standing standing_of(const ClockPair& pair, const Timeline& timeline, Involvement& involvement) {
+Candidate::Standing standing_of(const ClockPair& pair, const Timeline& timeline,
+                                Involvement& involvement) {
   using Standing = Candidate::Standing;
   if (has_timer_shape(pair, timeline, involvement)) return Standing::timer;
   // A loop's round is nearly as long as a timer within it, and far less often what is printed.
   if (pair.start == pair.stop && pair.adjacent == 0) return Standing::remote;
-  if (pair.stop->is_direct) return pair.start != pair.stop ? Standing::plausible : Standing::possible;
+  if (pair.stop->is_direct)
+    return pair.start != pair.stop ? Standing::plausible : Standing::possible;
   const auto holds_work = [](const Sample& sample) { return sample.work.size() > 0; };
-  return std::ranges::any_of(pair.candidate.samples, holds_work) ? Standing::possible : Standing::remote;
+  return std::ranges::any_of(pair.candidate.samples, holds_work) ? Standing::possible
+                                                                 : Standing::remote;
 }
 
 }  // namespace
 
-void find_clock_pairs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, ClockPairs& found) {
+void find_clock_pairs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement,
+                      ClockPairs& found) {
   PairFinder(timeline, sums, found).find();
   for (ClockPair& pair : found.pairs) {
     pair.candidate.standing = standing_of(pair, timeline, involvement);
     if (!pair.restarts()) {
-      found.unmeasured_ms = std::max(found.unmeasured_ms, to_ms(pair.stop->last_read->value - pair.start->first_read->value));
+      found.unmeasured_ms = std::max(
+          found.unmeasured_ms, to_ms(pair.stop->last_read->value - pair.start->first_read->value));
     }
   }
   for (const ClockRead& read : timeline.clock_reads) {
     if ((read.flags & clock_flag::follows_omitted) == 0) continue;
-    found.unmeasured_ms = std::max(found.unmeasured_ms, to_ms(read.time - timeline.clock_reads.front().time));
+    found.unmeasured_ms =
+        std::max(found.unmeasured_ms, to_ms(read.time - timeline.clock_reads.front().time));
   }
 }
 

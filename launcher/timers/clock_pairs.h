@@ -38,6 +38,7 @@ struct ClockPairs {
 };
 
 /// Pairs with the shape of a GPU timer get the standing of one.
-void find_clock_pairs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, ClockPairs& found);
+void find_clock_pairs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement,
+                      ClockPairs& found);
 
 }  // namespace gputrace

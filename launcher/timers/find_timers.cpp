@@ -9,7 +9,11 @@
 namespace gputrace {
 
 FoundTimers::Process::Process(const Timeline& own)
-    : timeline(own), sums(own), involvement(own), runs(find_event_runs(own)), events(find_event_candidates(runs, sums)) {
+    : timeline(own),
+      sums(own),
+      involvement(own),
+      runs(find_event_runs(own)),
+      events(find_event_candidates(runs, sums)) {
   find_clock_pairs(timeline, sums, involvement, clocks);
 }
 

@@ -7,7 +7,8 @@ namespace gputrace {
 namespace {
 
 bool waits_for(const Run& run, const Work& work) {
-  // GPU times never convict, but they acquit: work that had ended was waited for, by whatever means.
+  // GPU times never convict, but they acquit: work that had ended was waited for, by whatever
+  // means.
   if (run.host) {
     return work.completed_at <= run.stop_time ||
            run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time;
@@ -27,7 +28,8 @@ void keep_longer(const Activity*& longest, std::span<const Activity> activities)
 std::vector<const Run*> find_owners(const Timeline& timeline, const std::vector<Run>& runs) {
   std::vector<std::pair<WorkRange, const Run*>> by_length;
   for (const Run& run : runs) {
-    if (run.range && (run.host || run.last_mark != nullptr)) by_length.emplace_back(*run.range, &run);
+    if (run.range && (run.host || run.last_mark != nullptr))
+      by_length.emplace_back(*run.range, &run);
   }
   // An event timer comes first: it owns the work of its stream even within a tighter host timer.
   std::ranges::stable_sort(by_length, {}, [](const auto& entry) {
@@ -69,7 +71,8 @@ bool is_independent(const Run& owner, const Run& run, const Work& work, bool run
 
 class Measurer {
  public:
-  Measurer(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, const std::vector<Run>& runs)
+  Measurer(const Timeline& timeline, const WorkSums& sums, Involvement& involvement,
+           const std::vector<Run>& runs)
       : timeline_(timeline), runs_(runs), sums_(sums), involvement_(involvement) {}
 
   Truth measure(const Run& run, WorkRange range) {
@@ -87,7 +90,8 @@ class Measurer {
       if (owner != nullptr && is_independent(*owner, run, work, uncovered.size() < range.size())) {
         foreign.push_back(index);
         foreign_count.add(work);
-      } else if (run.host ? involvement_.answers_for(run.thread, work.thread, run.start_time, run.stop_time)
+      } else if (run.host ? involvement_.answers_for(run.thread, work.thread, run.start_time,
+                                                     run.stop_time)
                           : work.thread == run.thread) {
         truth.missed.add(work);
         truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
@@ -122,7 +126,8 @@ class Measurer {
 
 }  // namespace
 
-void measure_runs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement, std::vector<Run>& runs) {
+void measure_runs(const Timeline& timeline, const WorkSums& sums, Involvement& involvement,
+                  std::vector<Run>& runs) {
   Measurer measurer(timeline, sums, involvement, runs);
   for (Run& run : runs) {
     if (!run.range) continue;

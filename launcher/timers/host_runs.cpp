@@ -17,8 +17,10 @@ bool is_printed_whole(const ClockSite& site, const Output& output) {
     const auto shows = [&](const PrintedNumber& number, const ClockRead& read) {
       return number.readings.front().significant_digits >= 7 && could_be(number, to_ms(read.value));
     };
-    const auto ends = std::span(series.numbers).first(std::min<std::size_t>(series.numbers.size(), 8));
-    return std::ranges::any_of(ends, [&](const PrintedNumber& number) { return shows(number, *site.first_read); });
+    const auto ends =
+        std::span(series.numbers).first(std::min<std::size_t>(series.numbers.size(), 8));
+    return std::ranges::any_of(
+        ends, [&](const PrintedNumber& number) { return shows(number, *site.first_read); });
   });
 }
 
@@ -26,7 +28,9 @@ bool is_printed_whole(const ClockSite& site, const Output& output) {
 bool is_printed_as_stamp(const ClockPair& pair, const Output& output) {
   const double ms = pair.candidate.samples.front().milliseconds;
   return std::ranges::any_of(output.series, [&](const Series& series) {
-    return series.is_stamp && std::ranges::any_of(series.numbers, [&](const PrintedNumber& number) { return could_be(number, ms); });
+    return series.is_stamp && std::ranges::any_of(series.numbers, [&](const PrintedNumber& number) {
+             return could_be(number, ms);
+           });
   });
 }
 
@@ -34,7 +38,8 @@ bool is_printed_as_stamp(const ClockPair& pair, const Output& output) {
 Sites find_running_totals(const ClockPairs& pairs) {
   std::map<std::pair<const ClockSite*, std::string>, Sites> stops;
   for (const ClockPair& pair : pairs.pairs) {
-    if (!pair.candidate.matches.empty()) stops[{pair.start, pair.stop->stack->site().key()}].insert(pair.stop);
+    if (!pair.candidate.matches.empty())
+      stops[{pair.start, pair.stop->stack->site().key()}].insert(pair.stop);
   }
   Sites totals;
   for (auto& [start, sites] : stops) {
@@ -48,18 +53,19 @@ auto rank_of(const ClockPair& pair, const Timeline& timeline, const Involvement&
   const auto [start, stop] = pair.reads.back();
   const WorkRange range{start->next_work, stop->next_work};
   const WorkSums& sums = *pair.candidate.sums;
-  const bool inherits = std::ranges::any_of(involvement.completed(start->time, stop->time), [&](WorkIndex i) {
-    return i < range.first && timeline.work[i].computes;
-  });
+  const bool inherits = std::ranges::any_of(
+      involvement.completed(start->time, stop->time),
+      [&](WorkIndex i) { return i < range.first && timeline.work[i].computes; });
   const SitePair sites = where_they_part(*pair.start->stack, *pair.stop->stack);
-  const auto distance = sites.start->line > 0 ? std::int64_t{sites.stop->line} - sites.start->line
-                                              : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
-  return std::tuple(sums.count(range).computing == 0, inherits || !sums.outstanding(range, stop->time).empty(),
-                    std::abs(distance));
+  const auto distance = sites.start->line > 0
+                            ? std::int64_t{sites.stop->line} - sites.start->line
+                            : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
+  return std::tuple(sums.count(range).computing == 0,
+                    inherits || !sums.outstanding(range, stop->time).empty(), std::abs(distance));
 }
 
-std::vector<const ClockPair*> choose(const Timeline& timeline, const ClockPairs& pairs, const Output& output,
-                                     const Involvement& involvement) {
+std::vector<const ClockPair*> choose(const Timeline& timeline, const ClockPairs& pairs,
+                                     const Output& output, const Involvement& involvement) {
   std::vector<const ClockPair*> chosen;
   std::vector<const ClockPair*> by_shape;
   const Sites running_totals = find_running_totals(pairs);
@@ -73,12 +79,16 @@ std::vector<const ClockPair*> choose(const Timeline& timeline, const ClockPairs&
     }
   }
   for (const ClockPair& pair : pairs.pairs) {
-    if (!by_shape.empty() && pair.stop->is_direct && is_printed_as_stamp(pair, output)) taken.insert(pair.stop);
+    if (!by_shape.empty() && pair.stop->is_direct && is_printed_as_stamp(pair, output))
+      taken.insert(pair.stop);
   }
 
-  std::ranges::stable_sort(by_shape, {}, [&](const ClockPair* pair) { return rank_of(*pair, timeline, involvement); });
+  std::ranges::stable_sort(
+      by_shape, {}, [&](const ClockPair* pair) { return rank_of(*pair, timeline, involvement); });
   for (const ClockPair* pair : by_shape) {
-    if (taken.contains(pair->start) || taken.contains(pair->stop) || is_printed_whole(*pair->stop, output)) continue;
+    if (taken.contains(pair->start) || taken.contains(pair->stop) ||
+        is_printed_whole(*pair->stop, output))
+      continue;
     taken.insert({pair->start, pair->stop});
     chosen.push_back(pair);
   }
@@ -87,28 +97,31 @@ std::vector<const ClockPair*> choose(const Timeline& timeline, const ClockPairs&
 
 }  // namespace
 
-std::vector<Run> find_host_runs(const Timeline& timeline, const ClockPairs& pairs, const Output& output,
-                                Involvement& involvement) {
+std::vector<Run> find_host_runs(const Timeline& timeline, const ClockPairs& pairs,
+                                const Output& output, Involvement& involvement) {
   std::vector<Run> runs;
   if (timeline.threads.empty()) return runs;
   for (const ClockPair* pair : choose(timeline, pairs, output, involvement)) {
-    const auto is_involved = [&](const auto& reads) { return involvement.holds_between(*reads.first, *reads.second); };
+    const auto is_involved = [&](const auto& reads) {
+      return involvement.holds_between(*reads.first, *reads.second);
+    };
     if (std::ranges::none_of(pair->reads, is_involved)) continue;
     std::vector<Run> own;
     for (std::size_t i = 0; i < pair->reads.size(); ++i) {
       const auto [start, stop] = pair->reads[i];
-      own.push_back({.timeline = &timeline,
-                     .start_stack = pair->start->stack,
-                     .stop_stack = pair->stop->stack,
-                     .start_time = start->time,
-                     .stop_time = stop->time,
-                     .thread = stop->thread,
-                     .range = pair->candidate.samples[i].work,
-                     .host = HostFacts{.candidate = &pair->candidate,
-                                       .counts_cpu_time = (stop->flags & trace::clock_flag::cpu_time) != 0},
-                     .sample = static_cast<std::uint32_t>(i),
-                     .reported_ms = pair->candidate.samples[i].milliseconds,
-                     .is_verifiable = !timeline.lacks_calls});
+      own.push_back(
+          {.timeline = &timeline,
+           .start_stack = pair->start->stack,
+           .stop_stack = pair->stop->stack,
+           .start_time = start->time,
+           .stop_time = stop->time,
+           .thread = stop->thread,
+           .range = pair->candidate.samples[i].work,
+           .host = HostFacts{.candidate = &pair->candidate,
+                             .counts_cpu_time = (stop->flags & trace::clock_flag::cpu_time) != 0},
+           .sample = static_cast<std::uint32_t>(i),
+           .reported_ms = pair->candidate.samples[i].milliseconds,
+           .is_verifiable = !timeline.lacks_calls});
     }
     std::vector<Run*> pointers;
     pointers.reserve(own.size());

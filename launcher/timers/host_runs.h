@@ -7,7 +7,7 @@
 namespace gputrace {
 
 /// Takes pairs that have been matched to `output`. The runs are not measured yet.
-std::vector<Run> find_host_runs(const Timeline& timeline, const ClockPairs& pairs, const Output& output,
-                                Involvement& involvement);
+std::vector<Run> find_host_runs(const Timeline& timeline, const ClockPairs& pairs,
+                                const Output& output, Involvement& involvement);
 
 }  // namespace gputrace

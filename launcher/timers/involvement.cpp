@@ -22,7 +22,8 @@ Involvement::Involvement(const Timeline& timeline) : timeline_(timeline) {
   by_completion_.resize(timeline.work.size());
   std::iota(by_completion_.begin(), by_completion_.end(), 0);
   for (const WorkIndex i : by_completion_) work_by_thread_[timeline.work[i].thread].push_back(i);
-  std::ranges::stable_sort(by_completion_, {}, [&](WorkIndex i) { return timeline.work[i].completed_at; });
+  std::ranges::stable_sort(by_completion_, {},
+                           [&](WorkIndex i) { return timeline.work[i].completed_at; });
   const auto silencer = std::ranges::find_if(timeline.failures, silences_launches);
   if (silencer != timeline.failures.end()) silenced_from_ = silencer->time;
 }
@@ -31,18 +32,22 @@ bool Involvement::answers_for(std::uint32_t thread, std::uint32_t other, Nanos s
   if (thread == other) return true;
   const ThreadLife& life = timeline_.threads.at(other);
   const bool uses_gpu = timeline_.threads.contains(thread);
-  if (life.first_call > start && life.last_call < stop && (uses_gpu || thread == timeline_.main_thread)) return true;
+  if (life.first_call > start && life.last_call < stop &&
+      (uses_gpu || thread == timeline_.main_thread))
+    return true;
   return uses_gpu && is_helper(other);
 }
 
 bool Involvement::holds_between(const ClockRead& start, const ClockRead& stop) {
   for (const auto& [thread, work] : work_by_thread_) {
     const auto first = std::ranges::lower_bound(work, start.next_work);
-    if (first != work.end() && *first < stop.next_work && answers_for(stop.thread, thread, start.time, stop.time)) {
+    if (first != work.end() && *first < stop.next_work &&
+        answers_for(stop.thread, thread, start.time, stop.time)) {
       return true;
     }
   }
-  if (std::ranges::count(between(timeline_.failures, start.time, stop.time, &Failure::time), stop.thread, &Failure::thread) > 0) {
+  if (std::ranges::count(between(timeline_.failures, start.time, stop.time, &Failure::time),
+                         stop.thread, &Failure::thread) > 0) {
     return true;
   }
   return !waits(stop.thread, start.time, stop.time).empty() &&
@@ -56,12 +61,14 @@ std::span<const Wait> Involvement::waits(std::uint32_t thread, Nanos start, Nano
 }
 
 std::span<const WorkIndex> Involvement::completed(Nanos start, Nanos stop) const {
-  return between(by_completion_, start, stop, [&](WorkIndex i) { return timeline_.work[i].completed_at; });
+  return between(by_completion_, start, stop,
+                 [&](WorkIndex i) { return timeline_.work[i].completed_at; });
 }
 
 bool Involvement::is_helper(std::uint32_t thread) {
   const auto [entry, is_new] = helpers_.try_emplace(thread);
-  if (is_new) entry->second = !timeline_.work[work_by_thread_.at(thread).front()].stack->site().is_user_code;
+  if (is_new)
+    entry->second = !timeline_.work[work_by_thread_.at(thread).front()].stack->site().is_user_code;
   return entry->second;
 }
 

@@ -16,7 +16,8 @@ class Involvement {
   /// lives within that time.
   bool answers_for(std::uint32_t thread, std::uint32_t other, Nanos start, Nanos stop);
 
-  /// Whether GPU work was submitted or waited for, on the reading thread's behalf, between two reads.
+  /// Whether GPU work was submitted or waited for, on the reading thread's behalf, between two
+  /// reads.
   bool holds_between(const ClockRead& start, const ClockRead& stop);
 
   /// The thread's waits that ended between two times.

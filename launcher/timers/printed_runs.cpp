@@ -10,8 +10,8 @@ std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const 
   std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, std::size_t> known;
   for (Run& run : runs) {
     if (!run.reported_ms) continue;
-    const auto [entry, is_new] =
-        known.try_emplace({run.start_stack->key(), run.stop_stack->key(), run.thread}, candidates.size());
+    const auto [entry, is_new] = known.try_emplace(
+        {run.start_stack->key(), run.stop_stack->key(), run.thread}, candidates.size());
     if (is_new) candidates.push_back({.candidate = {.sums = &sums}});
     EventCandidate& found = candidates[entry->second];
     found.candidate.samples.push_back({*run.reported_ms, run.range.value_or(WorkRange{})});

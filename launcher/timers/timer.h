@@ -107,7 +107,9 @@ struct Run {
   /// Enough is known to call the run right if no rule objects.
   bool is_verifiable = true;
 
-  [[nodiscard]] TimerKind kind() const { return host ? TimerKind::host_clock : TimerKind::cuda_event; }
+  [[nodiscard]] TimerKind kind() const {
+    return host ? TimerKind::host_clock : TimerKind::cuda_event;
+  }
 };
 
 struct Timer {

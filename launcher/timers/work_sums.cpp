@@ -51,7 +51,8 @@ WorkCount WorkSums::count(WorkRange range) const {
 
 std::uint32_t WorkSums::repeats(WorkRange range, WorkIndex example) const {
   const std::vector<WorkIndex>& same = by_stack_.at(timeline_.work[example].stack);
-  return static_cast<std::uint32_t>(std::ranges::lower_bound(same, range.last) - std::ranges::lower_bound(same, range.first));
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(same, range.last) -
+                                    std::ranges::lower_bound(same, range.first));
 }
 
 std::optional<Coverage> WorkSums::cover(WorkRange range,

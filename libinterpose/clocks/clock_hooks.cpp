@@ -47,7 +47,8 @@ bool is_cpu_clock(clockid_t clock) {
 
 /// `read` calls the real function and returns what it read in nanoseconds, or -1.
 template <class Read>
-[[gnu::noinline]] void record(Slot return_slot, clockid_t clock, std::uint8_t flags, const Read& read) {
+[[gnu::noinline]] void record(Slot return_slot, clockid_t clock, std::uint8_t flags,
+                              const Read& read) {
   Recorder recorder;
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
@@ -105,9 +106,11 @@ GPUTRACE_HOOK int hook_gettimeofday(timeval* time, void* zone) noexcept asm("get
 int hook_gettimeofday(timeval* time, void* zone) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_gettimeofday, time, zone));
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, 0, [&] { return real_gettimeofday.get()(time, zone); },
+      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, 0,
+      [&] { return real_gettimeofday.get()(time, zone); },
       [&](int result) {
-        return result == 0 && time != nullptr ? to_nanoseconds({time->tv_sec, time->tv_usec * 1000}) : -1;
+        return result == 0 && time != nullptr ? to_nanoseconds({time->tv_sec, time->tv_usec * 1000})
+                                              : -1;
       });
 }
 
@@ -135,14 +138,14 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
 }
 
 // A read that is turned into a date is a log's timestamp.
-#define GPUTRACE_DATE_HOOKS(name, Result)                                        \
-  GPUTRACE_HOOK Result* name(const std::time_t* timer) noexcept {                \
-    static constinit Real<decltype(name)> real(#name);                           \
-    return convert_date(real, timer);                                            \
-  }                                                                              \
+#define GPUTRACE_DATE_HOOKS(name, Result)                                           \
+  GPUTRACE_HOOK Result* name(const std::time_t* timer) noexcept {                   \
+    static constinit Real<decltype(name)> real(#name);                              \
+    return convert_date(real, timer);                                               \
+  }                                                                                 \
   GPUTRACE_HOOK Result* name##_r(const std::time_t* timer, Result* into) noexcept { \
-    static constinit Real<decltype(name##_r)> real(#name "_r");                  \
-    return convert_date(real, timer, into);                                      \
+    static constinit Real<decltype(name##_r)> real(#name "_r");                     \
+    return convert_date(real, timer, into);                                         \
   }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)

@@ -31,7 +31,8 @@ void load(trace::Writer& writer) {
     return;
   }
   // NVIDIA's tools come in through this variable, and some take CUPTI without subscribing.
-  if (const char* const tool = std::getenv("CUDA_INJECTION64_PATH"); tool != nullptr && *tool != '\0') {
+  if (const char* const tool = std::getenv("CUDA_INJECTION64_PATH");
+      tool != nullptr && *tool != '\0') {
     writer.notice(trace::NoticeKind::cupti_busy);
     return;
   }
@@ -44,7 +45,8 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;
   }
-  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0, function_of_programs_cupti()};
+  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0,
+                            function_of_programs_cupti()};
   driver::version(&host.driver_version);
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);

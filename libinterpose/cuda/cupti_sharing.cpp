@@ -44,7 +44,8 @@ void request_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_
   if (*buffer != nullptr) ++program_buffers;
 }
 
-void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t size, std::size_t used) {
+void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t size,
+                    std::size_t used) {
   program_deliver.load()(context, stream, buffer, size, used);
   if (buffer != nullptr) --program_buffers;
 }
@@ -72,7 +73,8 @@ void note(const Invocation& invocation) {
       program_buffers = 0;
       break;
     case Meaning::cupti_set_buffers:
-      use.register_buffers = reinterpret_cast<RegisterBuffers*>(reinterpret_cast<void*>(invocation.real));
+      use.register_buffers =
+          reinterpret_cast<RegisterBuffers*>(reinterpret_cast<void*>(invocation.real));
       break;
     case Meaning::cupti_set_clock:
       use.clock = reinterpret_cast<trace::CuptiClock>(invocation.arguments[0]);
@@ -81,7 +83,8 @@ void note(const Invocation& invocation) {
       use.kinds.set(kind);
       break;
     case Meaning::cupti_enable_function:
-      if (static_cast<std::uint8_t>(invocation.arguments[1]) != 0) use.kinds.set(invocation.entry.flags);
+      if (static_cast<std::uint8_t>(invocation.arguments[1]) != 0)
+        use.kinds.set(invocation.entry.flags);
       break;
     case Meaning::cupti_disable:
       use.kinds.reset(kind);
@@ -126,7 +129,8 @@ CUresult share_cupti(Invocation& invocation) {
     hand_over(invocation);
   }
   auto& arguments = invocation.arguments;
-  if (invocation.entry.meaning == Meaning::cupti_set_buffers && arguments[0] != 0 && arguments[1] != 0) {
+  if (invocation.entry.meaning == Meaning::cupti_set_buffers && arguments[0] != 0 &&
+      arguments[1] != 0) {
     program_request = reinterpret_cast<RequestBuffer>(arguments[0]);
     program_deliver = reinterpret_cast<DeliverBuffer>(arguments[1]);
     arguments[0] = reinterpret_cast<Word>(request_buffer);

@@ -45,7 +45,8 @@ CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
 CUresult end_primary(const Invocation& invocation, Recorder& recorder) {
   Primary& primary = primary_of(invocation.integer(0));
   bool ends = primary.references > 0;
-  if (ends && invocation.entry.meaning == Meaning::release_primary) ends = --primary.references == 0;
+  if (ends && invocation.entry.meaning == Meaning::release_primary)
+    ends = --primary.references == 0;
   return ends ? destroy_context(invocation, primary.context, recorder) : invocation.run(recorder);
 }
 

@@ -89,7 +89,8 @@ void* in_driver(const char* symbol) {
 #include "libinterpose/cuda/entry_points.def"
 
 bool is_hooked(std::string_view symbol) {
-  return symbol.starts_with("cupti") || (symbol.starts_with("cu") && index_of(symbol) < entries.size());
+  return symbol.starts_with("cupti") ||
+         (symbol.starts_with("cu") && index_of(symbol) < entries.size());
 }
 
 void* dlsym_hooked(void* handle, const char* symbol) {
@@ -97,7 +98,8 @@ void* dlsym_hooked(void* handle, const char* symbol) {
   static std::atomic<bool> noted;
   void* found = real_dlsym(handle, symbol);
   if (found == nullptr) return nullptr;
-  if (std::string_view(symbol).starts_with("cupti") && !is_own(found)) found = in_attached_cupti(symbol, found);
+  if (std::string_view(symbol).starts_with("cupti") && !is_own(found))
+    found = in_attached_cupti(symbol, found);
   if (index == entries.size()) return found;
   // A program that probes for CUDA must not mistake the exported hooks for a driver.
   if (is_own(found) && next_definition(index) == nullptr) return nullptr;

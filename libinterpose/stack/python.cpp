@@ -88,7 +88,9 @@ bool find(Pointer& pointer, const char* name) {
 }
 
 /// Null while the interpreter starts, and once it has begun to shut down.
-Object thread_state() { return interpreter.is_initialized() != 0 ? interpreter.thread_state() : nullptr; }
+Object thread_state() {
+  return interpreter.is_initialized() != 0 ? interpreter.thread_state() : nullptr;
+}
 
 std::string_view text_of(Object string, std::span<char> buffer) {
   const auto state = field<std::uint8_t>(string, string_state);
@@ -96,7 +98,8 @@ std::string_view text_of(Object string, std::span<char> buffer) {
   const bool is_compact = (state & 0x20U) != 0;
   const bool is_ascii = (state & 0x40U) != 0;
   const auto length = is_compact ? field<std::size_t>(string, string_length) : 0;
-  Object next = string + (is_ascii ? interpreter.layout->ascii_text : interpreter.layout->other_text);
+  Object next =
+      string + (is_ascii ? interpreter.layout->ascii_text : interpreter.layout->other_text);
   std::size_t size = 0;
   for (std::size_t i = 0; i < length && size + 4 <= buffer.size(); ++i, next += width) {
     char32_t point = 0;
@@ -120,19 +123,20 @@ std::string_view text_of(Object string, std::span<char> buffer) {
 const char* find_interpreter() {
   const char* (*get_version)() = nullptr;
   if (is_found) return nullptr;
-  if (!find(get_version, "Py_GetVersion")) return find(get_version, "PyPy_GetVersion") ? "PyPy" : nullptr;
+  if (!find(get_version, "Py_GetVersion"))
+    return find(get_version, "PyPy_GetVersion") ? "PyPy" : nullptr;
   const std::string_view version = get_version();
   const auto* const layout = std::ranges::find_if(
       layouts, [&](const Layout& known) { return version.starts_with(known.version); });
-  Interpreter found{.layout = layout, .module = module_at(reinterpret_cast<std::uintptr_t>(get_version))};
+  Interpreter found{.layout = layout,
+                    .module = module_at(reinterpret_cast<std::uintptr_t>(get_version))};
   // Free-threaded and reference-tracing builds lay their objects out differently.
   void* traces_references = nullptr;
   if (layout == layouts.end() || version.find("free-threading") != std::string_view::npos ||
       find(traces_references, "_Py_ForgetReference") || !find(found.code_type, "PyCode_Type") ||
       !find(found.builtins, "PyImport_Inittab") ||
       !find(found.thread_state, "PyGILState_GetThisThreadState") ||
-      !find(found.is_initialized, "Py_IsInitialized") ||
-      !find(found.line_at, "PyCode_Addr2Line")) {
+      !find(found.is_initialized, "Py_IsInitialized") || !find(found.line_at, "PyCode_Addr2Line")) {
     return get_version();
   }
   interpreter = found;
@@ -150,7 +154,8 @@ bool is_clock_function(std::uintptr_t address) {
   // The module is imported during start-up, after which this only returns its definition.
   const auto* method = field<const Method*>(builtin->define(), module_methods);
   while (method->name != nullptr && method->function != address) ++method;
-  constexpr std::array clocks{"time", "perf_counter", "monotonic", "process_time", "thread_time", "clock_gettime"};
+  constexpr std::array clocks{"time",         "perf_counter", "monotonic",
+                              "process_time", "thread_time",  "clock_gettime"};
   return method->name != nullptr && trace::starts_with_any(method->name, clocks);
 }
 
@@ -160,8 +165,10 @@ std::span<Frame> walk(std::span<Frame> frames) {
   if (frame != nullptr) frame = field<Object>(frame, layout.thread_frame);
   if (frame != nullptr && layout.then != none) frame = field<Object>(frame, layout.then);
   std::size_t count = 0;
-  for (; frame != nullptr && count < frames.size(); frame = field<Object>(frame, layout.frame_previous)) {
-    if (layout.frame_owner != none && field<char>(frame, layout.frame_owner) == owned_by_c) continue;
+  for (; frame != nullptr && count < frames.size();
+       frame = field<Object>(frame, layout.frame_previous)) {
+    if (layout.frame_owner != none && field<char>(frame, layout.frame_owner) == owned_by_c)
+      continue;
     const auto* const code = field<Object>(frame, layout.frame_code);
     if (code == nullptr || field<Object>(code, object_type) != interpreter.code_type) break;
     const auto instruction =

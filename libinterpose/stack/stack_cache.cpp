@@ -115,7 +115,8 @@ trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& 
                   .function = function - base};
   }
   const trace::Id id = writer.file().new_id();
-  writer.append(trace::Stack{.id = id}, std::span<const trace::Frame>(frames_).first(frames.size()));
+  writer.append(trace::Stack{.id = id},
+                std::span<const trace::Frame>(frames_).first(frames.size()));
   return id;
 }
 

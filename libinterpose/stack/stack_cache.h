@@ -41,7 +41,8 @@ class StackCache {
   };
   static constexpr std::size_t deepest = 128;
 
-  CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
+  CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose,
+                             trace::Writer& writer);
   CapturedStack learn(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
   trace::Id write(std::span<const NativeFrame> frames, trace::Writer& writer);
   trace::Id with_python_frames(trace::Id native, trace::Writer& writer);

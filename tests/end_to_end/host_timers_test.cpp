@@ -10,7 +10,8 @@ Outcome trace(const std::string& scenario, const std::string& flags = "") {
 }
 
 TEST_CASE("a printed timer that does not wait is an error, on any clock", "[driver]") {
-  const std::string scenario = GENERATE("by_chrono", "by_openmp", "by_gettimeofday", "by_timespec_get");
+  const std::string scenario =
+      GENERATE("by_chrono", "by_openmp", "by_gettimeofday", "by_timespec_get");
   const Outcome outcome = trace(scenario);
   CAPTURE(scenario, outcome.out);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync error"});
@@ -55,8 +56,9 @@ TEST_CASE("the reads of two timers are not paired across them", "[driver]") {
 }
 
 TEST_CASE("logs, progress, timeouts and heartbeats are no timers", "[driver]") {
-  const std::string scenario = GENERATE("logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total",
-                                        "shows_progress", "waits_with_timeouts", "has_heartbeat_thread");
+  const std::string scenario =
+      GENERATE("logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total",
+               "shows_progress", "waits_with_timeouts", "has_heartbeat_thread");
   const Outcome outcome = trace(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
   CHECK(outcome.verdicts().empty());
@@ -67,22 +69,29 @@ TEST_CASE("the clock hooks are safe in signal handlers, under jemalloc and befor
   const Shell shell(Shell::Driver::fake);
   CHECK(shell.run("gputrace clock_scenarios reads_in_signal_handlers").out == "finished\n");
   CHECK(shell.run("gputrace clock_scenarios keeps_results_and_errno").out == "finished\n");
-  const Outcome jemalloc = shell.run("LD_PRELOAD=libjemalloc.so.2 gputrace clock_scenarios allocates_in_threads");
+  const Outcome jemalloc =
+      shell.run("LD_PRELOAD=libjemalloc.so.2 gputrace clock_scenarios allocates_in_threads");
   CHECK(jemalloc.out == "finished\n");
   CHECK_FALSE(has(jemalloc.err, "cannot be preloaded"));
-  CHECK(shell.run("gputrace sh -c 'LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/libearly_reader.so /bin/true'").out == "early reads work\n");
+  CHECK(
+      shell.run("gputrace sh -c 'LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/libearly_reader.so /bin/true'")
+          .out == "early reads work\n");
 }
 
 TEST_CASE("millions of clock reads add little trace, and the last one can still start a timer") {
   const Shell shell(Shell::Driver::fake);
-  CHECK(shell.run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so clock_scenarios spins_then_times;"
-                  "echo bytes $(cat raw/*.raw | wc -c)").printed("bytes") < 1'000'000);
+  CHECK(shell
+            .run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so clock_scenarios "
+                 "spins_then_times;"
+                 "echo bytes $(cat raw/*.raw | wc -c)")
+            .printed("bytes") < 1'000'000);
   const Outcome outcome = shell.run("traced clock_scenarios spins_then_times");
   REQUIRE(outcome.verdicts() == Strings{"ok"});
   CHECK(outcome.report["timers"][0]["reported_ms"] == Approx(std::stod(outcome.out)).margin(1e-4));
 }
 
-TEST_CASE("a program that uses CUPTI gets all its records, and gputrace gets CUPTI back", "[driver]") {
+TEST_CASE("a program that uses CUPTI gets all its records, and gputrace gets CUPTI back",
+          "[driver]") {
   const std::string scenario = GENERATE("registers_once", "subscribes_first_and_finalizes");
   CAPTURE(scenario);
   const Outcome outcome = Shell(Shell::Driver::either).run("traced profiler_scenarios " + scenario);
@@ -93,7 +102,8 @@ TEST_CASE("a program that uses CUPTI gets all its records, and gputrace gets CUP
 }
 
 TEST_CASE("under another CUDA tool, CUPTI is left alone") {
-  const Outcome outcome = Shell(Shell::Driver::fake).run("CUDA_INJECTION64_PATH=tool.so traced host_scenarios by_chrono");
+  const Outcome outcome = Shell(Shell::Driver::fake)
+                              .run("CUDA_INJECTION64_PATH=tool.so traced host_scenarios by_chrono");
   CHECK(outcome.gaps() == Strings{"cupti-in-use"});
   CHECK(outcome.findings() == Strings{"host-timer-no-sync error"});
 }

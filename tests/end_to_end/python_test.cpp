@@ -11,15 +11,18 @@ namespace {
 Strings interpreters() {
   const char* const listed = std::getenv("GPUTRACE_TEST_PYTHONS");
   Strings found;
-  return boost::split(found, std::string(listed != nullptr ? listed : "/usr/bin/python3"), boost::is_any_of(":"));
+  return boost::split(found, std::string(listed != nullptr ? listed : "/usr/bin/python3"),
+                      boost::is_any_of(":"));
 }
 
 Outcome trace(const std::string& arguments) {
   const std::string python = GENERATE(from_range(interpreters()));
-  return Shell(Shell::Driver::fake).run(R"(
+  return Shell(Shell::Driver::fake)
+      .run(R"(
       mkdir -p site-packages/torch; cp $BUILD/tests/python/framework.py site-packages/torch/__init__.py
       cp $BUILD/tests/python/scenarios.py größe.py
-      PYTHONPATH=$PWD/site-packages traced )" + python + " größe.py " + arguments);
+      PYTHONPATH=$PWD/site-packages traced )" +
+           python + " größe.py " + arguments);
 }
 
 void check_first_finding(const Outcome& outcome, const std::string& function) {
@@ -38,7 +41,8 @@ TEST_CASE("a finding points at the Python line, whether or not the GIL is held",
 }
 
 TEST_CASE("the time module's reads count by their shape, and datetime's when printed", "[python]") {
-  const auto [scenario, severity] = GENERATE(table<std::string, std::string>({{"unprinted", "warning"}, {"by_datetime", "error"}}));
+  const auto [scenario, severity] = GENERATE(
+      table<std::string, std::string>({{"unprinted", "warning"}, {"by_datetime", "error"}}));
   const Outcome outcome = trace(scenario);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync " + severity});
   check_first_finding(outcome, scenario);
@@ -86,7 +90,8 @@ TEST_CASE("ordinary PyTorch programs are unchanged and unaccused", "[.frameworks
 }
 
 TEST_CASE("the frameworks' profilers keep their results, and give CUPTI back", "[.frameworks]") {
-  const Outcome outcome = trace_unchanged(std::string("profilers.py ") + GENERATE("torch", "proton", "jax"));
+  const Outcome outcome =
+      trace_unchanged(std::string("profilers.py ") + GENERATE("torch", "proton", "jax"));
   CHECK(outcome.gaps() == Strings{"cupti-in-use"});
   const auto& timer = outcome.report["timers"].back();
   CHECK(timer["gpu_busy_ms"] > 0.5 * timer["reported_ms"].get<double>());

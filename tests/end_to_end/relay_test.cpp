@@ -6,14 +6,16 @@ namespace gputrace::test {
 namespace {
 
 TEST_CASE("the relay passes on the same bytes") {
-  const Outcome outcome = Shell().run("head -c 30000000 /dev/urandom >data; gputrace cat data | cmp - data");
+  const Outcome outcome =
+      Shell().run("head -c 30000000 /dev/urandom >data; gputrace cat data | cmp - data");
   CHECK(outcome.status == 0);
 }
 
 TEST_CASE("stdout and stderr stay in order when they share a pipe, and apart when they do not") {
   const Shell shell;
   const std::string program = "gputrace sh -c 'for i in 1 2 3; do echo o$i; echo e$i >&2; done'";
-  CHECK(shell.run(program + " 2>&1 | cat").out == "o1\ne1\no2\ne2\no3\ne3\ngputrace: no GPU use was seen\n");
+  CHECK(shell.run(program + " 2>&1 | cat").out ==
+        "o1\ne1\no2\ne2\no3\ne3\ngputrace: no GPU use was seen\n");
   CHECK(shell.run(program + " 2>/dev/null | cat").out == "o1\no2\no3\n");
 }
 
@@ -28,27 +30,35 @@ TEST_CASE("a file stays a file, and a full device stays full") {
 
 TEST_CASE("background children keep their output, and do not hold up the report") {
   const Outcome outcome = Shell().run(
-      "{ gputrace sh -c '(until [ -e go ]; do sleep 0.01; done; echo late) &'; echo reported; touch go; } | cat");
+      "{ gputrace sh -c '(until [ -e go ]; do sleep 0.01; done; echo late) &'; echo reported; "
+      "touch go; } | cat");
   CHECK(outcome.out == "reported\nlate\n");
 }
 
 TEST_CASE("output goes on when gputrace is killed") {
-  CHECK(Shell().run("gputrace sh -c 'kill -9 $PPID; sleep 0.2; echo survived' | cat").out == "survived\n");
+  CHECK(Shell().run("gputrace sh -c 'kill -9 $PPID; sleep 0.2; echo survived' | cat").out ==
+        "survived\n");
 }
 
 TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of long output") {
   const Shell shell(Shell::Driver::fake);
-  CHECK(shell.run("ulimit -d 100000; gputrace head -c 1000000000 /dev/zero | wc -c").out == "1000000000\n");
+  CHECK(shell.run("ulimit -d 100000; gputrace head -c 1000000000 /dev/zero | wc -c").out ==
+        "1000000000\n");
   for (const std::string target : {"| tail -1", ">log"}) {
     const Outcome outcome = shell.run(
-        "traced sh -c 'host_scenarios by_chrono; yes filler | head -c 20000000; echo; host_scenarios inherits_warm_up' " + target);
-    CHECK(outcome.findings() == Strings{"host-timer-no-sync error", "host-timer-inherits-work error"});
+        "traced sh -c 'host_scenarios by_chrono; yes filler | head -c 20000000; echo; "
+        "host_scenarios inherits_warm_up' " +
+        target);
+    CHECK(outcome.findings() ==
+          Strings{"host-timer-no-sync error", "host-timer-inherits-work error"});
   }
 }
 
 TEST_CASE("a terminal stays a terminal") {
-  const std::string scenario = GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend");
-  const Outcome outcome = Shell().run("PATH=$BUILD/bin:/usr/bin python3 $BUILD/tests/python/on_terminal.py " + scenario);
+  const std::string scenario =
+      GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend");
+  const Outcome outcome = Shell().run(
+      "PATH=$BUILD/bin:/usr/bin python3 $BUILD/tests/python/on_terminal.py " + scenario);
   CAPTURE(scenario, outcome.err);
   CHECK(outcome.out == "as expected\n");
 }

@@ -95,8 +95,7 @@ void observe(const fake::Submitted* work, std::size_t count) {
   }
   auto& call = add<CUpti_ActivityAPI>(CUPTI_ACTIVITY_KIND_DRIVER, now, now);
   call.cbid = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
-  call.threadId =
-      static_cast<std::uint32_t>(pthread_self());
+  call.threadId = static_cast<std::uint32_t>(pthread_self());
 }
 
 template <class Change>

@@ -19,7 +19,9 @@ constexpr double long_ms = 200;
 volatile double result = 0;
 
 double steady_ms() {
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  return std::chrono::duration<double, std::milli>(
+             std::chrono::steady_clock::now().time_since_epoch())
+      .count();
 }
 
 /// `now` gives milliseconds.
@@ -142,7 +144,8 @@ SCENARIO(logs_stamps) {
 }
 SCENARIO(logs_running_total) {
   const double first = steady_ms();
-  log_around_launch([&](const char* text) { std::printf("%s at %.4f ms\n", text, steady_ms() - first); });
+  log_around_launch(
+      [&](const char* text) { std::printf("%s at %.4f ms\n", text, steady_ms() - first); });
 }
 
 SCENARIO(shows_progress) {

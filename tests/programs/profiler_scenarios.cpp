@@ -21,7 +21,8 @@ void register_buffers() {
         *most_records = 0;
       },
       [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t used) {
-        for (CUpti_Activity* record = nullptr; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+        for (CUpti_Activity* record = nullptr;
+             cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
           if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++kernels;
         }
         std::free(buffer);

@@ -50,7 +50,8 @@ class TraceBuilder {
   /// Gives the last call an activity, which starts when the one before it has ended.
   void activity(double ms, trace::ActivityKind kind = trace::ActivityKind::kernel) {
     const auto correlation = static_cast<std::uint32_t>(process.calls.size());
-    process.api_calls.push_back({.correlation = correlation, .thread = thread, .middle = now + 250});
+    process.api_calls.push_back(
+        {.correlation = correlation, .thread = thread, .middle = now + 250});
     const Nanos start = std::max(now + 500, gpu_free_);
     gpu_free_ = start + static_cast<Nanos>(ms * 1e6);
     process.activities.push_back({.correlation = correlation,
@@ -71,12 +72,14 @@ class TraceBuilder {
     call(Op::read_interval, start, stop, trace::flag::poll, site).status = status;
   }
 
-  /// Returns the time read, in milliseconds. These stacks have no code, so only printing it can make
-  /// an interval a timer.
+  /// Returns the time read, in milliseconds. These stacks have no code, so only printing it can
+  /// make an interval a timer.
   double clock(trace::Id site, std::uint8_t flags = 0) {
     process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
     now += 1000;
-    process.clock_reads.push_back({{.stack = site, .time = now, .value = now, .clock = CLOCK_MONOTONIC, .flags = flags}, thread});
+    process.clock_reads.push_back(
+        {{.stack = site, .time = now, .value = now, .clock = CLOCK_MONOTONIC, .flags = flags},
+         thread});
     return to_ms(now);
   }
   void sleep(double ms) { now += static_cast<Nanos>(ms * 1e6); }

@@ -29,18 +29,24 @@ struct Fixture : TraceBuilder {
       if (waits) wait_all();
     });
   }
-  void print(const std::string& format, double value) { output += fmt::format(fmt::runtime(format), value) + '\n'; }
+  void print(const std::string& format, double value) {
+    output += fmt::format(fmt::runtime(format), value) + '\n';
+  }
 };
 
 TEST_CASE_METHOD(Fixture, "a sum, mean, median, extreme or time per launch finds its timer") {
   std::vector<double> times(20);
   for (double& ms : times) ms = time_kernels(8, 2, true);
-  const auto mean_from = [&](int first) { return std::accumulate(times.begin() + first, times.end(), 0.0) / (20 - first); };
+  const auto mean_from = [&](int first) {
+    return std::accumulate(times.begin() + first, times.end(), 0.0) / (20 - first);
+  };
   std::vector<double> sorted = times;
   std::ranges::sort(sorted);
-  const double value = GENERATE_COPY(mean_from(0), mean_from(0) * 20, mean_from(1), mean_from(5) / 8, times.back(),
-                                     times[7], sorted.front(), sorted.back(), (sorted[9] + sorted[10]) / 2);
-  const auto [format, scale] = GENERATE(table<std::string, double>({{"{:.4f} ms", 1}, {"{:.6e}", 1e-3}, {"{:.0f}ns", 1e6}}));
+  const double value =
+      GENERATE_COPY(mean_from(0), mean_from(0) * 20, mean_from(1), mean_from(5) / 8, times.back(),
+                    times[7], sorted.front(), sorted.back(), (sorted[9] + sorted[10]) / 2);
+  const auto [format, scale] =
+      GENERATE(table<std::string, double>({{"{:.4f} ms", 1}, {"{:.6e}", 1e-3}, {"{:.0f}ns", 1e6}}));
   print(format, value * scale);
   CAPTURE(output);
   const Report found = report();
@@ -99,12 +105,15 @@ TEST_CASE_METHOD(Fixture, "GPU times acquit a timer whose work had finished") {
 }
 
 TEST_CASE_METHOD(Fixture, "another timer excuses a missing wait only if it times the same work") {
-  const auto [other_ms, severity] = GENERATE(table<double, std::string>({{0, "note"}, {500, "error"}}));
-  const double total = time([&, before_ms = other_ms] {
+  const auto [other_ms, severity] =
+      GENERATE(table<double, std::string>({{0, "note"}, {500, "error"}}));
+  const double total = time(
+      [&, before_ms = other_ms] {
         sleep(before_ms + 0.3);
         print("kernel {:.6f} ms", time_kernels(1, 20, false));
         wait_all();
-      }, 20);
+      },
+      20);
   print("total {:.6f} ms", total);
   CHECK(findings() == Strings{"host-timer-no-sync " + severity});
 }
@@ -124,7 +133,8 @@ TEST_CASE_METHOD(Fixture, "host-timer-inherits-work") {
     const auto count = static_cast<double>(times.size());
     SECTION("a mean is wrong only if the first run moves it") {
       print("{:.6f} ms", std::accumulate(times.begin(), times.end(), 0.0) / count);
-      CHECK(findings() == Strings{std::string("host-timer-inherits-work ") + (count < 100 ? "error" : "note")});
+      CHECK(findings() ==
+            Strings{std::string("host-timer-inherits-work ") + (count < 100 ? "error" : "note")});
     }
     SECTION("a minimum is right") {
       print("{:.6f} ms", std::ranges::min(times));
@@ -144,7 +154,8 @@ TEST_CASE_METHOD(Fixture, "a pipelined loop that waits for the step before is ri
   CHECK(report().timers.at(0).verdict == "ok");
 }
 
-TEST_CASE_METHOD(Fixture, "cpu-clock is a note when spinning makes it agree, and wrong-unit is separate") {
+TEST_CASE_METHOD(Fixture,
+                 "cpu-clock is a note when spinning makes it agree, and wrong-unit is separate") {
   const double start = clock(10, trace::clock_flag::cpu_time);
   kernel(20);
   wait_all();
@@ -192,15 +203,19 @@ std::string unrelated_line(std::mt19937& random, unsigned kind) {
   const unsigned decimals = 1 + kind / 8 % 5;
   switch (kind % 8) {
     case 0:
-      return fmt::format("step {} loss {:.{}f} lr {:.2e}", random() % 9999, between(0.01, 9), decimals, between(1e-5, 0.1));
+      return fmt::format("step {} loss {:.{}f} lr {:.2e}", random() % 9999, between(0.01, 9),
+                         decimals, between(1e-5, 0.1));
     case 1:
       return fmt::format("n = {}, checksum {}", 1U << (random() % 20), random());
     case 2:
-      return fmt::format("{:.{}f} GB/s, accuracy {:.2f}%", between(1, 3000), decimals, between(10, 99));
+      return fmt::format("{:.{}f} GB/s, accuracy {:.2f}%", between(1, 3000), decimals,
+                         between(10, 99));
     case 3:
-      return fmt::format("{},{:.{}f},{:.{}f}", random() % 4096, between(1e-3, 1e3), decimals, between(1e-3, 1e3), decimals);
+      return fmt::format("{},{:.{}f},{:.{}f}", random() % 4096, between(1e-3, 1e3), decimals,
+                         between(1e-3, 1e3), decimals);
     case 4:
-      return fmt::format(R"({{"error": {:g}, "energy": {:f}}})", between(1e-8, 1), between(1e-2, 1e4));
+      return fmt::format(R"({{"error": {:g}, "energy": {:f}}})", between(1e-8, 1),
+                         between(1e-2, 1e4));
     case 5:
       return fmt::format("reference took {:.{}f} ms", between(1e-3, 1e3), decimals);
     case 6:
@@ -229,8 +244,9 @@ TEST_CASE("under 1% of traces gain a match from unrelated output") {
       };
       for (int run = std::array{1, 5, 30}[random() % 3]; run > 0; --run) {
         if (by_events) program.record(start);
-        const double measured = by_events ? (work(), ms * launches + std::uniform_real_distribution<>(0, 0.01)(random))
-                                          : program.time(work, timer * 10);
+        const double measured =
+            by_events ? (work(), ms * launches + std::uniform_real_distribution<>(0, 0.01)(random))
+                      : program.time(work, timer * 10);
         if (!by_events) continue;
         program.record(stop);
         program.wait_all();
@@ -239,10 +255,13 @@ TEST_CASE("under 1% of traces gain a match from unrelated output") {
     }
     for (auto kinds = random() % 6 + 1; kinds > 0; --kinds) {
       const auto kind = static_cast<unsigned>(random());
-      for (int line = std::array{1, 1, 5, 30}[random() % 4]; line > 0; --line) program.output += unrelated_line(random, kind) + '\n';
+      for (int line = std::array{1, 1, 5, 30}[random() % 4]; line > 0; --line)
+        program.output += unrelated_line(random, kind) + '\n';
     }
     const Report report = program.report();
-    if (std::ranges::any_of(report.timers, [](const TimerSummary& timer) { return !timer.printed.empty(); })) ++with_match;
+    if (std::ranges::any_of(report.timers,
+                            [](const TimerSummary& timer) { return !timer.printed.empty(); }))
+      ++with_match;
   }
   CHECK(with_match < traces / 100);
 }

@@ -14,7 +14,9 @@ bool holds(const std::string& text, double value, std::string_view unit) {
   for (const Series& series : output.series) {
     for (const PrintedNumber& number : series.numbers) {
       for (const Number& reading : number.readings) {
-        if (reading.value == Approx(value) && (number.unit != nullptr ? number.unit->name : "") == unit) return true;
+        if (reading.value == Approx(value) &&
+            (number.unit != nullptr ? number.unit->name : "") == unit)
+          return true;
       }
     }
   }
@@ -69,8 +71,9 @@ TEST_CASE("numbers are read as people print them") {
 
 TEST_CASE("what cannot be a duration is left out") {
   Output output;
-  output.add(GENERATE("123.4 GB/s", "99.5%", "12.5x faster", "v1.234 sm_120", "12 items", "10.0.0.123",
-                      " 50%|###| 5/10 [00:01<00:01, 1.23s/it]", "1e999 ms", "gputrace: warning 123.4 ms"));
+  output.add(GENERATE("123.4 GB/s", "99.5%", "12.5x faster", "v1.234 sm_120", "12 items",
+                      "10.0.0.123", " 50%|###| 5/10 [00:01<00:01, 1.23s/it]", "1e999 ms",
+                      "gputrace: warning 123.4 ms"));
   CHECK(output.series.empty());
 }
 
@@ -90,7 +93,8 @@ TEST_CASE("any bytes can be read, and every number keeps its line") {
   Output output;
   output.add(text + std::string(10'000, '7') + "\n\x1b[");
   CHECK(std::ranges::all_of(output.series, [&](const Series& series) {
-    return series.numbers.back().line < output.lines.size() && !series.numbers.back().readings.empty();
+    return series.numbers.back().line < output.lines.size() &&
+           !series.numbers.back().readings.empty();
   }));
 }
 
