@@ -23,6 +23,8 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 find_package(CUDAToolkit 12 REQUIRED)
 find_path(CUPTI_INCLUDE_DIR cupti.h REQUIRED
           HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(fmt 9 REQUIRED)

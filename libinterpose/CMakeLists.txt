@@ -1,24 +1,3 @@
-add_injected_library(interpose
-  process.cpp
-  recorder.cpp
-  clocks/clock.cpp
-  clocks/clock_hooks.cpp
-  clocks/clock_log.cpp
-  cuda/callbacks.cpp
-  cuda/capture.cpp
-  cuda/collector_link.cpp
-  cuda/cupti_sharing.cpp
-  cuda/early_warning.cpp
-  cuda/graphs.cpp
-  cuda/intercept.cpp
-  cuda/lifetime.cpp
-  cuda/memory.cpp
-  cuda/record.cpp
-  cuda/routing.cpp
-  loader/dl_hooks.cpp
-  loader/exec_hooks.cpp
-  loader/exit_hooks.cpp
-  loader/real.cpp
-  stack/python.cpp
-  stack/stack_cache.cpp
-  stack/unwind.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_injected_library(interpose ${sources})
+target_include_directories(interpose SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})

@@ -112,6 +112,11 @@ const char* own_path() {
 
 bool has_trace_folder() { return directory[0] != '\0'; }
 
+bool is_order_only() {
+  const char* const choice = std::getenv(environment::cupti);
+  return choice != nullptr && std::string_view(choice) == environment::cupti_off;
+}
+
 void explain_missing_trace() {
   const int error = file_error.exchange(0);
   if (error == 0) return;

@@ -13,8 +13,14 @@ trace::File* trace_file();
 /// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
 bool has_trace_folder();
 
+/// Whether the user has asked for ordering checks only.
+bool is_order_only();
+
 /// Says once, on stderr, why there is no trace file.
 void explain_missing_trace();
+
+/// How long running work may take to end when its context or process does.
+inline constexpr trace::Nanos longest_drain = 2'000'000'000;
 
 /// Marks the process as ended. A run without the launcher says where its trace is.
 void close_trace();

@@ -93,4 +93,9 @@ void Recorder::forget_all_threads() {
   own_slot = nullptr;
 }
 
+void note_once(std::atomic<bool>& noted, trace::NoticeKind kind, std::int64_t value) {
+  if (noted) return;
+  if (const Recorder recorder; recorder && !noted.exchange(true)) recorder->writer.notice(kind, value);
+}
+
 }  // namespace gputrace::interpose

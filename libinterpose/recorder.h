@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cerrno>
+#include <utility>
 
 #include "libinterpose/clocks/clock_log.h"
 #include "libinterpose/poll_filter.h"
@@ -53,6 +54,15 @@ class Recorder {
   static std::uint64_t epoch() { return epoch_count.load(std::memory_order_relaxed); }
   static bool is_inside() { return inside; }
   static void ignore_this_thread() { inside = true; }
+
+  /// Runs a callback of the program's, whose calls count even if a hooked function has made it.
+  template <class Function>
+  static void call_back(const Function& function) {
+    const bool was_inside = std::exchange(inside, false);
+    function();
+    inside = was_inside;
+  }
+
   /// For the child of a fork, whose mappings still show the parent's file.
   static void forget_all_threads();
 
@@ -65,5 +75,8 @@ class Recorder {
   int program_errno_ = errno;
   bool was_inside_ = inside;
 };
+
+/// Writes a notice unless `noted` is set, and sets it.
+void note_once(std::atomic<bool>& noted, trace::NoticeKind kind, std::int64_t value = 0);
 
 }  // namespace gputrace::interpose

@@ -29,6 +29,6 @@ need_toolkit() {
 configure() {
   need_toolkit
   need_packages g++ cmake ninja-build pkg-config libboost-program-options-dev libdw-dev \
-    libfmt-dev nlohmann-json3-dev
+    libfmt-dev nlohmann-json3-dev opencl-c-headers
   cmake -S . -B build -G Ninja --log-level=WARNING "$@"
 }

@@ -30,7 +30,8 @@ constexpr bool keeps_own_time(std::string_view path) {
       "libcuda.", "libcudart", "libcublas",   "libcudnn",    "libcufft",    "libcufile",
       "libcupti", "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
       "libnpp",   "libnvidia", "libnvinfer",  "libnvJit",    "libnvrtc",    "libnvshmem",
-      "libtorch", "libc10",    "libjemalloc", "libtcmalloc", "libmimalloc", "libinterpose."};
+      "libtorch", "libc10",    "libjemalloc", "libtcmalloc", "libmimalloc", "libinterpose.",
+      "libOpenCL", "libpocl", "libamdocl", "libigdrcl", "libintelocl", "libLLVM", "libclang"};
   return starts_with_any(base_name(path), names) || is_in_python_package(path);
 }
 

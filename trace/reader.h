@@ -49,6 +49,7 @@ struct Process {
   std::vector<ThreadClockRead> clock_reads;
   std::vector<ApiCall> api_calls;
   std::vector<GpuActivity> activities;
+  std::vector<CommandTimes> commands;
   std::vector<NoticeText> notices;
 
   [[nodiscard]] bool has(NoticeKind kind) const;

@@ -43,6 +43,7 @@ enum class Type : std::uint16_t {
   clock_read,
   api_call,
   gpu_activity,
+  command_times,
   notice,
 };
 
@@ -115,7 +116,11 @@ enum class Op : std::uint8_t {
   create_queue,
   destroy_queue,
   create_event,
+  /// Event `object` gains or loses a reference.
+  retain_event,
   destroy_event,
+  /// `object` stands for event `queue` until a callback, which waits for it, has run.
+  watch_event,
   /// Work submitted to `queue`.
   kernel,
   copy,
@@ -141,9 +146,18 @@ enum class Op : std::uint8_t {
   wait_context,
   /// The time from event `queue` to event `object` is read.
   read_interval,
+  /// One of the times of event `object` is read. `count` is a Timestamp, and `queue` its value.
+  read_timestamp,
   /// A kernel's code could not be loaded. Text `object` is its name, if that is known.
   load_failed,
+  /// The host spends time on a Chore, which is `count`.
+  chore,
 };
+
+enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
+
+/// What a call that neither submits nor waits is for.
+enum class Chore : std::uint8_t { none, context, module, jit, allocation };
 
 /// Bits of Call::flags.
 namespace flag {
@@ -161,6 +175,15 @@ inline constexpr std::uint16_t independent = 1U << 4U;
 inline constexpr std::uint16_t untimed = 1U << 5U;
 /// Some of a graph's work is unordered against this node, or `count` is only a lower bound.
 inline constexpr std::uint16_t inexact = 1U << 6U;
+/// An OpenCL call. A command's `object` is the event that the program asked for, its `count` finds
+/// its CommandTimes, and the `queue_waits` calls just before it are its wait list. If it was
+/// rejected, `object` is the text that names it.
+inline constexpr std::uint16_t opencl = 1U << 7U;
+/// The queue runs its commands in any order.
+inline constexpr std::uint16_t unordered = 1U << 8U;
+/// Even in such a queue, the command follows all earlier ones, or precedes all later ones.
+inline constexpr std::uint16_t follows_all = 1U << 9U;
+inline constexpr std::uint16_t precedes_all = 1U << 10U;
 }  // namespace flag
 
 /// Values of Call::queue for CUDA's two default streams.
@@ -180,9 +203,18 @@ struct Call {
   std::uint16_t flags;
   /// The API's own status code. Zero is success.
   std::int16_t status;
+  /// For a call that makes an event, tells the variables that receive handles apart.
+  std::uint16_t holder;
   std::uint32_t count;
   float milliseconds;
 };
+
+/// A program that only prepares to use a GPU, or looks for one, has not used it.
+constexpr bool uses_gpu(const Call& call) { return call.op != Op::chore; }
+
+constexpr std::uint16_t holder_at(std::uintptr_t address) {
+  return static_cast<std::uint16_t>(address / sizeof(Handle));
+}
 
 /// Bits of ClockRead::flags.
 namespace clock_flag {
@@ -232,6 +264,21 @@ struct GpuActivity {
   ActivityKind kind;
 };
 
+/// An OpenCL command that has ended. Its times are on its device's clock, or zero if unknown.
+struct CommandTimes {
+  static constexpr Type type = Type::command_times;
+  Head head;
+  std::uint32_t command;
+  std::uint64_t queued;
+  std::uint64_t start;
+  std::uint64_t end;
+  Id name;
+  /// Negative if the command failed.
+  std::int16_t status;
+  std::uint8_t device;
+  ActivityKind kind;
+};
+
 enum class NoticeKind : std::uint8_t {
   /// The program tried to open the CUDA driver.
   driver_wanted,
@@ -253,6 +300,11 @@ enum class NoticeKind : std::uint8_t {
   cupti_handed_over,
   /// The text is the version of an interpreter whose frames cannot be read.
   unknown_python,
+  /// The program tried to open an OpenCL loader, and found one.
+  opencl_wanted,
+  opencl_found,
+  /// The loader has no platform. clGetPlatformIDs returned `value`.
+  no_platform,
 };
 
 /// A fact about the recording itself. The tail is text.

@@ -48,8 +48,8 @@ struct Candidate {
     remote,
   };
   Standing standing = Standing::timer;
-  enum class Source : std::uint8_t { device, host_clock, calendar_clock };
-  Source source = Source::device;
+  enum class Source : std::uint8_t { cuda_events, device_clock, host_clock, calendar_clock };
+  Source source = Source::cuda_events;
   std::vector<Sample> samples;
   /// Null if the samples have no work.
   const WorkSums* sums = nullptr;

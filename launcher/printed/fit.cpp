@@ -38,7 +38,7 @@ double Claim::chance(const Summary& summary, Candidate::Source source) const {
   const double exact = rounding_of(*this) +
                        (source == Source::calendar_clock ? calendar_step_ms * summary.leverage : 0);
   if (distance <= exact) return chance;
-  if (source != Source::device && distance <= exact + truncation_ms * summary.leverage)
+  if (source != Source::cuda_events && distance <= exact + truncation_ms * summary.leverage)
     return chance * truncation_rarity;
   return std::numeric_limits<double>::infinity();
 }

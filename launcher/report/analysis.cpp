@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <functional>
 #include <sstream>
 
 #include "launcher/report/gaps.h"
@@ -14,7 +15,7 @@ namespace gputrace {
 
 void Analysis::add(trace::Process process) {
   Timeline& timeline = timelines_.emplace_back();
-  report_.used_gpu = report_.used_gpu || !process.calls.empty();
+  report_.used_gpu = report_.used_gpu || std::ranges::any_of(process.calls, trace::uses_gpu);
   report_.order_only = report_.order_only || process.has(trace::NoticeKind::cupti_disabled);
   build_timeline(process, symbolizer_.stacks_of(process), timeline);
   for (Gap& gap : find_gaps(process, timeline)) add_gap(std::move(gap));
@@ -28,7 +29,11 @@ Report Analysis::finish() {
   std::vector<const Timeline*> timelines;
   timelines.reserve(timelines_.size());
   for (const Timeline& timeline : timelines_) timelines.push_back(&timeline);
-  if (!report_.used_gpu) timelines.clear();
+  if (report_.used_gpu) {
+    std::erase_if(report_.gaps, std::mem_fn(&Gap::is_a_probe));
+  } else {
+    timelines.clear();
+  }
   const FoundTimers found(timelines, output_);
   add_verdicts({timelines, found.timers, found.strays}, report_);
   add_work_summaries(timelines, report_);

@@ -17,7 +17,7 @@ namespace {
 
 using trace::NoticeKind;
 
-std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process& process) {
+std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process& process, const Timeline& timeline) {
   switch (notice.kind) {
     case NoticeKind::driver_wanted:
       if (process.has(NoticeKind::driver_found) || process.has(NoticeKind::driver_started)) break;
@@ -25,14 +25,19 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
           "no-driver",
           "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
           "nothing ran on a GPU.",
-          "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all"};
+          "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all", true};
     case NoticeKind::driver_started:
-      if (notice.value == 0) break;
+      if (notice.value == 0 || !timeline.threads.empty()) break;
       return Gap{
           "no-driver",
           fmt::format("The NVIDIA driver did not start: cuInit returned {}.",
                       status_name(static_cast<int>(notice.value))),
           "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it"};
+    case NoticeKind::opencl_wanted:
+      if (process.has(NoticeKind::opencl_found) || process.has(NoticeKind::no_platform)) break;
+      return Gap{"no-opencl", "The program looked for an OpenCL loader (libOpenCL.so) and found none.", "install a loader (ocl-icd-libopencl1) and a driver for the device", true};
+    case NoticeKind::no_platform:
+      return Gap{"no-opencl", "The OpenCL loader found no platform, so nothing ran on a device.", "install the device's OpenCL driver, or pocl-opencl-icd for the CPU; check OCL_ICD_VENDORS", true};
     case NoticeKind::unknown_entry_point:
       return Gap{
           "unknown-call",
@@ -69,6 +74,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
     case NoticeKind::cupti_handed_over:
     case NoticeKind::driver_found:
+ case NoticeKind::opencl_found:
     case NoticeKind::cupti_disabled:
       break;
   }
@@ -103,10 +109,10 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
     return gap("they were lost when a kernel faulted", "fix the fault");
   }
   if (process.header.exited == 0) {
-    return gap("the process did not exit before CUPTI delivered them",
+    return gap("the process ended abruptly, before they were saved",
                "let the program exit normally");
   }
-  return gap("CUPTI gave none, as happens when work is still running 2 s after the program's end",
+  return gap("none came, as happens when work is still running after the program's end",
              "wait for the GPU before the program ends");
 }
 
@@ -115,7 +121,7 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
 std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeline) {
   std::vector<Gap> gaps;
   for (const trace::NoticeText& notice : process.notices) {
-    if (auto gap = gap_of(notice, process)) gaps.push_back(std::move(*gap));
+    if (auto gap = gap_of(notice, process, timeline)) gaps.push_back(std::move(*gap));
   }
   const char* const make_room = "make room in the trace folder, or set TMPDIR to another";
   if (const int error = process.header.write_error; error != 0) {
@@ -140,7 +146,7 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
                     "timer may hold one.",
                     "build for this GPU and driver"});
   }
-  if (process.has(NoticeKind::driver_started) && is_still_running(process)) {
+  if ((process.has(NoticeKind::driver_started) || !timeline.threads.empty()) && is_still_running(process)) {
     gaps.push_back({"still-running",
                     fmt::format("Process {} is still running, and its later calls are not in this "
                                 "report.",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "launcher/rules/rule.h"
+#include "launcher/timers/distribution.h"
 
 namespace gputrace {
 
@@ -14,6 +15,8 @@ struct Gap {
   std::string kind;
   std::string message;
   std::string remedy;
+  /// Libraries probe for each API in turn, so it is no gap if some process used a GPU.
+  bool is_a_probe = false;
 
   bool operator==(const Gap&) const = default;
 };
@@ -57,6 +60,8 @@ struct TimerSummary {
   Location stop;
   std::string printed;
   Times times;
+  std::optional<Distribution> reported;
+  std::optional<Distribution> gpu_busy;
 };
 
 struct WorkSummary {
@@ -82,5 +87,6 @@ struct Report {
 };
 
 std::string_view name_of(Severity severity);
+std::string_view name_of(TimerKind kind);
 
 }  // namespace gputrace

@@ -85,6 +85,18 @@ void add_timers(Page& page, const Report& report) {
   page.blank_line();
 }
 
+void add_distributions(Page& page, const Report& report) {
+  std::vector<Page::Row> rows{{{"GPU busy, by run"}, {"Mean"}, {"First"}, {"Later: min"}, {"max"}, {"std dev"}}};
+  for (const TimerSummary& timer : report.timers) {
+    const auto [first, mean, later] = timer.gpu_busy.value_or(Distribution{});
+    if (!later || !later->deviation) continue;
+    rows.push_back({{label_of(timer)}, {duration(mean)}, {duration(first)}, {duration(later->min)}, {duration(later->max)}, {duration(*later->deviation)}});
+  }
+  if (rows.size() == 1) return;
+  page.table(std::move(rows), "<>>>>>", true);
+  page.blank_line();
+}
+
 void add_work(Page& page, const Report& report) {
   if (report.kernels.empty() && report.copies.empty()) return;
   std::vector<Page::Row> rows{
@@ -155,6 +167,7 @@ std::string terminal_report(const Report& report, bool in_colour) {
   if (report.used_gpu || !report.gaps.empty()) page.blank_line();
   for (const Finding& finding : report.findings) add_finding(page, finding);
   add_timers(page, report);
+  add_distributions(page, report);
   add_work(page, report);
   add_gaps(page, report);
   page.paragraph({"gputrace: ", fmt::emphasis::bold}, verdict_of(report));

@@ -16,17 +16,12 @@ namespace {
 
 using Runs = std::vector<const Run*>;
 
+std::optional<double> reported_ms(const Run* run) { return run->reported_ms; }
+std::optional<double> busy_ms(const Run* run) { return run->truth.busy_ms; }
+std::optional<double> span_ms(const Run* run) { return run->truth.span_ms; }
+
 Times times_of(const Runs& runs) {
-  const auto median_of = [&](auto get) {
-    std::vector<double> values;
-    for (const Run* run : runs) {
-      if (const std::optional<double> value = get(*run)) values.push_back(*value);
-    }
-    return median(std::move(values));
-  };
-  return {median_of([](const Run& run) { return run.reported_ms; }),
-          median_of([](const Run& run) { return run.truth.busy_ms; }),
-          median_of([](const Run& run) { return run.truth.span_ms; })};
+  return {median(known_values(runs, reported_ms)), median(known_values(runs, busy_ms)), median(known_values(runs, span_ms))};
 }
 
 std::string source_at(const Location& location) {
@@ -110,7 +105,7 @@ TimerSummary judge(const Timer& timer, std::vector<Objection>& objections) {
                        .verdict = std::string(is_verified ? verdict_ok : verdict_unverified),
                        .start = *timer.start,
                        .stop = *timer.stop,
-                       .times = times_of(runs)};
+                       .times = times_of(runs), .reported = distribution_of(known_values(runs, reported_ms)), .gpu_busy = distribution_of(known_values(runs, busy_ms))};
   for (const Run& run : timer.runs) {
     if (run.printed_line != nullptr) summary.printed = *run.printed_line;
   }
@@ -148,6 +143,11 @@ void add_verdicts(const Evidence& evidence, Report& report) {
       finding.printed = *line;
   }
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
+}
+
+std::string_view name_of(TimerKind kind) {
+  if (kind == TimerKind::host_clock) return "host-clock";
+  return kind == TimerKind::cuda_event ? "cuda-event" : "opencl-event";
 }
 
 std::string_view name_of(Severity severity) {

@@ -3,34 +3,31 @@
 
 #include "launcher/rules/rule.h"
 #include "launcher/rules/words.h"
-#include "trace/cuda_status.h"
 
 namespace gputrace {
 namespace {
 
 std::optional<Severity> judge(const Run& run) {
   if (run.reading == nullptr || run.reading->fault != nullptr) return {};
-  const int status = run.reading->status;
-  if (status == 0 || status == trace::cuda_status::not_ready) return {};
-  return Severity::error;
+  return run.reading->result == Reading::Result::refused ? std::optional(Severity::error) : std::nullopt;
 }
 
 /// A title and a fix, if something is wrong with this event.
 std::optional<Explanation> problem_of(const EventState& event, std::string_view role,
                                       const Words& words) {
   const auto problem = [&](std::string_view what, std::string fix) {
-    return Explanation{.title = fmt::format("the {} event {}", role, what), .fix = std::move(fix)};
+    return Explanation{.title = fmt::format("the {} {}", role, what), .fix = std::move(fix)};
   };
   if (event.is_untimed) {
     return problem("has timing disabled", fmt::format("create it {}", words.with_timing));
   }
   switch (event.kind) {
     case EventState::Kind::no_such_event:
-      return problem("does not exist", "create it before the timer, and destroy it after the read");
+      return problem("does not exist", "create it before it is used, and destroy it only after the read");
     case EventState::Kind::never_recorded:
       return problem("was never recorded",
                      fmt::format("call {} on it {} the work", words.record_event,
-                                 role == "start" ? "before" : "after"));
+                                 role == "start event" ? "before" : "after"));
     case EventState::Kind::record_failed:
       return problem("could not be recorded",
                      "record it on a live stream of the device and context that created it");
@@ -38,7 +35,8 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
       return problem("was recorded under graph capture",
                      "record it around the graph's launch, or as an external event "
                      "(cudaEventRecordExternal)");
-    case EventState::Kind::recorded:
+    case EventState::Kind::user_event: return problem("is a user event, which keeps no time", "read the event of the command that is to be timed");
+ case EventState::Kind::recorded:
       break;
   }
   return {};
@@ -46,9 +44,9 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
 
 Explanation cause_of(const Run& run) {
   const Reading& reading = *run.reading;
-  const Words& words = words_for(*run.stop_stack);
-  if (auto problem = problem_of(reading.start, "start", words)) return *problem;
-  if (auto problem = problem_of(reading.stop, "stop", words)) return *problem;
+  const Words& words = words_for(*run.reading);
+  if (auto problem = problem_of(reading.start, reading.api == Api::opencl ? "event" : "start event", words)) return *problem;
+  if (auto problem = problem_of(reading.stop, words.stop_event, words)) return *problem;
   if (reading.start.mark->context != reading.stop.mark->context) {
     return {.title = "the events belong to different contexts",
             .fix = "create and record both events on one device, in one context"};

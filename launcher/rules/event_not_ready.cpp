@@ -3,7 +3,6 @@
 
 #include "launcher/rules/rule.h"
 #include "launcher/rules/words.h"
-#include "trace/cuda_status.h"
 
 namespace gputrace {
 namespace {
@@ -18,7 +17,7 @@ bool is_final(const Run& run) {
 }
 
 std::optional<Severity> judge(const Run& run) {
-  if (run.reading == nullptr || run.reading->status != trace::cuda_status::not_ready) return {};
+  if (run.reading == nullptr || run.reading->result != Reading::Result::not_ready) return {};
   return is_final(run) ? std::optional(Severity::error) : std::nullopt;
 }
 
@@ -28,8 +27,8 @@ Explanation explain(const Timer& timer, const Run& run) {
               ? "The events had not fired yet, so the call raised an error and gave no time."
               : fmt::format("The call returned {} and left the result unwritten.",
                             status_name(run.reading->status)),
-          fmt::format("call {} before {}", words_for(*run.stop_stack).wait_for_stop,
-                      refer_to(*timer.stop, *timer.stop))};
+          fmt::format("call {} before {}", words_for(*run.reading).wait_for_stop,
+                      refer_to_read(timer, run))};
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ Explanation explain(const Timer& timer, const Run& run) {
                   refer_to(work, *timer.stop));
   if (host.own) message += fmt::format(" That adds {}.", duration(excess_ms(*host.own)));
   return {"host timer includes earlier GPU work", message,
-          fmt::format("call {} before the timer starts at {}", words_for(*work.stack).wait_for_all,
+          fmt::format("call {} before the timer starts at {}", words_for(work).wait_for_all,
                       refer_to(*timer.start, *timer.stop))};
 }
 

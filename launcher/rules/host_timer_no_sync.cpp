@@ -37,7 +37,7 @@ Explanation explain(const Timer& timer, const Run& run) {
                  : " before this clock read.";
   if (run.host && run.host->is_covered) message += " Another timer measures that work in full.";
   return {"host timer stops while the GPU is still working", message,
-          fmt::format("call {} before {}", words_for(*work.stack).wait_for_all,
+          fmt::format("call {} before {}", words_for(work).wait_for_all,
                       refer_to(*timer.stop, *timer.stop))};
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "trace/cuda_status.h"
+#include "trace/opencl_status.h"
 
 namespace gputrace {
 namespace {
@@ -16,6 +17,7 @@ constexpr Words runtime_api{
     .make_stream_wait = "cudaStreamWaitEvent",
     .with_timing = "without cudaEventDisableTiming",
     .check_launch = "check cudaGetLastError() after each launch",
+ .release_event = "cudaEventDestroy",
 };
 
 constexpr Words driver_api{
@@ -25,6 +27,7 @@ constexpr Words driver_api{
     .make_stream_wait = "cuStreamWaitEvent",
     .with_timing = "without CU_EVENT_DISABLE_TIMING",
     .check_launch = "check the result of each launch",
+ .release_event = "cuEventDestroy",
 };
 
 constexpr Words pytorch{
@@ -34,6 +37,27 @@ constexpr Words pytorch{
     .make_stream_wait = "wait_stream()",
     .with_timing = "with enable_timing=True",
     .check_launch = "do not swallow the exception",
+};
+
+constexpr Words opencl{
+    .wait_for_stop = "clWaitForEvents on the event",
+    .wait_for_all = "clFinish on the queue",
+    .make_stream_wait = "a wait list",
+    .with_timing = "with CL_QUEUE_PROFILING_ENABLE",
+    .check_launch = "check the result of each clEnqueue call",
+    .release_event = "clReleaseEvent",
+    .stream = "queue",
+    .stop_event = "event",
+};
+
+constexpr Words pyopencl{
+    .wait_for_stop = "wait() on the event",
+    .wait_for_all = "finish() on the queue",
+    .make_stream_wait = "wait_for",
+    .with_timing = "with properties=command_queue_properties.PROFILING_ENABLE",
+    .check_launch = "do not swallow the exception",
+    .stream = "queue",
+    .stop_event = "event",
 };
 
 constexpr Words like_pytorch_but(std::string_view wait_for_all, std::string_view with_timing) {
@@ -60,7 +84,11 @@ constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
 
 }  // namespace
 
-const Words& words_for(const Stack& stack) {
+const Words& words_for(const Stack& stack, Api api) {
+  if (api == Api::opencl) {
+    const auto is_in_package = [](const Location& frame) { return frame.module.find("/pyopencl/") != std::string::npos; };
+    return std::ranges::any_of(stack.frames(), is_in_package) ? pyopencl : opencl;
+  }
   const bool is_native_caller =
       stack.site().is_user_code && !stack.site().is_python && stack.site().line > 0;
   for (const Location& frame : stack.frames()) {
@@ -73,7 +101,7 @@ const Words& words_for(const Stack& stack) {
 }
 
 std::string status_name(int status) {
-  const std::string_view name = trace::cuda_status::find(status).name;
+  const std::string_view name = status < 0 ? trace::opencl_status::name_of(status) : trace::cuda_status::find(status).name;
   return name.empty() ? fmt::format("error {}", status) : std::string(name);
 }
 
@@ -85,6 +113,10 @@ std::string refer_to(const Location& location, const Location& from) {
 std::string refer_to(const Work& work, const Location& from) {
   const Location& site = work.stack->site();
   return site.is_user_code ? refer_to(site, from) : "a library's own thread";
+}
+
+std::string refer_to_read(const Timer& timer, const Run& run) {
+  return run.reading->api == Api::opencl ? "reading its times" : refer_to(*timer.stop, *timer.stop);
 }
 
 std::string duration(double milliseconds) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "launcher/timeline/timeline.h"
+#include "launcher/timers/timer.h"
 
 namespace gputrace {
 
@@ -18,17 +18,30 @@ struct Words {
   std::string_view with_timing;
   /// A whole instruction.
   std::string_view check_launch;
+  /// Completes "call ... on it".
+  std::string_view release_event;
+  std::string_view stream = "stream";
+  std::string_view stop_event = "stop event";
 };
 
-const Words& words_for(const Stack& stack);
+const Words& words_for(const Stack& stack, Api api);
 
-/// "cudaErrorNotReady", or "error 123".
+/// The same for work, a reading, a failure or a leak.
+template <class Fact>
+const Words& words_for(const Fact& fact) {
+  return words_for(*fact.stack, fact.api);
+}
+
+/// "cudaErrorNotReady", "CL_INVALID_EVENT", or "error 123".
 std::string status_name(int status);
 
 /// "line 42" if it is in the same file as `from`, and otherwise its label.
 std::string refer_to(const Location& location, const Location& from);
 /// The same for the place that submitted some work, which may be a framework's thread.
 std::string refer_to(const Work& work, const Location& from);
+
+/// What a missing wait belongs in front of.
+std::string refer_to_read(const Timer& timer, const Run& run);
 
 /// "4.10 µs", "20.001 ms" or "12.500 s".
 std::string duration(double milliseconds);

@@ -24,19 +24,16 @@ std::optional<Severity> judge(const Run& run) {
 
 Explanation explain(const Timer& timer, const Run& run) {
   const Truth& truth = run.truth;
-  const Words& words = words_for(*run.stop_stack);
+  const Words& words = words_for(*run.reading);
   const std::string site = refer_to(*truth.first_missed, *timer.stop);
   const std::string missed =
       truth.missed.all == truth.work.all
           ? fmt::format("The work submitted at {} is", site)
           : fmt::format("Of {} submissions between the events, {}, starting at {}, went",
                         truth.work.all, truth.missed.all, site);
-  return {misses_most(run) ? "the timer's work runs on another stream"
-                           : "some work runs on a stream that the timer does not wait for",
-          fmt::format("{} on a stream that the stop event does not wait for.", missed),
-          fmt::format("record both events on the work's stream, or join that stream with {} before "
-                      "recording the stop event",
-                      words.make_stream_wait)};
+  return {misses_most(run) ? fmt::format("the timer's work runs on another {}", words.stream) : fmt::format("some work runs on a {} that the timer does not wait for", words.stream),
+          fmt::format("{} on a {} that the stop event does not wait for.", missed, words.stream),
+          fmt::format("put both events on the work's {0}, or join that {0} with {1} before the stop event", words.stream, words.make_stream_wait)};
 }
 
 }  // namespace

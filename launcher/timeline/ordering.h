@@ -63,6 +63,9 @@ class Ordering {
   void complete(const Frontier& frontier, Nanos time);
   /// When the host learnt that `point` was complete, or `never`.
   [[nodiscard]] Nanos completed_at(Point point) const;
+  [[nodiscard]] bool is_complete(Point point) const;
+
+  void merge(Frontier& into, const Frontier& from) const;
 
  private:
   struct Completion {
@@ -89,10 +92,10 @@ class Ordering {
     Frontier floor;
   };
 
-  [[nodiscard]] bool is_complete(Point point) const;
+  
   /// Sorts, and drops what is complete or repeated.
   void tidy(Frontier& frontier) const;
-  void merge(Frontier& into, const Frontier& from) const;
+  
 
   std::vector<Queue> queues_;
   std::vector<Context> contexts_;

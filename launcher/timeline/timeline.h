@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,12 +16,16 @@
 
 namespace gputrace {
 
+enum class Api : std::uint8_t { cuda, opencl };
+
 /// A position in Timeline::work.
 using WorkIndex = std::uint32_t;
 
 /// One submission: a kernel, a copy, a memset, or the part of a graph between two event nodes.
 struct Work {
+  /// When its call began and ended.
   Nanos submitted = 0;
+  Nanos returned = 0;
   /// When the host learnt that it was done.
   Nanos completed_at = never;
   const Stack* stack = nullptr;
@@ -29,6 +34,7 @@ struct Work {
   /// Its part of Timeline::activities.
   std::uint32_t first_activity = 0;
   std::uint32_t activity_count = 0;
+  Api api{};
   /// A kernel or a graph, as opposed to a transfer.
   bool computes = false;
   /// Its call did most of it before returning, as a copy from pageable memory does.
@@ -67,9 +73,7 @@ struct EventState {
     no_such_event,
     never_recorded,
     record_failed,
-    captured,
-    recorded
-  };
+    captured, user_event, recorded };
   Kind kind = Kind::no_such_event;
   bool is_untimed = false;
   /// Where it was last recorded. A failed record has a place in time, but none in a queue.
@@ -84,13 +88,18 @@ struct Failure {
     /// Seen at the first call that reported it, which is not the launch.
     faulted,
     unloadable,
+    /// An OpenCL command that was accepted, and ended with an error.
+    aborted,
+    /// An OpenCL program that did not compile.
+    unbuilt,
   };
   Kind kind{};
+  Api api{};
   int status = 0;
   Nanos time = 0;
   const Stack* stack = nullptr;
   std::uint32_t thread = 0;
-  /// The kernel, if it is known.
+  /// The kernel, if it is known, or the OpenCL function that refused it.
   std::string name;
 };
 
@@ -103,9 +112,12 @@ struct Reading {
   /// The first work that was submitted after it.
   WorkIndex next_work = 0;
   std::uint32_t thread = 0;
+  Api api{};
+  enum class Result : std::uint8_t { ok, not_ready, profiling_disabled, refused };
+  Result result{};
   int status = 0;
-  float milliseconds = 0;
-  /// The fault that had already broken the context.
+  double milliseconds = 0;
+  /// The fault that had already broken the context, or the failure of the event's own command.
   const Failure* fault = nullptr;
   /// No time was asked for: a framework's elapsed-time method gave up after a query.
   bool is_frameworks = false;
@@ -129,6 +141,24 @@ struct Wait {
   Nanos end = 0;
 };
 
+/// Time that a thread spent on set-up or allocation.
+struct Chore {
+  Nanos begin = 0;
+  Nanos end = 0;
+  const Stack* stack = nullptr;
+  std::uint32_t thread = 0;
+  trace::Chore kind{};
+};
+
+/// The events from one place that were never released.
+struct Leak {
+  const Stack* stack = nullptr;
+  Api api{};
+  std::size_t unreleased = 0;
+  /// Those that the program can no longer reach.
+  std::size_t lost = 0;
+};
+
 /// A thread that made GPU calls.
 struct ThreadLife {
   Nanos first_call = never;
@@ -147,12 +177,16 @@ struct Timeline {
   Ordering ordering;
   /// In the order of submission. Rejected and captured calls are not work.
   std::vector<Work> work;
-  /// Everything with known times that the GPU did: first each work's own, in the same order, and
+  /// Everything with known times that the GPU did: first each work's own, and
   /// then what could not be joined to a call.
   std::vector<Activity> activities;
   std::unordered_map<trace::Id, std::string> activity_names;
   std::deque<Mark> marks;
   std::vector<Reading> readings;
+  /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
+  std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
+  std::vector<Chore> chores;
+  std::vector<Leak> leaks;
   /// In the order of time.
   std::deque<Failure> failures;
 

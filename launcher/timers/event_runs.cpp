@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "trace/cuda_status.h"
 
 namespace gputrace {
 namespace {
@@ -46,7 +45,7 @@ std::vector<Run> find_event_runs(const Timeline& timeline) {
   };
   std::map<MarkPair, Attempts> attempts;
   for (const Reading& reading : timeline.readings) {
-    if (reading.status == trace::cuda_status::not_ready) {
+    if (reading.result == Reading::Result::not_ready) {
       ++attempts[marks_of(reading)].not_ready;
     } else if (const auto found = attempts.find(marks_of(reading)); found != attempts.end()) {
       found->second.succeeded = true;
@@ -59,7 +58,7 @@ std::vector<Run> find_event_runs(const Timeline& timeline) {
     const auto tried = attempts.find(marks_of(reading));
     const bool was_retried =
         tried != attempts.end() && (tried->second.succeeded || tried->second.not_ready > 1);
-    if (reading.status == trace::cuda_status::not_ready &&
+    if (reading.result == Reading::Result::not_ready &&
         (tried->second.succeeded || !failed.emplace(marks_of(reading), reading.stack).second)) {
       continue;
     }

@@ -11,6 +11,10 @@ bool is_a_library_probing(const Failure& failure) {
          caller.module != failure.stack->site().module;
 }
 
+bool spoils_timers(const Failure& failure) {
+  return failure.kind != Failure::Kind::unbuilt && !is_a_library_probing(failure);
+}
+
 bool silences_launches(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable || is_a_library_probing(failure)) return false;
   // In a stripped program the static runtime has no names.
@@ -27,12 +31,11 @@ void assign_failures(const Timeline& timeline, std::vector<Run>& runs) {
     };
     const auto last = after(run.stop_time);
     const auto inside = std::find_if(after(run.start_time), last, [&](const Failure& failure) {
-      return failure.thread == run.thread && !is_a_library_probing(failure);
+      return failure.thread == run.thread && spoils_timers(failure);
     });
     if (inside != last) {
       run.failure = &*inside;
-    } else if (run.reading != nullptr && run.reading->fault != nullptr &&
-               run.reading->status != 0) {
+    } else if (run.reading != nullptr && run.reading->fault != nullptr && (run.reading->status != 0 || run.reading->api == Api::opencl)) {
       run.failure = run.reading->fault;
     } else if (silencer != failures.end() && silencer->time < run.start_time && run.range) {
       if (run.truth.work.all == 0) run.failure = &*silencer;

@@ -13,7 +13,7 @@ FoundTimers::Process::Process(const Timeline& own)
       sums(own),
       involvement(own),
       runs(find_event_runs(own)),
-      events(find_event_candidates(runs, sums)) {
+      events(find_event_candidates(runs, sums)), untimed(find_untimed_candidates(own)) {
   find_clock_pairs(timeline, sums, involvement, clocks);
 }
 
@@ -23,7 +23,7 @@ FoundTimers::FoundTimers(std::span<const Timeline* const> timelines, const Outpu
 
   const std::string* const printed_zero = find_printed_zero(output);
   std::vector<Run> all;
-  for (auto& [timeline, sums, involvement, runs, events, clocks] : processes_) {
+  for (auto& [timeline, sums, involvement, runs, events, untimed, clocks] : processes_) {
     for (const EventCandidate& event : events) attach_matches(event.candidate, event.runs);
     for (Run& run : runs) {
       if (!run.reported_ms) run.printed_line = printed_zero;
@@ -43,7 +43,8 @@ void FoundTimers::match(const Output& output) {
   double unmeasured_ms = 0;
   for (Process& process : processes_) {
     for (EventCandidate& event : process.events) candidates.push_back(&event.candidate);
-    for (ClockPair& pair : process.clocks.pairs) candidates.push_back(&pair.candidate);
+    for (Candidate& candidate : process.untimed) candidates.push_back(&candidate);
+ for (ClockPair& pair : process.clocks.pairs) candidates.push_back(&pair.candidate);
     unmeasured_ms = std::max(unmeasured_ms, process.clocks.unmeasured_ms);
   }
   strays = match_output(output, candidates, unmeasured_ms);

@@ -29,6 +29,7 @@ class FoundTimers {
     Involvement involvement;
     std::vector<Run> runs;
     std::vector<EventCandidate> events;
+    std::vector<Candidate> untimed;
     ClockPairs clocks;
   };
 

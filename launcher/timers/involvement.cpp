@@ -46,8 +46,7 @@ bool Involvement::holds_between(const ClockRead& start, const ClockRead& stop) {
       return true;
     }
   }
-  if (std::ranges::count(between(timeline_.failures, start.time, stop.time, &Failure::time),
-                         stop.thread, &Failure::thread) > 0) {
+  if (std::ranges::any_of(between(timeline_.failures, start.time, stop.time, &Failure::time), [&](const Failure& failure) { return failure.thread == stop.thread && spoils_timers(failure); })) {
     return true;
   }
   return !waits(stop.thread, start.time, stop.time).empty() &&

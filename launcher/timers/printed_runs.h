@@ -14,6 +14,9 @@ struct EventCandidate {
 /// Groups the runs that gave a value by their two stacks.
 std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const WorkSums& sums);
 
+/// What else a program may print of the OpenCL timestamps that it has read.
+std::vector<Candidate> find_untimed_candidates(const Timeline& timeline);
+
 /// Takes one run for each of the candidate's samples.
 void attach_matches(const Candidate& candidate, std::span<Run* const> runs);
 

@@ -8,7 +8,7 @@
 
 namespace gputrace {
 
-enum class TimerKind : std::uint8_t { cuda_event, host_clock };
+enum class TimerKind : std::uint8_t { cuda_event, opencl_event, host_clock };
 
 struct Candidate;
 struct Match;
@@ -108,7 +108,8 @@ struct Run {
   bool is_verifiable = true;
 
   [[nodiscard]] TimerKind kind() const {
-    return host ? TimerKind::host_clock : TimerKind::cuda_event;
+    if (host) return TimerKind::host_clock;
+ return reading->api == Api::opencl ? TimerKind::opencl_event : TimerKind::cuda_event;
   }
 };
 

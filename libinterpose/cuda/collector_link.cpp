@@ -18,15 +18,14 @@
 namespace gputrace::interpose::cuda {
 namespace {
 
-constexpr trace::Nanos longest_drain = 2'000'000'000;
+
 
 std::atomic<const trace::Collector*> collector = nullptr;
 /// Only the process that started CUPTI may use it: a flush in a forked child hangs.
 std::atomic<pid_t> collector_pid = 0;
 
 void load(trace::Writer& writer) {
-  const char* const choice = std::getenv(environment::cupti);
-  if (choice != nullptr && std::string_view(choice) == environment::cupti_off) {
+  if (is_order_only()) {
     writer.notice(trace::NoticeKind::cupti_disabled);
     return;
   }

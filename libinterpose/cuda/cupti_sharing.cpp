@@ -74,7 +74,7 @@ void note(const Invocation& invocation) {
       break;
     case Meaning::cupti_set_buffers:
       use.register_buffers =
-          reinterpret_cast<RegisterBuffers*>(reinterpret_cast<void*>(invocation.real));
+          reinterpret_cast<RegisterBuffers*>(invocation.real);
       break;
     case Meaning::cupti_set_clock:
       use.clock = reinterpret_cast<trace::CuptiClock>(invocation.arguments[0]);
@@ -125,7 +125,7 @@ CUresult share_cupti(Invocation& invocation) {
   {
     const std::scoped_lock lock(mutex);
     may_be_free = false;
-    programs_copy = reinterpret_cast<const void*>(invocation.real);
+    programs_copy = invocation.real;
     hand_over(invocation);
   }
   auto& arguments = invocation.arguments;

@@ -3,7 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
+
+#include "libinterpose/loader/hooked_call.h"
 
 namespace gputrace::interpose::cuda {
 
@@ -55,9 +56,6 @@ enum class Meaning : std::uint8_t {
   cupti_configure,
 };
 
-/// The position of an argument.
-using Position = std::uint8_t;
-inline constexpr Position absent = 0xff;
 
 struct Entry {
   const char* name = nullptr;
@@ -77,12 +75,5 @@ inline constexpr auto entries = std::to_array<Entry>({
 #define ROW(symbol, hook, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
 #include "libinterpose/cuda/entry_points.def"
 });
-
-/// The position of a symbol in `entries`, or their count.
-constexpr std::size_t index_of(std::string_view name) {
-  std::size_t index = 0;
-  while (index < entries.size() && entries[index].name != name) ++index;
-  return index;
-}
 
 }  // namespace gputrace::interpose::cuda

@@ -51,6 +51,7 @@ CUresult create(const Invocation& invocation, Op op, unsigned api_flag, std::uin
   if (result != CUDA_SUCCESS) return result;
   call.begin = call.end;  // Another thread may have been destroying the same handle until now.
   call.queue = call.object = *invocation.pointer<trace::Handle>(0);
+  call.holder = trace::holder_at(invocation.arguments[0]);
   if ((invocation.integer(invocation.entry.flags) & api_flag) != 0) call.flags = trace_flag;
   write(call, recorder);
   return result;

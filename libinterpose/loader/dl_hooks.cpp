@@ -6,6 +6,7 @@
 
 #include "libinterpose/cuda/routing.h"
 #include "libinterpose/loader/real.h"
+#include "libinterpose/opencl/routing.h"
 #include "libinterpose/recorder.h"
 
 #ifndef __x86_64__
@@ -61,14 +62,14 @@ Dlsym* next_dlsym() {
 
 extern "C" [[gnu::used]] Dlsym* gputrace_choose_dlsym(void* handle, const char* name) {
   // RTLD_NEXT comes from another interposer, whose calls the exported hooks have already seen.
-  if (handle == RTLD_NEXT || name == nullptr) return next_dlsym();
-  if (cuda::is_hooked(name) && !Recorder::is_inside()) return cuda::dlsym_hooked;
-  return next_dlsym();
+  if (handle == RTLD_NEXT || name == nullptr || Recorder::is_inside()) return next_dlsym();
+  if (cuda::is_hooked(name)) return cuda::dlsym_hooked;
+  return opencl::is_hooked(name) ? opencl::dlsym_hooked : next_dlsym();
 }
 
 extern "C" [[gnu::used]] Dlopen* gputrace_choose_dlopen(const char* path, int mode) {
   static constinit Real<Dlopen> real("dlopen");
-  if (path != nullptr && (mode & RTLD_NOLOAD) == 0) cuda::note_dlopen(path);
+  if (path != nullptr && (mode & RTLD_NOLOAD) == 0) {cuda::note_dlopen(path); opencl::note_dlopen(path);}
   return real.get();
 }
 

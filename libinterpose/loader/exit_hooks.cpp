@@ -7,6 +7,7 @@
 #include "libinterpose/cuda/early_warning.h"
 #include "libinterpose/export.h"
 #include "libinterpose/loader/real.h"
+#include "libinterpose/opencl/device_times.h"
 #include "libinterpose/process.h"
 
 namespace gputrace::interpose {
@@ -24,6 +25,7 @@ constinit Real<void(int)> real_exit("_exit");
 
 [[noreturn]] void exit_at_once(int status) {
   cuda::drain_collector();
+  opencl::drain_device_times();
   end_process();
   real_exit.get()(status);
   __builtin_unreachable();

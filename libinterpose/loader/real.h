@@ -12,6 +12,9 @@ void* real_dlsym(void* handle, const char* name);
 /// since a library that a plug-in brought along is not in the global scope. Null if there is none.
 void* find_real(const char* name, const char* library = nullptr);
 
+/// The same for a library of any name, as Python packages rename those that they bundle.
+void* find_in_any_library(const char* name);
+
 /// Whether `address` lies in this library.
 bool is_own(const void* address);
 

@@ -33,6 +33,9 @@ class StackCache {
  public:
   CapturedStack capture(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
 
+  /// Writes each distinct text once.
+  trace::Id text_id(std::string_view text, trace::Writer& writer);
+
  private:
   struct Step {
     /// Words to the next return address, or zero at the end of the stack.
@@ -47,7 +50,7 @@ class StackCache {
   trace::Id write(std::span<const NativeFrame> frames, trace::Writer& writer);
   trace::Id with_python_frames(trace::Id native, trace::Writer& writer);
   trace::Id module_id(const link_map& module, trace::Writer& writer);
-  trace::Id text_id(std::string_view text, trace::Writer& writer);
+  
 
   KeyTable<Step> steps_;
   /// Modules, texts and Python stacks.

@@ -1,0 +1,48 @@
+// One place keeps creating events that are never released.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
+
+namespace gputrace {
+namespace {
+
+constexpr std::size_t fewest_lost = 8;
+
+/// Libraries and interpreters pool their events, and release them when they choose.
+bool is_the_users_own(const Leak& leak) {
+  const Location& caller = *std::ranges::find_if(leak.stack->frames(), [&](const Location& frame) {
+    return &frame == &leak.stack->site() || (!frame.is_cuda_runtime && frame.module != leak.stack->site().module);
+  });
+  return caller.is_user_code && !std::ranges::any_of(leak.stack->frames(), &Location::is_python);
+}
+
+std::vector<Remark> remarks(const Evidence& evidence) {
+  std::map<std::string, Leak> by_site;
+  for (const Timeline* timeline : evidence.timelines) {
+    for (const Leak& leak : timeline->leaks) {
+      if (!timeline->has_ended || !is_the_users_own(leak)) continue;
+      Leak& total = by_site[leak.stack->site().key()];
+      total = {leak.stack, leak.api, total.unreleased + leak.unreleased, std::max(total.lost, leak.lost)};
+    }
+  }
+  std::vector<Remark> found;
+  for (const auto& [site, leak] : by_site) {
+    if (leak.lost < fewest_lost) continue;
+    found.push_back({&leak.stack->site(),
+                     leak.unreleased,
+                     {"events are created and never released",
+                      "Each new event takes the place of the last, which keeps its memory until the program ends.",
+                      fmt::format("call {} on each event after its last use", words_for(leak).release_event)}});
+  }
+  return found;
+}
+
+}  // namespace
+
+extern const Rule event_leak_rule{.name = "event-leak", .remarks = remarks};
+
+}  // namespace gputrace

@@ -1,0 +1,63 @@
+#include "launcher/timeline/builder.h"
+
+namespace gputrace {
+
+using trace::Op;
+
+void TimelineBuilder::begin(const Call& call) {
+  finish_waits_until(call.begin);
+  if (!trace::uses_gpu(call)) return;
+  ThreadLife& life = timeline.threads[call.tid];
+  life.first_call = std::min(life.first_call, call.begin);
+  life.last_call = std::max(life.last_call, call.end);
+}
+
+void TimelineBuilder::finish() {
+  finish_waits_until(never);
+  for (Work& work : timeline.work) work.completed_at = timeline.ordering.completed_at(work.point);
+}
+
+Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
+  return timeline.work.emplace_back(
+      Work{.submitted = call.begin,
+           .returned = call.end,
+           .stack = stack_of(call),
+           .point = timeline.ordering.submit(queue),
+           .thread = call.tid,
+           .api = api_of(call),
+           .computes = call.op == Op::kernel || call.op == Op::launch_graph,
+           .is_staged = has(call, trace::flag::drains_queue)});
+}
+
+Mark& TimelineBuilder::add_mark(const Call& call) {
+  return timeline.marks.emplace_back(Mark{
+      .placed = call.begin, .stack = stack_of(call), .thread = call.tid, .next_work = next_work()});
+}
+
+Failure& TimelineBuilder::add_failure(const Call& call, Failure::Kind kind) {
+  return timeline.failures.emplace_back(Failure{.kind = kind,
+                                                .api = api_of(call),
+                                                .status = call.status,
+                                                .time = call.begin,
+                                                .stack = stack_of(call),
+                                                .thread = call.tid});
+}
+
+void TimelineBuilder::add_chore(const Call& call, trace::Chore kind) {
+  timeline.chores.push_back({call.begin, call.end, stack_of(call), call.tid, kind});
+}
+
+void TimelineBuilder::wait(const Call& call, Frontier awaited) {
+  learn(call, std::move(awaited));
+  // One call may wait for several things.
+  std::vector<Wait>& waits = timeline.threads[call.tid].waits;
+  if (waits.empty() || waits.back().begin != call.begin) waits.push_back({call.begin, call.end});
+}
+
+void TimelineBuilder::finish_waits_until(Nanos time) {
+  for (; !waits_.empty() && waits_.begin()->first <= time; waits_.erase(waits_.begin())) {
+    timeline.ordering.complete(waits_.begin()->second, waits_.begin()->first);
+  }
+}
+
+}  // namespace gputrace

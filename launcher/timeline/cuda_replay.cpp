@@ -1,0 +1,232 @@
+#include "launcher/timeline/cuda_replay.h"
+
+#include "trace/cuda_status.h"
+
+namespace gputrace {
+
+using trace::Op;
+namespace flag = trace::flag;
+
+void CudaReplay::take(const Call& call) {
+  if (call.status == trace::cuda_status::shutting_down) return;
+  if (trace::cuda_status::is_fault(call.status)) note_fault(call);
+  if (call.op == Op::read_interval) {
+    read_interval(call);
+  } else if (call.op == Op::wait_event && has(call, flag::poll) && is_in_elapsed_time_method(call)) {
+    check_before_reading(call);
+  } else if (call.status != 0) {
+    take_failed(call);
+  } else if (has(call, flag::captured)) {
+    if (call.op == Op::mark_queue) set_event(call.object, EventState::Kind::captured, nullptr);
+  } else {
+    take_successful(call);
+  }
+}
+
+const Submissions& CudaReplay::finish() {
+  std::ranges::copy(lives_.leaks(Api::cuda), std::back_inserter(builder_.timeline.leaks));
+  return submissions_;
+}
+
+void CudaReplay::take_successful(const Call& call) {
+  const auto wait_for_context = [&] {
+    builder_.wait(call, ordering_.awaited_by_context_wait(queues_.context(call.tid, call.object)));
+  };
+  switch (call.op) {
+    case Op::enter_context: return queues_.enter_context(call.tid, call.object);
+    case Op::destroy_context:
+      wait_for_context();
+      return queues_.destroy_context(call.object);
+    case Op::create_queue: return queues_.create_queue(call);
+    case Op::destroy_queue: return queues_.destroy_queue(call.queue);
+    case Op::create_event:
+      set_event(call.object, EventState::Kind::never_recorded, nullptr);
+      events_[call.object].is_untimed = has(call, flag::untimed);
+      return lives_.create(call, builder_.stack_of(call));
+    case Op::destroy_event:
+      set_event(call.object, EventState::Kind::no_such_event, nullptr);
+      events_.erase(call.object);
+      lives_.release(call.object);
+      return;
+    case Op::kernel:
+    case Op::copy:
+    case Op::memset:
+    case Op::other_work: return submit(call);
+    case Op::launch_graph: return launch_graph(call);
+    case Op::define_graph:
+      graphs_[call.object] = {.work = call.count, .is_inexact = has(call, flag::inexact)};
+      return;
+    case Op::graph_records:
+    case Op::graph_waits: return graphs_[call.queue].event_nodes.push_back(call);
+    case Op::mark_queue: place_mark(call, call.object, queues_.queue(call)); return;
+    case Op::mark_context: return mark_context(call);
+    case Op::queue_waits: return ordering_.make_wait(queues_.queue(call), past_of(call.object, call));
+    case Op::context_waits:
+      return ordering_.make_context_wait(queues_.context(call.tid, call.queue), past_of(call.object, call));
+    case Op::wait_queue: return builder_.wait(call, ordering_.awaited_by_queue_wait(queues_.queue(call)));
+    case Op::wait_event: return builder_.wait(call, past_of(call.object, call));
+    case Op::wait_context: return wait_for_context();
+    default: return;
+  }
+}
+
+void CudaReplay::take_failed(const Call& call) {
+  if (call.op == Op::load_failed) {
+    builder_.add_failure(call, Failure::Kind::unloadable).name =
+        demangle(builder_.process.text(static_cast<trace::Id>(call.object)));
+  } else if (call.op == Op::kernel || call.op == Op::launch_graph) {
+    if (!trace::cuda_status::is_fault(call.status)) builder_.add_failure(call, Failure::Kind::rejected);
+  } else if (call.op == Op::mark_queue && events_.contains(call.object)) {
+    // The event keeps an earlier record, unless the context is broken.
+    if (!events_[call.object].is_recorded() || trace::cuda_status::is_fault(call.status)) {
+      set_event(call.object, EventState::Kind::record_failed, &builder_.add_mark(call));
+    }
+  }
+}
+
+void CudaReplay::note_fault(const Call& call) {
+  const Failure*& fault = faults_[queues_.context(call.tid)];
+  if (fault == nullptr) fault = &builder_.add_failure(call, Failure::Kind::faulted);
+}
+
+void CudaReplay::submit(const Call& call) {
+  const QueueId queue = queues_.queue(call);
+  if (has(call, flag::drains_queue)) builder_.wait(call, ordering_.awaited_by_queue_wait(queue));
+  if (call.op != Op::other_work) {
+    submissions_of(call).push_back({call.begin, call.end, builder_.next_work(), 1});
+  }
+  builder_.add_work(call, queue).has_gpu_times = call.op == Op::other_work;
+  if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
+}
+
+/// A graph is its work, cut into parts at its event nodes.
+void CudaReplay::launch_graph(const Call& call) {
+  const Graph& graph = graphs_.try_emplace(call.object, Graph{.is_inexact = true}).first->second;
+  const QueueId queue = queues_.queue(call);
+  const WorkIndex first = builder_.next_work();
+  std::uint32_t placed = 0;
+  const auto add_part = [&](std::uint32_t until) {
+    if (!graph.event_nodes.empty()) submissions_.part_sizes[builder_.next_work()] = until - placed;
+    builder_.add_work(call, queue);
+    placed = until;
+  };
+  for (const Call& node : graph.event_nodes) {
+    if (node.count > placed) add_part(node.count);
+    if (node.op == Op::graph_waits) {
+      ordering_.make_wait(queue, past_of(node.object, call));
+    } else {
+      place_mark(call, node.object, queue).is_inexact = has(node, flag::inexact);
+    }
+  }
+  if (graph.work > placed || graph.is_inexact) add_part(graph.work);
+  if (const WorkIndex next = builder_.next_work(); next > first) {
+    submissions_of(call).push_back({call.begin, call.end, first, next - first});
+  }
+}
+
+Mark& CudaReplay::place_mark(const Call& call, trace::Handle event, QueueId queue) {
+  Mark& mark = builder_.add_mark(call);
+  mark.point = ordering_.submit(queue);
+  mark.past = ordering_.past_of(queue);
+  mark.context = ordering_.context_of(queue);
+  set_event(event, EventState::Kind::recorded, &mark);
+  lives_.use(event, call.end);
+  return mark;
+}
+
+void CudaReplay::mark_context(const Call& call) {
+  const ContextId context = queues_.context(call.tid, call.queue);
+  const QueueId queue = ordering_.add_queue(context, QueueKind::independent);
+  ordering_.make_wait(queue, ordering_.awaited_by_context_wait(context));
+  place_mark(call, call.object, queue);
+}
+
+void CudaReplay::set_event(trace::Handle handle, EventState::Kind kind, Mark* mark) {
+  Event& event = events_[handle];
+  if (event.latest != nullptr) event.latest->is_replaced = true;
+  if (mark != nullptr) mark->is_timed = event.kind != EventState::Kind::no_such_event && !event.is_untimed;
+  event.kind = kind;
+  event.mark = event.latest = mark;
+}
+
+EventState CudaReplay::state_of(trace::Handle event) const {
+  const auto found = events_.find(event);
+  return found != events_.end() ? static_cast<const EventState&>(found->second) : EventState{};
+}
+
+Frontier CudaReplay::past_of(trace::Handle event, const Call& call) {
+  const EventState state = state_of(event);
+  if (!state.is_recorded()) return {};
+  lives_.use(event, call.end);
+  return state.mark->past;
+}
+
+void CudaReplay::read_interval(const Call& call) {
+  using Result = Reading::Result;
+  const Result failure = call.status == trace::cuda_status::not_ready ? Result::not_ready : Result::refused;
+  const auto fault = faults_.find(queues_.context(call.tid));
+  builder_.timeline.readings.push_back({.time = call.begin,
+                                        .stack = builder_.stack_of(call),
+                                        .start = state_of(call.queue),
+                                        .stop = state_of(call.object),
+                                        .next_work = builder_.next_work(),
+                                        .thread = call.tid,
+                                        .result = call.status == 0 ? Result::ok : failure,
+                                        .status = call.status,
+                                        .milliseconds = call.milliseconds,
+                                        .fault = fault != faults_.end() ? fault->second : nullptr});
+  if (call.status != 0) return;
+  // A read that succeeds shows, as a query would, that both events have fired.
+  builder_.learn(call, past_of(call.queue, call));
+  builder_.learn(call, past_of(call.object, call));
+}
+
+bool CudaReplay::is_in_elapsed_time_method(const Call& call) {
+  const auto [known, is_new] = elapsed_time_stacks_.try_emplace(call.stack);
+  if (!is_new) return known->second;
+  for (const Location& frame : builder_.stack_of(call)->frames()) {
+    if (frame.is_user_code) break;
+    if (frame.short_function().find("elapsed") != std::string::npos) known->second = true;
+  }
+  return known->second;
+}
+
+/// PyTorch queries the start and then the stop, and raises an error if either is not ready. That
+/// is a read that failed. If both are ready it is no wait of the user's.
+void CudaReplay::check_before_reading(const Call& call) {
+  const auto start = checked_starts_.extract(call.tid);
+  if (call.status == 0) {
+    if (start.empty()) checked_starts_[call.tid] = call.object;
+    return;
+  }
+  Call read = call;
+  read.queue = start.empty() ? call.object : start.mapped();
+  if (start.empty()) read.object = next_timed_event(call.object);
+  read_interval(read);
+  builder_.timeline.readings.back().is_frameworks = true;
+}
+
+/// The likely stop for a start: the next timed event that the same thread recorded.
+trace::Handle CudaReplay::next_timed_event(trace::Handle start) const {
+  const Mark* const first = state_of(start).mark;
+  trace::Handle next = 0;
+  Nanos earliest = never;
+  for (const auto& [handle, event] : events_) {
+    const Mark* const mark = event.mark;
+    if (first == nullptr || mark == nullptr || !mark->is_timed || mark->thread != first->thread ||
+        mark->placed <= first->placed || mark->placed >= earliest) {
+      continue;
+    }
+    next = handle;
+    earliest = mark->placed;
+  }
+  return next;
+}
+
+std::vector<Submission>& CudaReplay::submissions_of(const Call& call) {
+  const auto& selves = builder_.process.thread_selves;
+  const auto self = selves.find(call.tid);
+  return submissions_.by_thread[self != selves.end() ? self->second : call.tid];
+}
+
+}  // namespace gputrace

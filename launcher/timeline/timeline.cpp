@@ -1,0 +1,55 @@
+// Builds a timeline by replaying a process's calls in the order in which they began.
+#include "launcher/timeline/timeline.h"
+
+#include <algorithm>
+
+#include "launcher/timeline/cuda_replay.h"
+#include "launcher/timeline/opencl_replay.h"
+
+namespace gputrace {
+namespace {
+
+void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
+  std::ranges::stable_sort(process.clock_reads, {}, &trace::ClockRead::time);
+  timeline.clock_reads.reserve(process.clock_reads.size());
+  WorkIndex next = 0;
+  for (const trace::ThreadClockRead& read : process.clock_reads) {
+    while (next < timeline.work.size() && timeline.work[next].submitted < read.time) ++next;
+    timeline.clock_reads.push_back(
+        {read.time, read.value, stacks.at(read.stack), next, read.tid, read.clock, read.flags});
+  }
+}
+
+}  // namespace
+
+void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
+  const bool lost_records = process.damaged || process.header.write_error != 0;
+  timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
+  timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
+  timeline.has_ended = process.header.exited != 0 && !lost_records;
+  timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
+
+  if (!std::ranges::is_sorted(process.calls, {}, &trace::Call::begin)) {
+    std::ranges::stable_sort(process.calls, {}, &trace::Call::begin);
+  }
+  TimelineBuilder builder(process, stacks, timeline);
+  CudaReplay cuda(builder);
+  OpenClReplay opencl(builder);
+  for (const trace::ThreadCall& call : process.calls) {
+    builder.begin(call);
+    if (call.op == trace::Op::chore) {
+      builder.add_chore(call, static_cast<trace::Chore>(call.count));
+    } else if (api_of(call) == Api::opencl) {
+      opencl.take(call);
+    } else {
+      cuda.take(call);
+    }
+  }
+  process.calls = std::vector<trace::ThreadCall>();
+  builder.finish();
+  opencl.finish();
+  join_activities(process, cuda.finish(), timeline);
+  add_clock_reads(process, stacks, timeline);
+}
+
+}  // namespace gputrace

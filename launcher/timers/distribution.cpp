@@ -1,0 +1,33 @@
+#include "launcher/timers/distribution.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "launcher/timers/median.h"
+
+namespace gputrace {
+namespace {
+
+double mean_of(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+}  // namespace
+
+std::optional<Spread> spread_of(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  const auto [min, max] = std::ranges::minmax(values);
+  Spread spread{values.size(), min, median(values).value_or(0), mean_of(values), max, {}};
+  double squares = 0;
+  for (const double value : values) squares += (value - spread.mean) * (value - spread.mean);
+  if (values.size() > 1) spread.deviation = std::sqrt(squares / static_cast<double>(values.size() - 1));
+  return spread;
+}
+
+std::optional<Distribution> distribution_of(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  return Distribution{values.front(), mean_of(values), spread_of({values.begin() + 1, values.end()})};
+}
+
+}  // namespace gputrace

@@ -1,0 +1,41 @@
+// How the values of a timer's runs are spread.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace gputrace {
+
+struct Spread {
+  std::size_t count = 0;
+  double min = 0;
+  double median = 0;
+  double mean = 0;
+  double max = 0;
+  /// The sample standard deviation. Unknown for one value.
+  std::optional<double> deviation;
+};
+
+/// Nothing for no values.
+std::optional<Spread> spread_of(const std::vector<double>& values);
+
+/// The first run is kept apart, since it is so often unlike the rest.
+struct Distribution {
+  double first = 0;
+  double mean_of_all = 0;
+  std::optional<Spread> later;
+};
+
+std::optional<Distribution> distribution_of(const std::vector<double>& values);
+
+/// The values that `get`, which returns an optional, finds in `items`.
+template <class Items, class Get>
+std::vector<double> known_values(const Items& items, const Get& get) {
+  std::vector<double> values;
+  for (const auto& item : items) {
+    if (const std::optional<double> value = get(item)) values.push_back(*value);
+  }
+  return values;
+}
+
+}  // namespace gputrace

@@ -1,0 +1,142 @@
+#include "libinterpose/opencl/device_times.h"
+
+#include <cxxabi.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <list>
+#include <mutex>
+
+#include "libinterpose/clocks/clock.h"
+#include "libinterpose/opencl/runtime.h"
+#include "libinterpose/process.h"
+
+namespace gputrace::interpose::opencl {
+namespace {
+
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+/// Commands mostly end in order, so a search gives up after this many that have not.
+constexpr std::size_t most_running = 4;
+/// A program that never waits has its commands collected at every so many.
+constexpr std::uint32_t batch_size = 64;
+/// One command is collected after a wait for each such part of it.
+constexpr trace::Nanos wait_per_command = 100'000;
+constexpr useconds_t drain_step_us = 200;
+
+/// The mutex is never held across a call to the runtime, whose callbacks may need it.
+struct Held {
+  std::mutex mutex;
+  std::list<HeldCommand> commands;
+  /// Those that the process's end has dealt with.
+  std::list<HeldCommand> drained;
+};
+
+/// Only the process that made the commands may ask about them.
+std::atomic<pid_t> owner = 0;
+
+Held& held() {
+  static Held& only = *new Held;
+  return only;
+}
+
+/// Writes the command's times, or returns false if it has not ended.
+bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
+  cl_int status = CL_INVALID_EVENT;
+  runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}, sizeof status, &status, nullptr);
+  if (status > CL_COMPLETE) return false;
+  trace::CommandTimes record = command.record;
+  record.status = static_cast<std::int16_t>(status);
+  const auto read = [&](cl_profiling_info name, std::uint64_t& time) {
+    return runtime::profiling_info(command.event, name, sizeof time, &time, nullptr);
+  };
+  if (status != CL_COMPLETE || !read(CL_PROFILING_COMMAND_QUEUED, record.queued) ||
+      !read(CL_PROFILING_COMMAND_START, record.start) || !read(CL_PROFILING_COMMAND_END, record.end)) {
+    record.queued = record.start = record.end = 0;
+  }
+  recorder->writer.append(record);
+  return true;
+}
+
+/// Stops after `most` commands that have ended, or `patience` that have not.
+void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
+  auto& [mutex, commands, drained] = held();
+  std::list<HeldCommand> taken;
+  if (const std::scoped_lock lock(mutex); most > 0) taken.swap(commands);
+  for (auto next = taken.begin(); next != taken.end() && most > 0 && patience > 0;) {
+    if (write_if_ended(*next, recorder)) {
+      runtime::release(next->event);
+      next = taken.erase(next);
+      --most;
+    } else {
+      ++next;
+      --patience;
+    }
+  }
+  if (taken.empty()) return;
+  const std::scoped_lock lock(mutex);
+  commands.splice(commands.begin(), taken);
+}
+
+}  // namespace
+
+void hold(const HeldCommand& command, Recorder& recorder) {
+  if (command.record.command % batch_size == 0) collect(recorder, std::size_t{2} * batch_size, most_running);
+  const std::scoped_lock lock(held().mutex);
+  held().commands.push_back(command);
+}
+
+bool is_held(cl_event event) {
+  const std::scoped_lock lock(held().mutex);
+  return std::ranges::count(held().commands, event, &HeldCommand::event) > 0;
+}
+
+void collect_before_wait(Recorder& recorder) { collect(recorder, batch_size, 1); }
+
+void collect_after_wait(const trace::Call& wait, Recorder& recorder) {
+  collect(recorder, static_cast<std::size_t>((wait.end - wait.begin) / wait_per_command), most_running);
+}
+
+void collect_all_device_times(Recorder& recorder) { collect(recorder, no_limit, no_limit); }
+
+void collect_ended_commands(Recorder& recorder) { collect(recorder, no_limit, most_running); }
+
+// It may run in a signal handler, so it frees nothing and waits for no lock.
+void drain_device_times() {
+  if (owner != getpid()) return;
+  const Recorder recorder;
+  if (!recorder || !held().mutex.try_lock()) return;
+  std::list<HeldCommand> running;
+  running.swap(held().commands);
+  held().mutex.unlock();
+
+  const auto set_aside_ended = [&] {
+    for (auto next = running.begin(); next != running.end();) {
+      const auto command = next++;
+      if (write_if_ended(*command, recorder)) held().drained.splice(held().drained.end(), running, command);
+    }
+  };
+  set_aside_ended();
+  // The program's memory is gone or reused by now, and a copy must not get the time to reach it.
+  if (std::ranges::none_of(running, &HeldCommand::uses_program_memory)) {
+    for (const trace::Nanos limit = now() + longest_drain; !running.empty() && now() < limit;) {
+      usleep(drain_step_us);
+      set_aside_ended();
+    }
+  }
+  held().drained.splice(held().drained.end(), running);
+}
+
+void drain_device_times_at_exit() {
+  held();
+  if (owner.exchange(getpid()) != 0) return;
+  std::atexit(drain_device_times);
+  // The main thread's destructors run ahead of all exit handlers, and so while the compiler that a
+  // runtime needs for a kernel's first launch is still whole.
+  if (gettid() == getpid()) {
+    abi::__cxa_thread_atexit([](void* /*nothing*/) { drain_device_times(); }, nullptr, &owner);
+  }
+}
+
+}  // namespace gputrace::interpose::opencl
