@@ -41,6 +41,7 @@ add_subdirectory(launcher)
 include(cmake/Package.cmake)
 
 if(GPUTRACE_TESTS)
+  find_package(OpenCL REQUIRED)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)

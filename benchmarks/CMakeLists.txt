@@ -3,3 +3,6 @@ add_library(vendor_reads SHARED vendor_reads.cpp)
 set_target_properties(vendor_reads PROPERTIES OUTPUT_NAME nvidia-reads CXX_VISIBILITY_PRESET default)
 add_executable(clock_reads clock_reads.cpp)
 target_link_libraries(clock_reads PRIVATE vendor_reads)
+
+add_executable(opencl_launches opencl_launches.cpp)
+target_link_libraries(opencl_launches PRIVATE OpenCL::OpenCL)

@@ -95,7 +95,8 @@ void Recorder::forget_all_threads() {
 
 void note_once(std::atomic<bool>& noted, trace::NoticeKind kind, std::int64_t value) {
   if (noted) return;
-  if (const Recorder recorder; recorder && !noted.exchange(true)) recorder->writer.notice(kind, value);
+  if (const Recorder recorder; recorder && !noted.exchange(true))
+    recorder->writer.notice(kind, value);
 }
 
 }  // namespace gputrace::interpose

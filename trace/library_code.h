@@ -27,11 +27,12 @@ constexpr bool is_in_python_package(std::string_view path) {
 /// Whether the library reads clocks only for its own ends.
 constexpr bool keeps_own_time(std::string_view path) {
   constexpr std::array names{
-      "libcuda.", "libcudart", "libcublas",   "libcudnn",    "libcufft",    "libcufile",
-      "libcupti", "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
-      "libnpp",   "libnvidia", "libnvinfer",  "libnvJit",    "libnvrtc",    "libnvshmem",
-      "libtorch", "libc10",    "libjemalloc", "libtcmalloc", "libmimalloc", "libinterpose.",
-      "libOpenCL", "libpocl", "libamdocl", "libigdrcl", "libintelocl", "libLLVM", "libclang"};
+      "libcuda.",  "libcudart", "libcublas",   "libcudnn",    "libcufft",    "libcufile",
+      "libcupti",  "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
+      "libnpp",    "libnvidia", "libnvinfer",  "libnvJit",    "libnvrtc",    "libnvshmem",
+      "libtorch",  "libc10",    "libjemalloc", "libtcmalloc", "libmimalloc", "libinterpose.",
+      "libOpenCL", "libpocl",   "libamdocl",   "libigdrcl",   "libintelocl", "libLLVM",
+      "libclang"};
   return starts_with_any(base_name(path), names) || is_in_python_package(path);
 }
 

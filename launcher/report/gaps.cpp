@@ -17,7 +17,8 @@ namespace {
 
 using trace::NoticeKind;
 
-std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process& process, const Timeline& timeline) {
+std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process& process,
+                          const Timeline& timeline) {
   switch (notice.kind) {
     case NoticeKind::driver_wanted:
       if (process.has(NoticeKind::driver_found) || process.has(NoticeKind::driver_started)) break;
@@ -25,7 +26,8 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
           "no-driver",
           "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
           "nothing ran on a GPU.",
-          "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all", true};
+          "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all",
+          true};
     case NoticeKind::driver_started:
       if (notice.value == 0 || !timeline.threads.empty()) break;
       return Gap{
@@ -35,9 +37,14 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
           "check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it"};
     case NoticeKind::opencl_wanted:
       if (process.has(NoticeKind::opencl_found) || process.has(NoticeKind::no_platform)) break;
-      return Gap{"no-opencl", "The program looked for an OpenCL loader (libOpenCL.so) and found none.", "install a loader (ocl-icd-libopencl1) and a driver for the device", true};
+      return Gap{"no-opencl",
+                 "The program looked for an OpenCL loader (libOpenCL.so) and found none.",
+                 "install a loader (ocl-icd-libopencl1) and a driver for the device", true};
     case NoticeKind::no_platform:
-      return Gap{"no-opencl", "The OpenCL loader found no platform, so nothing ran on a device.", "install the device's OpenCL driver, or pocl-opencl-icd for the CPU; check OCL_ICD_VENDORS", true};
+      return Gap{"no-opencl", "The OpenCL loader found no platform, so nothing ran on a device.",
+                 "install the device's OpenCL driver, or pocl-opencl-icd for the CPU; check "
+                 "OCL_ICD_VENDORS",
+                 true};
     case NoticeKind::unknown_entry_point:
       return Gap{
           "unknown-call",
@@ -74,7 +81,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
     case NoticeKind::cupti_handed_over:
     case NoticeKind::driver_found:
- case NoticeKind::opencl_found:
+    case NoticeKind::opencl_found:
     case NoticeKind::cupti_disabled:
       break;
   }
@@ -146,7 +153,8 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
                     "timer may hold one.",
                     "build for this GPU and driver"});
   }
-  if ((process.has(NoticeKind::driver_started) || !timeline.threads.empty()) && is_still_running(process)) {
+  if ((process.has(NoticeKind::driver_started) || !timeline.threads.empty()) &&
+      is_still_running(process)) {
     gaps.push_back({"still-running",
                     fmt::format("Process {} is still running, and its later calls are not in this "
                                 "report.",

@@ -42,22 +42,29 @@ Json convert(const Finding& finding) {
 
 Json convert(const std::optional<Spread>& spread) {
   if (!spread) return {};
-  return {{"count", spread->count}, {"min_ms", spread->min}, {"median_ms", spread->median}, {"mean_ms", spread->mean}, {"max_ms", spread->max}, {"stddev_ms", or_null(spread->deviation)}};
+  return {{"count", spread->count},      {"min_ms", spread->min},
+          {"median_ms", spread->median}, {"mean_ms", spread->mean},
+          {"max_ms", spread->max},       {"stddev_ms", or_null(spread->deviation)}};
 }
 
 Json convert(const std::optional<Distribution>& distribution) {
   if (!distribution) return {};
-  return {{"first_ms", distribution->first}, {"mean_ms", distribution->mean_of_all}, {"later", convert(distribution->later)}};
+  return {{"first_ms", distribution->first},
+          {"mean_ms", distribution->mean_of_all},
+          {"later", convert(distribution->later)}};
 }
 
 Json convert(const TimerSummary& timer) {
-  return with_times({{"kind", name_of(timer.kind)},
-                     {"count", timer.count},
-                     {"verdict", timer.verdict},
-                     {"printed", or_null(timer.printed)},
-                     {"start", convert(timer.start)},
-                     {"location", convert(timer.stop)}, {"distribution", {{"reported", convert(timer.reported)}, {"gpu_busy", convert(timer.gpu_busy)}}}},
-                    timer.times);
+  return with_times(
+      {{"kind", name_of(timer.kind)},
+       {"count", timer.count},
+       {"verdict", timer.verdict},
+       {"printed", or_null(timer.printed)},
+       {"start", convert(timer.start)},
+       {"location", convert(timer.stop)},
+       {"distribution",
+        {{"reported", convert(timer.reported)}, {"gpu_busy", convert(timer.gpu_busy)}}}},
+      timer.times);
 }
 
 Json convert(const WorkSummary& work) {

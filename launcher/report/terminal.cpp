@@ -86,11 +86,17 @@ void add_timers(Page& page, const Report& report) {
 }
 
 void add_distributions(Page& page, const Report& report) {
-  std::vector<Page::Row> rows{{{"GPU busy, by run"}, {"Mean"}, {"First"}, {"Later: min"}, {"max"}, {"std dev"}}};
+  std::vector<Page::Row> rows{
+      {{"GPU busy, by run"}, {"Mean"}, {"First"}, {"Later: min"}, {"max"}, {"std dev"}}};
   for (const TimerSummary& timer : report.timers) {
     const auto [first, mean, later] = timer.gpu_busy.value_or(Distribution{});
     if (!later || !later->deviation) continue;
-    rows.push_back({{label_of(timer)}, {duration(mean)}, {duration(first)}, {duration(later->min)}, {duration(later->max)}, {duration(*later->deviation)}});
+    rows.push_back({{label_of(timer)},
+                    {duration(mean)},
+                    {duration(first)},
+                    {duration(later->min)},
+                    {duration(later->max)},
+                    {duration(*later->deviation)}});
   }
   if (rows.size() == 1) return;
   page.table(std::move(rows), "<>>>>>", true);

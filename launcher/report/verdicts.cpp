@@ -21,7 +21,8 @@ std::optional<double> busy_ms(const Run* run) { return run->truth.busy_ms; }
 std::optional<double> span_ms(const Run* run) { return run->truth.span_ms; }
 
 Times times_of(const Runs& runs) {
-  return {median(known_values(runs, reported_ms)), median(known_values(runs, busy_ms)), median(known_values(runs, span_ms))};
+  return {median(known_values(runs, reported_ms)), median(known_values(runs, busy_ms)),
+          median(known_values(runs, span_ms))};
 }
 
 std::string source_at(const Location& location) {
@@ -105,7 +106,9 @@ TimerSummary judge(const Timer& timer, std::vector<Objection>& objections) {
                        .verdict = std::string(is_verified ? verdict_ok : verdict_unverified),
                        .start = *timer.start,
                        .stop = *timer.stop,
-                       .times = times_of(runs), .reported = distribution_of(known_values(runs, reported_ms)), .gpu_busy = distribution_of(known_values(runs, busy_ms))};
+                       .times = times_of(runs),
+                       .reported = distribution_of(known_values(runs, reported_ms)),
+                       .gpu_busy = distribution_of(known_values(runs, busy_ms))};
   for (const Run& run : timer.runs) {
     if (run.printed_line != nullptr) summary.printed = *run.printed_line;
   }

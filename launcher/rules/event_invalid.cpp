@@ -9,7 +9,8 @@ namespace {
 
 std::optional<Severity> judge(const Run& run) {
   if (run.reading == nullptr || run.reading->fault != nullptr) return {};
-  return run.reading->result == Reading::Result::refused ? std::optional(Severity::error) : std::nullopt;
+  return run.reading->result == Reading::Result::refused ? std::optional(Severity::error)
+                                                         : std::nullopt;
 }
 
 /// A title and a fix, if something is wrong with this event.
@@ -23,7 +24,8 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
   }
   switch (event.kind) {
     case EventState::Kind::no_such_event:
-      return problem("does not exist", "create it before it is used, and destroy it only after the read");
+      return problem("does not exist",
+                     "create it before it is used, and destroy it only after the read");
     case EventState::Kind::never_recorded:
       return problem("was never recorded",
                      fmt::format("call {} on it {} the work", words.record_event,
@@ -35,8 +37,10 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
       return problem("was recorded under graph capture",
                      "record it around the graph's launch, or as an external event "
                      "(cudaEventRecordExternal)");
-    case EventState::Kind::user_event: return problem("is a user event, which keeps no time", "read the event of the command that is to be timed");
- case EventState::Kind::recorded:
+    case EventState::Kind::user_event:
+      return problem("is a user event, which keeps no time",
+                     "read the event of the command that is to be timed");
+    case EventState::Kind::recorded:
       break;
   }
   return {};
@@ -45,7 +49,9 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
 Explanation cause_of(const Run& run) {
   const Reading& reading = *run.reading;
   const Words& words = words_for(*run.reading);
-  if (auto problem = problem_of(reading.start, reading.api == Api::opencl ? "event" : "start event", words)) return *problem;
+  if (auto problem =
+          problem_of(reading.start, reading.api == Api::opencl ? "event" : "start event", words))
+    return *problem;
   if (auto problem = problem_of(reading.stop, words.stop_event, words)) return *problem;
   if (reading.start.mark->context != reading.stop.mark->context) {
     return {.title = "the events belong to different contexts",

@@ -15,7 +15,8 @@ constexpr std::size_t fewest_lost = 8;
 /// Libraries and interpreters pool their events, and release them when they choose.
 bool is_the_users_own(const Leak& leak) {
   const Location& caller = *std::ranges::find_if(leak.stack->frames(), [&](const Location& frame) {
-    return &frame == &leak.stack->site() || (!frame.is_cuda_runtime && frame.module != leak.stack->site().module);
+    return &frame == &leak.stack->site() ||
+           (!frame.is_cuda_runtime && frame.module != leak.stack->site().module);
   });
   return caller.is_user_code && !std::ranges::any_of(leak.stack->frames(), &Location::is_python);
 }
@@ -26,17 +27,20 @@ std::vector<Remark> remarks(const Evidence& evidence) {
     for (const Leak& leak : timeline->leaks) {
       if (!timeline->has_ended || !is_the_users_own(leak)) continue;
       Leak& total = by_site[leak.stack->site().key()];
-      total = {leak.stack, leak.api, total.unreleased + leak.unreleased, std::max(total.lost, leak.lost)};
+      total = {leak.stack, leak.api, total.unreleased + leak.unreleased,
+               std::max(total.lost, leak.lost)};
     }
   }
   std::vector<Remark> found;
   for (const auto& [site, leak] : by_site) {
     if (leak.lost < fewest_lost) continue;
-    found.push_back({&leak.stack->site(),
-                     leak.unreleased,
-                     {"events are created and never released",
-                      "Each new event takes the place of the last, which keeps its memory until the program ends.",
-                      fmt::format("call {} on each event after its last use", words_for(leak).release_event)}});
+    found.push_back(
+        {&leak.stack->site(),
+         leak.unreleased,
+         {"events are created and never released",
+          "Each new event takes the place of the last, which keeps its memory until the program "
+          "ends.",
+          fmt::format("call {} on each event after its last use", words_for(leak).release_event)}});
   }
   return found;
 }

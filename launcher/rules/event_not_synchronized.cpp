@@ -23,13 +23,12 @@ std::optional<Severity> judge(const Run& run) {
 Explanation explain(const Timer& timer, const Run& run) {
   const Words& words = words_for(*run.reading);
   const bool is_start = was_waited_for(run, run.reading->stop);
-  return {
-      "time read without waiting for the GPU",
-      fmt::format("Nothing waited for the {}. It happened to have fired; with slower work "
-                  "or a faster host, the read fails.",
-                  is_start ? "start event" : words.stop_event),
-      fmt::format("call {} before {}", is_start ? words.wait_for_all : words.wait_for_stop,
-                  refer_to_read(timer, run))};
+  return {"time read without waiting for the GPU",
+          fmt::format("Nothing waited for the {}. It happened to have fired; with slower work "
+                      "or a faster host, the read fails.",
+                      is_start ? "start event" : words.stop_event),
+          fmt::format("call {} before {}", is_start ? words.wait_for_all : words.wait_for_stop,
+                      refer_to_read(timer, run))};
 }
 
 }  // namespace

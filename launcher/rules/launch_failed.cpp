@@ -24,15 +24,20 @@ Explanation describe(const Failure& failure, const Location& from) {
         "run the program under compute-sanitizer to find the fault"};
   }
   if (failure.kind == Failure::Kind::unbuilt) {
-    return {"a program failed to build", fmt::format("The build at {} returned {}, so none of its kernels can run.", site, status),
-            "read the compiler's messages with clGetProgramBuildInfo and CL_PROGRAM_BUILD_LOG"};
+    return {
+        "a program failed to build",
+        fmt::format("The build at {} returned {}, so none of its kernels can run.", site, status),
+        "read the compiler's messages with clGetProgramBuildInfo and CL_PROGRAM_BUILD_LOG"};
   }
   if (failure.kind == Failure::Kind::aborted) {
-    return {"a command failed", fmt::format("The command {}, enqueued at {}, ended with {}.", failure.name, site, status),
-            "check the execution status of its event, and of those that it waits for"};
+    return {
+        "a command failed",
+        fmt::format("The command {}, enqueued at {}, ended with {}.", failure.name, site, status),
+        "check the execution status of its event, and of those that it waits for"};
   }
   if (failure.api == Api::opencl) {
-    return {"a command was rejected", fmt::format("{} at {} returned {}, and nothing ran.", failure.name, site, status),
+    return {"a command was rejected",
+            fmt::format("{} at {} returned {}, and nothing ran.", failure.name, site, status),
             fmt::format("correct its arguments, and {}", check)};
   }
   if (trace::cuda_status::is_unloadable(failure.status)) {

@@ -16,9 +16,12 @@ namespace {
 constexpr std::size_t most_remarks = 3;
 
 std::string what_it_measured(const Timer& timer) {
-  const Spread spread = spread_of(known_values(timer.runs, std::mem_fn(&Run::reported_ms))).value_or(Spread{});
+  const Spread spread =
+      spread_of(known_values(timer.runs, std::mem_fn(&Run::reported_ms))).value_or(Spread{});
   if (spread.count == 1) return fmt::format("This timer measured {}.", duration(spread.mean));
-  return fmt::format("This timer measured a mean of {} in {} runs, from {} to {}.", duration(spread.mean), spread.count, duration(spread.min), duration(spread.max));
+  return fmt::format("This timer measured a mean of {} in {} runs, from {} to {}.",
+                     duration(spread.mean), spread.count, duration(spread.min),
+                     duration(spread.max));
 }
 
 std::vector<Remark> remarks(const Evidence& evidence) {
@@ -33,7 +36,8 @@ std::vector<Remark> remarks(const Evidence& evidence) {
         {evidence.timers.back().stop,
          stray.count,
          {.title = "a printed time matches nothing that was measured",
-          .message = "It is more than ten times off every timer, and every sum or mean of one. " + what_it_measured(evidence.timers.back()),
+          .message = "It is more than ten times off every timer, and every sum or mean of one. " +
+                     what_it_measured(evidence.timers.back()),
           .fix = "check that the format suits the value's type, and that no integer division cuts "
                  "it short",
           .printed_line = stray.line}});

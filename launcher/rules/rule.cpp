@@ -6,7 +6,7 @@ namespace gputrace {
 
 #define GPUTRACE_RULES(RULE)      \
   RULE(launch_failed)             \
-  RULE(profiling_disabled) \
+  RULE(profiling_disabled)        \
   RULE(event_invalid)             \
   RULE(event_not_ready)           \
   RULE(event_order)               \
@@ -17,7 +17,7 @@ namespace gputrace {
   RULE(wrong_unit)                \
   RULE(printed_value_unexplained) \
   RULE(event_not_synchronized)    \
-  RULE(empty_timer) \
+  RULE(empty_timer)               \
   RULE(event_leak)
 
 #define DECLARE(name) extern const Rule name##_rule;

@@ -17,7 +17,7 @@ constexpr Words runtime_api{
     .make_stream_wait = "cudaStreamWaitEvent",
     .with_timing = "without cudaEventDisableTiming",
     .check_launch = "check cudaGetLastError() after each launch",
- .release_event = "cudaEventDestroy",
+    .release_event = "cudaEventDestroy",
 };
 
 constexpr Words driver_api{
@@ -27,7 +27,7 @@ constexpr Words driver_api{
     .make_stream_wait = "cuStreamWaitEvent",
     .with_timing = "without CU_EVENT_DISABLE_TIMING",
     .check_launch = "check the result of each launch",
- .release_event = "cuEventDestroy",
+    .release_event = "cuEventDestroy",
 };
 
 constexpr Words pytorch{
@@ -86,7 +86,9 @@ constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
 
 const Words& words_for(const Stack& stack, Api api) {
   if (api == Api::opencl) {
-    const auto is_in_package = [](const Location& frame) { return frame.module.find("/pyopencl/") != std::string::npos; };
+    const auto is_in_package = [](const Location& frame) {
+      return frame.module.find("/pyopencl/") != std::string::npos;
+    };
     return std::ranges::any_of(stack.frames(), is_in_package) ? pyopencl : opencl;
   }
   const bool is_native_caller =
@@ -101,7 +103,8 @@ const Words& words_for(const Stack& stack, Api api) {
 }
 
 std::string status_name(int status) {
-  const std::string_view name = status < 0 ? trace::opencl_status::name_of(status) : trace::cuda_status::find(status).name;
+  const std::string_view name =
+      status < 0 ? trace::opencl_status::name_of(status) : trace::cuda_status::find(status).name;
   return name.empty() ? fmt::format("error {}", status) : std::string(name);
 }
 

@@ -31,9 +31,13 @@ Explanation explain(const Timer& timer, const Run& run) {
           ? fmt::format("The work submitted at {} is", site)
           : fmt::format("Of {} submissions between the events, {}, starting at {}, went",
                         truth.work.all, truth.missed.all, site);
-  return {misses_most(run) ? fmt::format("the timer's work runs on another {}", words.stream) : fmt::format("some work runs on a {} that the timer does not wait for", words.stream),
+  return {misses_most(run) ? fmt::format("the timer's work runs on another {}", words.stream)
+                           : fmt::format("some work runs on a {} that the timer does not wait for",
+                                         words.stream),
           fmt::format("{} on a {} that the stop event does not wait for.", missed, words.stream),
-          fmt::format("put both events on the work's {0}, or join that {0} with {1} before the stop event", words.stream, words.make_stream_wait)};
+          fmt::format(
+              "put both events on the work's {0}, or join that {0} with {1} before the stop event",
+              words.stream, words.make_stream_wait)};
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ void CudaReplay::take(const Call& call) {
   if (trace::cuda_status::is_fault(call.status)) note_fault(call);
   if (call.op == Op::read_interval) {
     read_interval(call);
-  } else if (call.op == Op::wait_event && has(call, flag::poll) && is_in_elapsed_time_method(call)) {
+  } else if (call.op == Op::wait_event && has(call, flag::poll) &&
+             is_in_elapsed_time_method(call)) {
     check_before_reading(call);
   } else if (call.status != 0) {
     take_failed(call);
@@ -33,12 +34,15 @@ void CudaReplay::take_successful(const Call& call) {
     builder_.wait(call, ordering_.awaited_by_context_wait(queues_.context(call.tid, call.object)));
   };
   switch (call.op) {
-    case Op::enter_context: return queues_.enter_context(call.tid, call.object);
+    case Op::enter_context:
+      return queues_.enter_context(call.tid, call.object);
     case Op::destroy_context:
       wait_for_context();
       return queues_.destroy_context(call.object);
-    case Op::create_queue: return queues_.create_queue(call);
-    case Op::destroy_queue: return queues_.destroy_queue(call.queue);
+    case Op::create_queue:
+      return queues_.create_queue(call);
+    case Op::destroy_queue:
+      return queues_.destroy_queue(call.queue);
     case Op::create_event:
       set_event(call.object, EventState::Kind::never_recorded, nullptr);
       events_[call.object].is_untimed = has(call, flag::untimed);
@@ -51,22 +55,34 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::kernel:
     case Op::copy:
     case Op::memset:
-    case Op::other_work: return submit(call);
-    case Op::launch_graph: return launch_graph(call);
+    case Op::other_work:
+      return submit(call);
+    case Op::launch_graph:
+      return launch_graph(call);
     case Op::define_graph:
       graphs_[call.object] = {.work = call.count, .is_inexact = has(call, flag::inexact)};
       return;
     case Op::graph_records:
-    case Op::graph_waits: return graphs_[call.queue].event_nodes.push_back(call);
-    case Op::mark_queue: place_mark(call, call.object, queues_.queue(call)); return;
-    case Op::mark_context: return mark_context(call);
-    case Op::queue_waits: return ordering_.make_wait(queues_.queue(call), past_of(call.object, call));
+    case Op::graph_waits:
+      return graphs_[call.queue].event_nodes.push_back(call);
+    case Op::mark_queue:
+      place_mark(call, call.object, queues_.queue(call));
+      return;
+    case Op::mark_context:
+      return mark_context(call);
+    case Op::queue_waits:
+      return ordering_.make_wait(queues_.queue(call), past_of(call.object, call));
     case Op::context_waits:
-      return ordering_.make_context_wait(queues_.context(call.tid, call.queue), past_of(call.object, call));
-    case Op::wait_queue: return builder_.wait(call, ordering_.awaited_by_queue_wait(queues_.queue(call)));
-    case Op::wait_event: return builder_.wait(call, past_of(call.object, call));
-    case Op::wait_context: return wait_for_context();
-    default: return;
+      return ordering_.make_context_wait(queues_.context(call.tid, call.queue),
+                                         past_of(call.object, call));
+    case Op::wait_queue:
+      return builder_.wait(call, ordering_.awaited_by_queue_wait(queues_.queue(call)));
+    case Op::wait_event:
+      return builder_.wait(call, past_of(call.object, call));
+    case Op::wait_context:
+      return wait_for_context();
+    default:
+      return;
   }
 }
 
@@ -75,7 +91,8 @@ void CudaReplay::take_failed(const Call& call) {
     builder_.add_failure(call, Failure::Kind::unloadable).name =
         demangle(builder_.process.text(static_cast<trace::Id>(call.object)));
   } else if (call.op == Op::kernel || call.op == Op::launch_graph) {
-    if (!trace::cuda_status::is_fault(call.status)) builder_.add_failure(call, Failure::Kind::rejected);
+    if (!trace::cuda_status::is_fault(call.status))
+      builder_.add_failure(call, Failure::Kind::rejected);
   } else if (call.op == Op::mark_queue && events_.contains(call.object)) {
     // The event keeps an earlier record, unless the context is broken.
     if (!events_[call.object].is_recorded() || trace::cuda_status::is_fault(call.status)) {
@@ -144,7 +161,8 @@ void CudaReplay::mark_context(const Call& call) {
 void CudaReplay::set_event(trace::Handle handle, EventState::Kind kind, Mark* mark) {
   Event& event = events_[handle];
   if (event.latest != nullptr) event.latest->is_replaced = true;
-  if (mark != nullptr) mark->is_timed = event.kind != EventState::Kind::no_such_event && !event.is_untimed;
+  if (mark != nullptr)
+    mark->is_timed = event.kind != EventState::Kind::no_such_event && !event.is_untimed;
   event.kind = kind;
   event.mark = event.latest = mark;
 }
@@ -163,7 +181,8 @@ Frontier CudaReplay::past_of(trace::Handle event, const Call& call) {
 
 void CudaReplay::read_interval(const Call& call) {
   using Result = Reading::Result;
-  const Result failure = call.status == trace::cuda_status::not_ready ? Result::not_ready : Result::refused;
+  const Result failure =
+      call.status == trace::cuda_status::not_ready ? Result::not_ready : Result::refused;
   const auto fault = faults_.find(queues_.context(call.tid));
   builder_.timeline.readings.push_back({.time = call.begin,
                                         .stack = builder_.stack_of(call),

@@ -1,6 +1,7 @@
 #include "launcher/timeline/device_clock.h"
 
 #include <map>
+#include <utility>
 
 namespace gputrace {
 namespace {
@@ -27,7 +28,8 @@ void add_activities(const Stretch& stretch, const trace::Process& process, Timel
     work.has_gpu_times = true;
     work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
     work.activity_count = 1;
-    timeline.activities.push_back({on_host(times->start), on_host(times->end), times->name, times->kind});
+    timeline.activities.push_back(
+        {on_host(times->start), on_host(times->end), times->name, times->kind});
     if (!timeline.activity_names.contains(times->name)) {
       timeline.activity_names[times->name] = process.text(times->name);
     }
@@ -36,7 +38,8 @@ void add_activities(const Stretch& stretch, const trace::Process& process, Timel
 
 }  // namespace
 
-void add_device_times(std::span<const EndedCommand> commands, const trace::Process& process, Timeline& timeline) {
+void add_device_times(std::span<const EndedCommand> commands, const trace::Process& process,
+                      Timeline& timeline) {
   std::map<std::uint8_t, Stretch> by_device;
   for (const EndedCommand& command : commands) {
     const trace::CommandTimes& times = *command.times;

@@ -1,7 +1,8 @@
 // Gives OpenCL commands their device's times, on the host's clock.
 //
 // A command's QUEUED time lies within the call that enqueued it, which bounds the offset between
-// the two clocks. Successive commands narrow the bounds, until drift leaves none and they start anew.
+// the two clocks. Successive commands narrow the bounds, until drift leaves none and they start
+// anew.
 #pragma once
 
 #include "launcher/timeline/timeline.h"
@@ -14,6 +15,7 @@ struct EndedCommand {
 };
 
 /// Takes commands in the order of submission.
-void add_device_times(std::span<const EndedCommand> commands, const trace::Process& process, Timeline& timeline);
+void add_device_times(std::span<const EndedCommand> commands, const trace::Process& process,
+                      Timeline& timeline);
 
 }  // namespace gputrace

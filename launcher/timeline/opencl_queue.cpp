@@ -35,7 +35,8 @@ QueueId OpenClQueue::choose_lane(const Frontier& awaited) {
       lanes_, [&](Point last) { return ordering_->is_complete(last) || contains(awaited, last); });
   if (free != lanes_.end()) return free->queue;
   const std::size_t most = (flags_ & trace::flag::unordered) != 0 ? most_lanes : 1;
-  return lanes_.size() < most ? ordering_->add_queue(context_, QueueKind::independent) : lanes_.front().queue;
+  return lanes_.size() < most ? ordering_->add_queue(context_, QueueKind::independent)
+                              : lanes_.front().queue;
 }
 
 }  // namespace gputrace

@@ -8,7 +8,8 @@ using trace::Op;
 namespace flag = trace::flag;
 
 OpenClReplay::OpenClReplay(TimelineBuilder& builder) : builder_(builder) {
-  for (const trace::CommandTimes& times : builder.process.commands) times_by_command_[times.command] = &times;
+  for (const trace::CommandTimes& times : builder.process.commands)
+    times_by_command_[times.command] = &times;
 }
 
 void OpenClReplay::take(const Call& call) {
@@ -20,23 +21,32 @@ void OpenClReplay::take(const Call& call) {
     case Op::create_event:
       if (call.status == 0) unnamed_events_.emplace(call.end, std::pair(call, Event{}));
       return;
-    case Op::retain_event: return lives_.retain(call.object);
-    case Op::destroy_event: return release(call.object);
+    case Op::retain_event:
+      return lives_.retain(call.object);
+    case Op::destroy_event:
+      return release(call.object);
     case Op::watch_event:
       if (events_.contains(call.queue)) events_[call.object] = Event(events_[call.queue]);
       return;
-    case Op::queue_waits: return ordering_.merge(wait_lists_[call.tid], past_of(call.object, call));
+    case Op::queue_waits:
+      return ordering_.merge(wait_lists_[call.tid], past_of(call.object, call));
     case Op::kernel:
     case Op::copy:
     case Op::memset:
-    case Op::mark_queue: return enqueue(call);
+    case Op::mark_queue:
+      return enqueue(call);
     case Op::wait_queue:
       if (call.status == 0) builder_.wait(call, queue_of(call).all());
       return;
-    case Op::wait_event: return builder_.wait(call, past_of(call.object, call));
-    case Op::read_timestamp: return read_timestamp(call);
-    case Op::load_failed: builder_.add_failure(call, Failure::Kind::unbuilt); return;
-    default: return;
+    case Op::wait_event:
+      return builder_.wait(call, past_of(call.object, call));
+    case Op::read_timestamp:
+      return read_timestamp(call);
+    case Op::load_failed:
+      builder_.add_failure(call, Failure::Kind::unbuilt);
+      return;
+    default:
+      return;
   }
 }
 
@@ -61,9 +71,12 @@ void OpenClReplay::enqueue(const Call& call) {
     return;
   }
   OpenClQueue& queue = queue_of(call);
-  Event event{.first_work = builder_.next_work(), .holder = call.holder, .is_untimed = !queue.keeps_times()};
+  Event event{.first_work = builder_.next_work(),
+              .holder = call.holder,
+              .is_untimed = !queue.keeps_times()};
   const QueueId lane = queue.prepare(std::exchange(wait_lists_[call.tid], {}), call.flags);
-  const Point point = call.op == Op::mark_queue ? ordering_.submit(lane) : builder_.add_work(call, lane).point;
+  const Point point =
+      call.op == Op::mark_queue ? ordering_.submit(lane) : builder_.add_work(call, lane).point;
   queue.submitted(point, call.flags);
 
   if (const auto ended = times_by_command_.find(call.count); ended != times_by_command_.end()) {
@@ -103,7 +116,8 @@ void OpenClReplay::release(trace::Handle handle) {
 Frontier OpenClReplay::past_of(trace::Handle handle, const Call& call) {
   lives_.use(handle, call.end);
   const auto event = events_.find(handle);
-  return event != events_.end() && event->second.stop != nullptr ? event->second.stop->past : Frontier{};
+  return event != events_.end() && event->second.stop != nullptr ? event->second.stop->past
+                                                                 : Frontier{};
 }
 
 void OpenClReplay::read_timestamp(const Call& call) {
@@ -139,7 +153,8 @@ void OpenClReplay::describe(Event& event, const Call& call, Reading& reading) {
 
   // A command that is rejected leaves the last event in the variable.
   const auto [rejected, holder] = last_rejections_[call.tid];
-  const bool is_stale = rejected != nullptr && holder == event.holder && rejected->time > event.stop->placed;
+  const bool is_stale =
+      rejected != nullptr && holder == event.holder && rejected->time > event.stop->placed;
   reading.fault = is_stale ? rejected : event.failure;
 
   const Frontier past = past_of(call.object, call);

@@ -92,10 +92,8 @@ class Ordering {
     Frontier floor;
   };
 
-  
   /// Sorts, and drops what is complete or repeated.
   void tidy(Frontier& frontier) const;
-  
 
   std::vector<Queue> queues_;
   std::vector<Context> contexts_;

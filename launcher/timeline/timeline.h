@@ -73,7 +73,10 @@ struct EventState {
     no_such_event,
     never_recorded,
     record_failed,
-    captured, user_event, recorded };
+    captured,
+    user_event,
+    recorded
+  };
   Kind kind = Kind::no_such_event;
   bool is_untimed = false;
   /// Where it was last recorded. A failed record has a place in time, but none in a queue.

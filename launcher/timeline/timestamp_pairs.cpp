@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace gputrace {
 namespace {
@@ -66,7 +67,8 @@ class Pairing {
   /// The timer is the tightest interval that ends with the command.
   void close(const Visit& visit) {
     std::vector<const Read*> reads;
-    std::ranges::copy_if(visit, std::back_inserter(reads), [](const Read* read) { return read != nullptr; });
+    std::ranges::copy_if(visit, std::back_inserter(reads),
+                         [](const Read* read) { return read != nullptr; });
     if (reads.size() == 1) return singles_.push_back(reads.front());
     const Read& start = *reads[reads.size() - 2];
     const Read& stop = *reads.back();
@@ -86,12 +88,14 @@ class Pairing {
   /// As in END of the last command less START of the first. A loop that reads one timestamp of each
   /// command makes no such pairs.
   void pair_across_commands() {
-    std::ranges::sort(singles_, {}, [](const Read* read) { return std::pair(read->reading.thread, read); });
+    std::ranges::sort(singles_, {},
+                      [](const Read* read) { return std::pair(read->reading.thread, read); });
     for (std::size_t i = 0; i < singles_.size(); ++i) {
       const Read* start = singles_[i];
       const Read* stop = i + 1 < singles_.size() ? singles_[i + 1] : start;
       const bool is_pair =
-          start->reading.thread == stop->reading.thread && command_of(*start) != command_of(*stop) &&
+          start->reading.thread == stop->reading.thread &&
+          command_of(*start) != command_of(*stop) &&
           (start->timestamp != stop->timestamp || start->reading.stack != stop->reading.stack) &&
           place_of(*start).is_recorded() && place_of(*stop).is_recorded();
       if (is_pair) {
@@ -107,7 +111,8 @@ class Pairing {
     }
   }
 
-  /// The reading has the earlier read's time, since that one needed the wait, and the later's place.
+  /// The reading has the earlier read's time, since that one needed the wait, and the later's
+  /// place.
   void add(const Read& start, const Read& stop, EventState from, EventState to) {
     const auto [earlier, later] = std::minmax({&start, &stop});
     Reading reading = (succeeded(*earlier) ? later : earlier)->reading;
@@ -141,7 +146,8 @@ void pair_timestamps(std::span<const TimestampRead> reads, Timeline& timeline) {
   std::ranges::stable_sort(timeline.readings, {}, &Reading::time);
   // From the first timestamp of all to the last.
   if (first != last) {
-    timeline.untimed_intervals[{Timestamp::ended, Timestamp::ended}] = {difference_ms(*first, *last)};
+    timeline.untimed_intervals[{Timestamp::ended, Timestamp::ended}] = {
+        difference_ms(*first, *last)};
   }
 }
 

@@ -21,13 +21,15 @@ std::optional<Spread> spread_of(const std::vector<double>& values) {
   Spread spread{values.size(), min, median(values).value_or(0), mean_of(values), max, {}};
   double squares = 0;
   for (const double value : values) squares += (value - spread.mean) * (value - spread.mean);
-  if (values.size() > 1) spread.deviation = std::sqrt(squares / static_cast<double>(values.size() - 1));
+  if (values.size() > 1)
+    spread.deviation = std::sqrt(squares / static_cast<double>(values.size() - 1));
   return spread;
 }
 
 std::optional<Distribution> distribution_of(const std::vector<double>& values) {
   if (values.empty()) return std::nullopt;
-  return Distribution{values.front(), mean_of(values), spread_of({values.begin() + 1, values.end()})};
+  return Distribution{values.front(), mean_of(values),
+                      spread_of({values.begin() + 1, values.end()})};
 }
 
 }  // namespace gputrace

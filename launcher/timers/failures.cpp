@@ -35,7 +35,8 @@ void assign_failures(const Timeline& timeline, std::vector<Run>& runs) {
     });
     if (inside != last) {
       run.failure = &*inside;
-    } else if (run.reading != nullptr && run.reading->fault != nullptr && (run.reading->status != 0 || run.reading->api == Api::opencl)) {
+    } else if (run.reading != nullptr && run.reading->fault != nullptr &&
+               (run.reading->status != 0 || run.reading->api == Api::opencl)) {
       run.failure = run.reading->fault;
     } else if (silencer != failures.end() && silencer->time < run.start_time && run.range) {
       if (run.truth.work.all == 0) run.failure = &*silencer;

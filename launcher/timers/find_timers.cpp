@@ -13,7 +13,8 @@ FoundTimers::Process::Process(const Timeline& own)
       sums(own),
       involvement(own),
       runs(find_event_runs(own)),
-      events(find_event_candidates(runs, sums)), untimed(find_untimed_candidates(own)) {
+      events(find_event_candidates(runs, sums)),
+      untimed(find_untimed_candidates(own)) {
   find_clock_pairs(timeline, sums, involvement, clocks);
 }
 
@@ -44,7 +45,7 @@ void FoundTimers::match(const Output& output) {
   for (Process& process : processes_) {
     for (EventCandidate& event : process.events) candidates.push_back(&event.candidate);
     for (Candidate& candidate : process.untimed) candidates.push_back(&candidate);
- for (ClockPair& pair : process.clocks.pairs) candidates.push_back(&pair.candidate);
+    for (ClockPair& pair : process.clocks.pairs) candidates.push_back(&pair.candidate);
     unmeasured_ms = std::max(unmeasured_ms, process.clocks.unmeasured_ms);
   }
   strays = match_output(output, candidates, unmeasured_ms);

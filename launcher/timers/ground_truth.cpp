@@ -33,7 +33,8 @@ std::vector<const Run*> find_owners(const Timeline& timeline, const std::vector<
   }
   // An event timer comes first: it owns the work of its stream even within a tighter host timer.
   std::ranges::stable_sort(by_length, {}, [](const auto& entry) {
-    return std::pair(entry.second->host.has_value(), entry.second->stop_time - entry.second->start_time);
+    return std::pair(entry.second->host.has_value(),
+                     entry.second->stop_time - entry.second->start_time);
   });
   // Following `skip` from any position leads to the next work that has no owner yet.
   std::vector<WorkIndex> skip(timeline.work.size() + 1);

@@ -46,7 +46,10 @@ bool Involvement::holds_between(const ClockRead& start, const ClockRead& stop) {
       return true;
     }
   }
-  if (std::ranges::any_of(between(timeline_.failures, start.time, stop.time, &Failure::time), [&](const Failure& failure) { return failure.thread == stop.thread && spoils_timers(failure); })) {
+  if (std::ranges::any_of(between(timeline_.failures, start.time, stop.time, &Failure::time),
+                          [&](const Failure& failure) {
+                            return failure.thread == stop.thread && spoils_timers(failure);
+                          })) {
     return true;
   }
   return !waits(stop.thread, start.time, stop.time).empty() &&

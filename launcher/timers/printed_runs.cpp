@@ -14,7 +14,8 @@ std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const 
         {run.start_stack->key(), run.stop_stack->key(), run.thread}, candidates.size());
     if (is_new) {
       using Source = Candidate::Source;
-      const Source source = run.reading->api == Api::opencl ? Source::device_clock : Source::cuda_events;
+      const Source source =
+          run.reading->api == Api::opencl ? Source::device_clock : Source::cuda_events;
       candidates.push_back({.candidate = {.source = source, .sums = &sums}});
     }
     EventCandidate& found = candidates[entry->second];
@@ -27,7 +28,8 @@ std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const 
 std::vector<Candidate> find_untimed_candidates(const Timeline& timeline) {
   std::vector<Candidate> candidates;
   for (const auto& [timestamps, intervals] : timeline.untimed_intervals) {
-    candidates.push_back({.standing = Candidate::Standing::plausible, .source = Candidate::Source::device_clock});
+    candidates.push_back(
+        {.standing = Candidate::Standing::plausible, .source = Candidate::Source::device_clock});
     for (const double milliseconds : intervals) candidates.back().samples.push_back({milliseconds});
   }
   return candidates;

@@ -109,7 +109,7 @@ struct Run {
 
   [[nodiscard]] TimerKind kind() const {
     if (host) return TimerKind::host_clock;
- return reading->api == Api::opencl ? TimerKind::opencl_event : TimerKind::cuda_event;
+    return reading->api == Api::opencl ? TimerKind::opencl_event : TimerKind::cuda_event;
   }
 };
 

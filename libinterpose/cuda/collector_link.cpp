@@ -18,8 +18,6 @@
 namespace gputrace::interpose::cuda {
 namespace {
 
-
-
 std::atomic<const trace::Collector*> collector = nullptr;
 /// Only the process that started CUPTI may use it: a flush in a forked child hangs.
 std::atomic<pid_t> collector_pid = 0;

@@ -73,8 +73,7 @@ void note(const Invocation& invocation) {
       program_buffers = 0;
       break;
     case Meaning::cupti_set_buffers:
-      use.register_buffers =
-          reinterpret_cast<RegisterBuffers*>(invocation.real);
+      use.register_buffers = reinterpret_cast<RegisterBuffers*>(invocation.real);
       break;
     case Meaning::cupti_set_clock:
       use.clock = reinterpret_cast<trace::CuptiClock>(invocation.arguments[0]);

@@ -56,7 +56,6 @@ enum class Meaning : std::uint8_t {
   cupti_configure,
 };
 
-
 struct Entry {
   const char* name = nullptr;
   Meaning meaning{};

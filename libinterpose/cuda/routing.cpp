@@ -15,7 +15,8 @@ void* find(const Entry& entry) {
   return next == nullptr && entry.is_cupti() ? find_real(entry.name, "libcupti.so.12") : next;
 }
 
-[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot, const Arguments& arguments) {
+[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot,
+                             const Arguments& arguments) {
   if (real == nullptr) return CUDA_ERROR_NOT_FOUND;
   Invocation invocation{{real, return_slot, arguments}, entries[index]};
   return intercept(invocation);
@@ -53,7 +54,8 @@ void* dlsym_hooked(void* handle, const char* symbol) {
     found = in_attached_cupti(symbol, found);
   if (index == entries.size()) return found;
   found = Hooks::hand_out(index, found);
-  if (found != nullptr && !entries[index].is_cupti()) note_once(noted, trace::NoticeKind::driver_found);
+  if (found != nullptr && !entries[index].is_cupti())
+    note_once(noted, trace::NoticeKind::driver_found);
   return found;
 }
 

@@ -69,7 +69,10 @@ extern "C" [[gnu::used]] Dlsym* gputrace_choose_dlsym(void* handle, const char* 
 
 extern "C" [[gnu::used]] Dlopen* gputrace_choose_dlopen(const char* path, int mode) {
   static constinit Real<Dlopen> real("dlopen");
-  if (path != nullptr && (mode & RTLD_NOLOAD) == 0) {cuda::note_dlopen(path); opencl::note_dlopen(path);}
+  if (path != nullptr && (mode & RTLD_NOLOAD) == 0) {
+    cuda::note_dlopen(path);
+    opencl::note_dlopen(path);
+  }
   return real.get();
 }
 

@@ -14,11 +14,12 @@
 #include "libinterpose/loader/real.h"
 
 /// Exports a hook. The assembler name keeps it apart from the declaration in the API's header.
-#define GPUTRACE_EXPORT_HOOK(Table, symbol, hook) \
-  GPUTRACE_HOOK Word hook(GPUTRACE_WORDS) asm(symbol); \
-  Word hook(GPUTRACE_WORDS) { \
-    constexpr std::size_t index = Table::index_of(symbol); \
-    return Table::enter(index, Table::next_definition(index), GPUTRACE_RETURN_SLOT(), GPUTRACE_ARGUMENTS); \
+#define GPUTRACE_EXPORT_HOOK(Table, symbol, hook)                                     \
+  GPUTRACE_HOOK Word hook(GPUTRACE_WORDS) asm(symbol);                                \
+  Word hook(GPUTRACE_WORDS) {                                                         \
+    constexpr std::size_t index = Table::index_of(symbol);                            \
+    return Table::enter(index, Table::next_definition(index), GPUTRACE_RETURN_SLOT(), \
+                        GPUTRACE_ARGUMENTS);                                          \
   }
 
 namespace gputrace::interpose {

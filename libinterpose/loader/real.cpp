@@ -37,7 +37,8 @@ void* find_in_any_library(const char* name) {
   for (const std::string& library : libraries) {
     void* const handle = open_if_loaded(library.c_str());
     if (handle == nullptr) continue;
-    if (void* const found = real_dlsym(handle, name); found != nullptr && !is_own(found)) return found;
+    if (void* const found = real_dlsym(handle, name); found != nullptr && !is_own(found))
+      return found;
     dlclose(handle);
   }
   return find_real(name);  // For dlerror's message.

@@ -27,10 +27,13 @@ trace::ActivityKind kind_of(Op op) {
 }
 
 trace::Id name_of(const Invocation& invocation, Recorder& recorder) {
-  const auto id_of = [&](const char* text) { return recorder->stacks.text_id(text, recorder->writer); };
+  const auto id_of = [&](const char* text) {
+    return recorder->stacks.text_id(text, recorder->writer);
+  };
   if (invocation.entry.work != nullptr) return id_of(invocation.entry.work);
   const auto ask = [&](std::size_t size, char* name, std::size_t* needed) {
-    return runtime::kernel_info(invocation.pointer<_cl_kernel>(1), cl_kernel_info{CL_KERNEL_FUNCTION_NAME}, size, name, needed);
+    return runtime::kernel_info(invocation.pointer<_cl_kernel>(1),
+                                cl_kernel_info{CL_KERNEL_FUNCTION_NAME}, size, name, needed);
   };
   std::size_t size = 0;
   ask(0, nullptr, &size);
@@ -48,9 +51,11 @@ std::span<const trace::Handle> wait_list_of(const Invocation& invocation) {
 trace::Call describe(const Invocation& invocation) {
   const Entry& entry = invocation.entry;
   trace::Call call{.queue = invocation.arguments[0], .op = op_of(entry.meaning)};
-  if (entry.blocking != absent && invocation.integer(entry.blocking) != 0) call.flags |= flag::blocking;
+  if (entry.blocking != absent && invocation.integer(entry.blocking) != 0)
+    call.flags |= flag::blocking;
   if (entry.meaning == Meaning::barrier) call.flags |= flag::precedes_all;
-  if ((entry.meaning == Meaning::marker || entry.meaning == Meaning::barrier) && wait_list_of(invocation).empty()) {
+  if ((entry.meaning == Meaning::marker || entry.meaning == Meaning::barrier) &&
+      wait_list_of(invocation).empty()) {
     call.flags |= flag::follows_all;
   }
   return call;
@@ -68,10 +73,13 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   auto* const programs_event = reinterpret_cast<cl_event*>(invocation.word_or_zero(entry.event));
   call.holder = trace::holder_at(reinterpret_cast<Word>(programs_event));
   cl_event event = nullptr;
-  if (is_measured && programs_event == nullptr) invocation.arguments[entry.event] = reinterpret_cast<Word>(&event);
+  if (is_measured && programs_event == nullptr)
+    invocation.arguments[entry.event] = reinterpret_cast<Word>(&event);
   // A program may pass one variable as both the wait list and the new event.
   const auto wait_list = wait_list_of(invocation);
-  const trace::Handle overwritten = !wait_list.empty() && programs_event != nullptr ? *reinterpret_cast<trace::Handle*>(programs_event) : 0;
+  const trace::Handle overwritten = !wait_list.empty() && programs_event != nullptr
+                                        ? *reinterpret_cast<trace::Handle*>(programs_event)
+                                        : 0;
 
   if (is_blocking) collect_before_wait(recorder);
   const Word result = run_timed(invocation, call, recorder);
@@ -84,18 +92,24 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
 
   for (const trace::Handle& awaited : wait_list) {
     const bool is_overwritten = static_cast<const void*>(&awaited) == programs_event;
-    recorder.write({.begin = call.begin, .end = call.begin, .object = is_overwritten ? overwritten : awaited, .op = Op::queue_waits, .flags = flag::opencl});
+    recorder.write({.begin = call.begin,
+                    .end = call.begin,
+                    .object = is_overwritten ? overwritten : awaited,
+                    .op = Op::queue_waits,
+                    .flags = flag::opencl});
   }
   if (programs_event != nullptr) {
     event = *programs_event;
     call.object = reinterpret_cast<trace::Handle>(event);
-    
   }
   call.count = is_measured ? ++last_command : 0;
   recorder.write(call);
   if (is_measured && (programs_event == nullptr || runtime::retain(event))) {
     hold({.event = event,
-          .record = {.command = call.count, .name = name_of(invocation, recorder), .device = queue.device, .kind = kind_of(call.op)},
+          .record = {.command = call.count,
+                     .name = name_of(invocation, recorder),
+                     .device = queue.device,
+                     .kind = kind_of(call.op)},
           .uses_program_memory = entry.meaning == Meaning::host_copy},
          recorder);
   }

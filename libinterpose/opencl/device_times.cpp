@@ -44,7 +44,8 @@ Held& held() {
 /// Writes the command's times, or returns false if it has not ended.
 bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
   cl_int status = CL_INVALID_EVENT;
-  runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}, sizeof status, &status, nullptr);
+  runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
+                      sizeof status, &status, nullptr);
   if (status > CL_COMPLETE) return false;
   trace::CommandTimes record = command.record;
   record.status = static_cast<std::int16_t>(status);
@@ -52,7 +53,8 @@ bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
     return runtime::profiling_info(command.event, name, sizeof time, &time, nullptr);
   };
   if (status != CL_COMPLETE || !read(CL_PROFILING_COMMAND_QUEUED, record.queued) ||
-      !read(CL_PROFILING_COMMAND_START, record.start) || !read(CL_PROFILING_COMMAND_END, record.end)) {
+      !read(CL_PROFILING_COMMAND_START, record.start) ||
+      !read(CL_PROFILING_COMMAND_END, record.end)) {
     record.queued = record.start = record.end = 0;
   }
   recorder->writer.append(record);
@@ -82,7 +84,8 @@ void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
 }  // namespace
 
 void hold(const HeldCommand& command, Recorder& recorder) {
-  if (command.record.command % batch_size == 0) collect(recorder, std::size_t{2} * batch_size, most_running);
+  if (command.record.command % batch_size == 0)
+    collect(recorder, std::size_t{2} * batch_size, most_running);
   const std::scoped_lock lock(held().mutex);
   held().commands.push_back(command);
 }
@@ -95,7 +98,8 @@ bool is_held(cl_event event) {
 void collect_before_wait(Recorder& recorder) { collect(recorder, batch_size, 1); }
 
 void collect_after_wait(const trace::Call& wait, Recorder& recorder) {
-  collect(recorder, static_cast<std::size_t>((wait.end - wait.begin) / wait_per_command), most_running);
+  collect(recorder, static_cast<std::size_t>((wait.end - wait.begin) / wait_per_command),
+          most_running);
 }
 
 void collect_all_device_times(Recorder& recorder) { collect(recorder, no_limit, no_limit); }
@@ -114,7 +118,8 @@ void drain_device_times() {
   const auto set_aside_ended = [&] {
     for (auto next = running.begin(); next != running.end();) {
       const auto command = next++;
-      if (write_if_ended(*command, recorder)) held().drained.splice(held().drained.end(), running, command);
+      if (write_if_ended(*command, recorder))
+        held().drained.splice(held().drained.end(), running, command);
     }
   };
   set_aside_ended();

@@ -47,9 +47,11 @@ Word wait_for_events(Invocation& invocation, Recorder& recorder) {
   collect_before_wait(recorder);
   trace::Call call{.op = Op::wait_event};
   const Word result = run_timed(invocation, call, recorder);
-  if (call.status != CL_SUCCESS && call.status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return result;
+  if (call.status != CL_SUCCESS && call.status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    return result;
   call.status = CL_SUCCESS;
-  for (const trace::Handle event : std::span(invocation.pointer<trace::Handle>(1), invocation.integer(0))) {
+  for (const trace::Handle event :
+       std::span(invocation.pointer<trace::Handle>(1), invocation.integer(0))) {
     call.object = event;
     recorder.write(call);
   }
@@ -64,7 +66,8 @@ Word event_info(Invocation& invocation, Recorder& recorder) {
   if (query.name == CL_EVENT_REFERENCE_COUNT && is_held(invocation.pointer<_cl_event>(0))) {
     --*static_cast<cl_uint*>(query.value);
   }
-  if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS && *static_cast<cl_int*>(query.value) <= CL_COMPLETE) {
+  if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+      *static_cast<cl_int*>(query.value) <= CL_COMPLETE) {
     write_now({.object = query.object, .op = Op::wait_event, .flags = flag::poll}, recorder);
   }
   return result;
@@ -72,12 +75,16 @@ Word event_info(Invocation& invocation, Recorder& recorder) {
 
 Word read_timestamp(Invocation& invocation, Recorder& recorder) {
   const InfoQuery query = info_query_of(invocation);
-  if (has_hidden_times(invocation.pointer<_cl_event>(0))) invocation.real = reinterpret_cast<void*>(refuse_times);
-  if (query.value == nullptr || query.name < CL_PROFILING_COMMAND_QUEUED || query.name > CL_PROFILING_COMMAND_COMPLETE) {
+  if (has_hidden_times(invocation.pointer<_cl_event>(0)))
+    invocation.real = reinterpret_cast<void*>(refuse_times);
+  if (query.value == nullptr || query.name < CL_PROFILING_COMMAND_QUEUED ||
+      query.name > CL_PROFILING_COMMAND_COMPLETE) {
     return invocation.run(recorder);
   }
-  trace::Call call{.object = query.object, .op = Op::read_timestamp,
-                   .count = std::min<cl_uint>(query.name, CL_PROFILING_COMMAND_END) - CL_PROFILING_COMMAND_QUEUED};
+  trace::Call call{.object = query.object,
+                   .op = Op::read_timestamp,
+                   .count = std::min<cl_uint>(query.name, CL_PROFILING_COMMAND_END) -
+                            CL_PROFILING_COMMAND_QUEUED};
   const Word result = run_timed(invocation, call, recorder);
   if (call.status == CL_SUCCESS) {
     std::memcpy(&call.queue, query.value, sizeof call.queue);
@@ -93,13 +100,17 @@ Word set_callback(Invocation& invocation, Recorder& recorder) {
   constexpr Position data_position = 3;
   Word& function = invocation.arguments[function_position];
   if (function == 0) return invocation.run(recorder);
-  auto* const pending = new (std::nothrow) Callback{reinterpret_cast<decltype(Callback::function)>(function),
-                                                    invocation.pointer<void>(data_position), invocation.integer(1) == CL_COMPLETE};
+  auto* const pending = new (std::nothrow)
+      Callback{reinterpret_cast<decltype(Callback::function)>(function),
+               invocation.pointer<void>(data_position), invocation.integer(1) == CL_COMPLETE};
   if (pending == nullptr) return invocation.run(recorder);
   function = reinterpret_cast<Word>(run_callback);
   invocation.arguments[data_position] = reinterpret_cast<Word>(pending);
   if (pending->is_for_completion) {
-    write_now({.queue = invocation.arguments[0], .object = reinterpret_cast<trace::Handle>(pending), .op = Op::watch_event}, recorder);
+    write_now({.queue = invocation.arguments[0],
+               .object = reinterpret_cast<trace::Handle>(pending),
+               .op = Op::watch_event},
+              recorder);
   }
   const Word result = invocation.run(recorder);
   if (status_in(result) != CL_SUCCESS) delete pending;

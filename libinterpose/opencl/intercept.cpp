@@ -15,7 +15,8 @@ using trace::Op;
 Word do_chore(Invocation& invocation, Recorder& recorder) {
   trace::Call call{.op = Op::chore, .count = static_cast<std::uint32_t>(invocation.entry.chore)};
   const Word result = run_timed(invocation, call, recorder);
-  if (call.status != CL_SUCCESS && invocation.entry.chore == trace::Chore::jit) call.op = Op::load_failed;
+  if (call.status != CL_SUCCESS && invocation.entry.chore == trace::Chore::jit)
+    call.op = Op::load_failed;
   recorder.write(call);
   return result;
 }
@@ -24,8 +25,10 @@ Word list_platforms(Invocation& invocation, Recorder& recorder) {
   const Word result = do_chore(invocation, recorder);
   const cl_int status = status_in(result);
   const cl_uint* const count = invocation.pointer<cl_uint>(2);
-  const bool is_empty = status == CL_SUCCESS ? count != nullptr && *count == 0 : status != CL_INVALID_VALUE;
-  recorder->writer.notice(is_empty ? trace::NoticeKind::no_platform : trace::NoticeKind::opencl_found, status);
+  const bool is_empty =
+      status == CL_SUCCESS ? count != nullptr && *count == 0 : status != CL_INVALID_VALUE;
+  recorder->writer.notice(
+      is_empty ? trace::NoticeKind::no_platform : trace::NoticeKind::opencl_found, status);
   return result;
 }
 
@@ -54,7 +57,11 @@ Word create_user_event(Invocation& invocation, Recorder& recorder) {
 
 Word count_reference(const Invocation& invocation, Op op, Recorder& recorder) {
   const trace::Nanos time = now();
-  recorder.write({.begin = time, .end = time, .object = invocation.arguments[0], .op = op, .flags = trace::flag::opencl});
+  recorder.write({.begin = time,
+                  .end = time,
+                  .object = invocation.arguments[0],
+                  .op = op,
+                  .flags = trace::flag::opencl});
   return invocation.run(recorder);
 }
 
@@ -70,7 +77,8 @@ Word run_timed(Invocation& invocation, trace::Call& call, Recorder& recorder) {
   call.begin = now();
   const Word result = invocation.run(recorder);
   call.end = now();
-  call.status = static_cast<std::int16_t>(error != absent ? *invocation.pointer<cl_int>(error) : status_in(result));
+  call.status = static_cast<std::int16_t>(error != absent ? *invocation.pointer<cl_int>(error)
+                                                          : status_in(result));
   if (is_lent) invocation.arguments[error] = 0;
   return result;
 }
@@ -94,7 +102,8 @@ Word intercept(Invocation& invocation) {
     case Meaning::queue_info:
       return queue_info(invocation, recorder);
     case Meaning::context_info:
-      if (info_query_of(invocation).name == CL_CONTEXT_REFERENCE_COUNT) collect_all_device_times(recorder);
+      if (info_query_of(invocation).name == CL_CONTEXT_REFERENCE_COUNT)
+        collect_all_device_times(recorder);
       return invocation.run(recorder);
     case Meaning::release_owner:
       collect_ended_commands(recorder);

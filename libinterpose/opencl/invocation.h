@@ -68,7 +68,8 @@ struct InfoQuery {
 };
 
 inline InfoQuery info_query_of(const Invocation& call) {
-  return {call.arguments[0], call.integer(1), call.arguments[2], call.pointer<void>(3), call.pointer<std::size_t>(4)};
+  return {call.arguments[0], call.integer(1), call.arguments[2], call.pointer<void>(3),
+          call.pointer<std::size_t>(4)};
 }
 
 /// The status of a function that returns one.

@@ -51,7 +51,8 @@ void remember(Word handle, Word device, Queue queue) {
   auto& [mutex, queues, devices] = table();
   const std::scoped_lock lock(mutex);
   if (std::ranges::count(devices, device) == 0) devices.push_back(device);
-  queue.facts.device = static_cast<std::uint8_t>(std::ranges::find(devices, device) - devices.begin());
+  queue.facts.device =
+      static_cast<std::uint8_t>(std::ranges::find(devices, device) - devices.begin());
   if (queue.hides_profiling) any_hides_profiling = true;
   queues[handle] = std::move(queue);
 }
@@ -91,17 +92,21 @@ Word answer_with_given_list(Invocation invocation, Recorder& recorder) {
 Word create_queue(Invocation& invocation, Recorder& recorder) {
   const bool takes_list = invocation.entry.meaning == Meaning::create_queue_by_list;
   Queue queue;
-  if (takes_list) queue.given = copy_of(invocation.pointer<cl_queue_properties>(properties_position));
+  if (takes_list)
+    queue.given = copy_of(invocation.pointer<cl_queue_properties>(properties_position));
   Properties changed = queue.given;
-  const cl_queue_properties bits = takes_list ? bits_in(changed) : invocation.arguments[properties_position];
+  const cl_queue_properties bits =
+      takes_list ? bits_in(changed) : invocation.arguments[properties_position];
   bits_in(changed) |= profiling;
 
   const bool is_wanted = !is_order_only() && (bits & CL_QUEUE_ON_DEVICE) == 0;
-  trace::Call call{.op = trace::Op::chore, .count = static_cast<std::uint32_t>(trace::Chore::context)};
+  trace::Call call{.op = trace::Op::chore,
+                   .count = static_cast<std::uint32_t>(trace::Chore::context)};
   Word result = 0;
   if (is_wanted && (bits & profiling) == 0) {
     Invocation profiled = invocation;
-    profiled.arguments[properties_position] = takes_list ? reinterpret_cast<Word>(changed.data()) : bits | profiling;
+    profiled.arguments[properties_position] =
+        takes_list ? reinterpret_cast<Word>(changed.data()) : bits | profiling;
     result = run_timed(profiled, call, recorder);
     queue.hides_profiling = result != 0;
   }
@@ -111,7 +116,11 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
 
   queue.facts.is_measured = is_wanted && (queue.hides_profiling || (bits & profiling) != 0);
   remember(result, invocation.arguments[device_position], std::move(queue));
-  call = {.begin = call.end, .end = call.end, .queue = result, .op = trace::Op::create_queue, .flags = trace::flag::opencl};
+  call = {.begin = call.end,
+          .end = call.end,
+          .queue = result,
+          .op = trace::Op::create_queue,
+          .flags = trace::flag::opencl};
   if ((bits & profiling) == 0) call.flags |= trace::flag::untimed;
   if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) call.flags |= trace::flag::unordered;
   recorder.write(call);
@@ -126,7 +135,8 @@ Word queue_info(const Invocation& invocation, Recorder& recorder) {
   if (!look_up(query.object, &Queue::hides_profiling)) return invocation.run(recorder);
   if (query.name == CL_QUEUE_PROPERTIES_ARRAY) return answer_with_given_list(invocation, recorder);
   const Word result = invocation.run(recorder);
-  if (query.name == CL_QUEUE_PROPERTIES && status_in(result) == CL_SUCCESS && query.value != nullptr) {
+  if (query.name == CL_QUEUE_PROPERTIES && status_in(result) == CL_SUCCESS &&
+      query.value != nullptr) {
     *static_cast<cl_command_queue_properties*>(query.value) &= ~profiling;
   }
   return result;
@@ -137,7 +147,8 @@ QueueFacts facts_of(Word queue) { return look_up(queue, &Queue::facts); }
 bool has_hidden_times(cl_event event) {
   Word queue = 0;
   return any_hides_profiling && event != nullptr &&
-         runtime::event_info(event, cl_event_info{CL_EVENT_COMMAND_QUEUE}, sizeof queue, &queue, nullptr) &&
+         runtime::event_info(event, cl_event_info{CL_EVENT_COMMAND_QUEUE}, sizeof queue, &queue,
+                             nullptr) &&
          look_up(queue, &Queue::hides_profiling);
 }
 

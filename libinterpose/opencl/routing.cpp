@@ -11,7 +11,8 @@ namespace {
 
 void* find(const Entry& entry) { return find_in_any_library(entry.name); }
 
-[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot, const Arguments& arguments) {
+[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot,
+                             const Arguments& arguments) {
   const Entry& entry = entries[index];
   if (real == nullptr) {
     const bool returns_status = entry.error == absent && entry.meaning != Meaning::find_extension;
@@ -43,7 +44,8 @@ void* dlsym_hooked(void* handle, const char* symbol) {
 void* route(std::string_view name, void* function, Recorder& recorder) {
   if (function == nullptr) return function;
   if (is_hooked(name)) return Hooks::hand_out(Hooks::index_of(name), function);
-  if (name.starts_with("clEnqueue")) recorder->writer.notice(trace::NoticeKind::unknown_entry_point, 0, name);
+  if (name.starts_with("clEnqueue"))
+    recorder->writer.notice(trace::NoticeKind::unknown_entry_point, 0, name);
   return function;
 }
 
@@ -55,7 +57,8 @@ void* in_loader(const char* symbol) {
 
 void note_dlopen(std::string_view path) {
   static std::atomic<bool> noted;
-  if (trace::base_name(path).starts_with("libOpenCL.so")) note_once(noted, trace::NoticeKind::opencl_wanted);
+  if (trace::base_name(path).starts_with("libOpenCL.so"))
+    note_once(noted, trace::NoticeKind::opencl_wanted);
 }
 
 }  // namespace gputrace::interpose::opencl

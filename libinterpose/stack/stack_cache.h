@@ -50,7 +50,6 @@ class StackCache {
   trace::Id write(std::span<const NativeFrame> frames, trace::Writer& writer);
   trace::Id with_python_frames(trace::Id native, trace::Writer& writer);
   trace::Id module_id(const link_map& module, trace::Writer& writer);
-  
 
   KeyTable<Step> steps_;
   /// Modules, texts and Python stacks.

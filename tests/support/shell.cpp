@@ -32,6 +32,15 @@ Strings Outcome::objections() const {
   return found;
 }
 
+Strings Outcome::without_advice() const {
+  Strings found = findings();
+  for (const std::string rule :
+       {"cold-start", "launch-bound", "too-short", "unstable-conditions"}) {
+    std::erase(found, rule + " note");
+  }
+  return found;
+}
+
 Strings Outcome::verdicts() const { return column(report.at("timers"), "verdict"); }
 Strings Outcome::gaps() const { return column(report.at("gaps"), "kind"); }
 

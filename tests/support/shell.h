@@ -22,6 +22,8 @@ struct Outcome {
   [[nodiscard]] std::vector<std::string> findings() const;
   /// The same, without notes.
   [[nodiscard]] std::vector<std::string> objections() const;
+  /// The same, without the notes that depend on how fast and how quiet the machine is.
+  [[nodiscard]] std::vector<std::string> without_advice() const;
   [[nodiscard]] std::vector<std::string> verdicts() const;
   [[nodiscard]] std::vector<std::string> gaps() const;
   /// The number after the first "label " in the output.
