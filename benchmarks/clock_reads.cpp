@@ -23,5 +23,5 @@ int main(int argc, char** argv) {
     read_clock_as_vendor(count);
   }
   const std::chrono::duration<double, std::nano> elapsed = Clock::now() - start;
-  std::printf("%.1f\n", elapsed.count() / static_cast<double>(count));
+  std::printf("ns/read %.1f\n", elapsed.count() / static_cast<double>(count));
 }

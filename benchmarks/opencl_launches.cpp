@@ -15,5 +15,5 @@ int main(int argc, char** argv) {
     if (i % batch == 0) clFinish(s.queue);
   }
   const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-  std::printf("%.3f\n", time.count() / launches);
+  std::printf("us/launch %.3f\n", time.count() / launches);
 }

@@ -51,7 +51,7 @@ bool is_kernel_wrapper(const Location& frame, const Location& stub) {
 /// The standard library, installed packages, and code that those generate.
 bool is_library_python(const std::string& file) {
   static const std::regex parts(
-      R"(/lib(64)?/python3[.0-9]*/|/torchinductor_|^<(frozen|timeit|eval_with_key|decorator))");
+      R"(/lib(64)?/python3[.0-9]*/|/torchinductor_|^<(?!stdin|string|console|i?python-input))");
   return trace::is_in_python_package(file) || std::regex_search(file, parts);
 }
 

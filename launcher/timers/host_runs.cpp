@@ -48,7 +48,8 @@ Sites find_running_totals(const ClockPairs& pairs) {
   return totals;
 }
 
-/// Lower is likelier: around kernels, then with nothing running at either end, then tight.
+/// Lower is likelier: around kernels, then with nothing running at either end, then within one call
+/// of a function rather than across two, then tight.
 auto rank_of(const ClockPair& pair, const Timeline& timeline, const Involvement& involvement) {
   const auto [start, stop] = pair.reads.back();
   const WorkRange range{start->next_work, stop->next_work};
@@ -61,7 +62,8 @@ auto rank_of(const ClockPair& pair, const Timeline& timeline, const Involvement&
                             ? std::int64_t{sites.stop->line} - sites.start->line
                             : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
   return std::tuple(sums.count(range).computing == 0,
-                    inherits || !sums.outstanding(range, stop->time).empty(), std::abs(distance));
+                    inherits || !sums.outstanding(range, stop->time).empty(),
+                    sites.stop - &pair.stop->stack->frames().back(), std::abs(distance));
 }
 
 std::vector<const ClockPair*> choose(const Timeline& timeline, const ClockPairs& pairs,

@@ -35,6 +35,8 @@ trace::Id name_of(const Invocation& invocation, Recorder& recorder) {
     return runtime::kernel_info(invocation.pointer<_cl_kernel>(1),
                                 cl_kernel_info{CL_KERNEL_FUNCTION_NAME}, size, name, needed);
   };
+  if (std::array<char, 256> name{}; ask(name.size(), name.data(), nullptr))
+    return id_of(name.data());
   std::size_t size = 0;
   ask(0, nullptr, &size);
   std::string name(size, '\0');

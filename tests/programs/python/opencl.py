@@ -22,4 +22,5 @@ if sys.argv[1:] == ["fixed"]:
     queue.finish()
 print(f"host {(time.perf_counter() - start) * 1e3:.4f} ms, line {sys._getframe().f_lineno}")
 event.wait()
-print(f"device {(event.profile.end - event.profile.start) / 1e6:.4f} ms")
+if sys.argv[1:] == ["fixed"]:
+    print(f"device {(event.profile.end - event.profile.start) / 1e6:.4f} ms")
