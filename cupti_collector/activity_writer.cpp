@@ -5,6 +5,26 @@
 namespace gputrace::collector {
 namespace {
 
+trace::Chore chore_of(CUpti_ActivityOverheadKind kind) {
+  // Not all headers of CUPTI 12 name these.
+  constexpr unsigned module_loading = 4U << 16U;
+  constexpr unsigned function_loading = 5U << 16U;
+  constexpr unsigned command_buffer_full = 6U << 16U;
+  switch (static_cast<unsigned>(kind)) {
+    case CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER:
+      return trace::Chore::jit;
+    case module_loading:
+    case function_loading:
+      return trace::Chore::module;
+    case CUPTI_ACTIVITY_OVERHEAD_UNKNOWN:
+    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_BUFFER_FLUSH:  // On a thread that is not the program's.
+    case command_buffer_full:
+      return trace::Chore::none;
+    default:
+      return trace::Chore::stall;
+  }
+}
+
 const char* name_of_copy(std::uint8_t kind) {
   switch (kind) {
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
@@ -81,6 +101,17 @@ void ActivityWriter::write(const Cupti& cupti, const CUpti_Activity& record) {
       write_work(reinterpret_cast<const CUpti_ActivityMemset4&>(record),
                  trace::ActivityKind::memset, "memset");
       break;
+    case CUPTI_ACTIVITY_KIND_OVERHEAD: {
+      const auto& overhead = reinterpret_cast<const CUpti_ActivityOverhead&>(record);
+      const bool has_thread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
+      write_overhead(overhead, chore_of(overhead.overheadKind),
+                     has_thread ? overhead.objectId.pt.threadId : 0);
+      break;
+    }
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      write_overhead(reinterpret_cast<const CUpti_ActivityUnifiedMemoryCounter2&>(record),
+                     trace::Chore::migration, 0);
+      break;
     case CUPTI_ACTIVITY_KIND_DRIVER: {
       const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
       if (call.cbid >= cupti.submits_work.size() || !cupti.submits_work[call.cbid]) break;
@@ -105,6 +136,15 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
                                     .end = is_timed ? to_trace_time(record.end) : 0,
                                     .name = id,
                                     .kind = kind});
+}
+
+template <class Record>
+void ActivityWriter::write_overhead(const Record& record, trace::Chore kind, std::uint32_t thread) {
+  if (kind == trace::Chore::none || record.start == 0 || record.end <= record.start) return;
+  writer_.append(trace::Overhead{.thread = thread,
+                                 .start = to_trace_time(record.start),
+                                 .end = to_trace_time(record.end),
+                                 .kind = kind});
 }
 
 /// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.

@@ -30,6 +30,8 @@ class ActivityWriter {
   void write(const Cupti& cupti, const CUpti_Activity& record);
   template <class Record>
   void write_work(const Record& record, trace::ActivityKind kind, const char* name);
+  template <class Record>
+  void write_overhead(const Record& record, trace::Chore kind, std::uint32_t thread);
   [[nodiscard]] ClockPair read_clocks(const Cupti& cupti) const;
   [[nodiscard]] trace::Nanos to_trace_time(std::uint64_t timestamp) const;
 

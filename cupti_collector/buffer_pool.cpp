@@ -30,7 +30,8 @@ std::uint8_t* BufferPool::lend() {
     spare_.pop_back();
   }
   if (buffer == nullptr) buffer = new_buffer();
-  if (buffer != nullptr) ++lent_;
+  const std::scoped_lock lock(mutex_);
+  if (buffer != nullptr) lent_.push_back(buffer);
   return buffer;
 }
 
@@ -38,7 +39,19 @@ void BufferPool::take_back(std::uint8_t* buffer, std::size_t used) {
   std::memset(buffer, 0, used);
   const std::scoped_lock lock(mutex_);
   spare_.push_back(buffer);
-  --lent_;
+  std::erase(lent_, buffer);
+  std::erase(marked_, buffer);
+}
+
+bool BufferPool::mark_lent() {
+  const std::scoped_lock lock(mutex_);
+  marked_ = lent_;
+  return !marked_.empty();
+}
+
+bool BufferPool::any_marked() {
+  const std::scoped_lock lock(mutex_);
+  return !marked_.empty();
 }
 
 }  // namespace gputrace::collector

@@ -2,7 +2,6 @@
 // a fresh one would add most of a millisecond to a timer, so they are cleared and touched ahead.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -18,13 +17,16 @@ class BufferPool {
   /// A buffer of zeros, or null if memory has run out.
   std::uint8_t* lend();
   void take_back(std::uint8_t* buffer, std::size_t used);
-  /// After a flush, CUPTI holds only buffers with records of unfinished work.
-  [[nodiscard]] bool any_lent() const { return lent_ > 0; }
+  /// Marks the buffers that are lent now, and returns whether there are any. Those that CUPTI keeps
+  /// through a flush hold records of unfinished work. It may take another to record the flush.
+  bool mark_lent();
+  bool any_marked();
 
  private:
   std::mutex mutex_;
   std::vector<std::uint8_t*> spare_;
-  std::atomic<int> lent_ = 0;
+  std::vector<std::uint8_t*> lent_;
+  std::vector<std::uint8_t*> marked_;
 };
 
 }  // namespace gputrace::collector

@@ -92,6 +92,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
       .take_cupti = [](bool subscribes,
                        trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
       .hand_over = [] { session.hand_over(); },
+      .watch_managed_memory = [] { session.watch_managed_memory(); },
       .cupti_library = cupti->library,
       .drain = drain};
   return &collector;

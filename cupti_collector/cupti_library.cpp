@@ -108,6 +108,7 @@ std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& p
       find(cupti.timestamp, "cuptiGetTimestamp") &&
       find(cupti.set_attribute, "cuptiActivitySetAttribute") &&
       find(cupti.register_callbacks, "cuptiActivityRegisterCallbacks") &&
+      find(cupti.configure_managed_memory, "cuptiActivityConfigureUnifiedMemoryCounter") &&
       find(cupti.enable, "cuptiActivityEnable") && find(cupti.disable, "cuptiActivityDisable") &&
       find(cupti.flush, "cuptiActivityFlushAll") &&
       find(cupti.next_record, "cuptiActivityGetNextRecord") &&

@@ -26,6 +26,7 @@ struct Cupti {
   decltype(cuptiActivityFlushAll)* flush;
   decltype(cuptiActivityGetNextRecord)* next_record;
   decltype(cuptiActivityGetNumDroppedRecords)* dropped_records;
+  decltype(cuptiActivityConfigureUnifiedMemoryCounter)* configure_managed_memory;
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
 

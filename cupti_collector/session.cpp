@@ -8,7 +8,8 @@ namespace gputrace::collector {
 namespace {
 
 constexpr std::array work_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+                                CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+                                CUPTI_ACTIVITY_KIND_OVERHEAD};
 
 void ignore_callback(void* /*data*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
                      const void* /*details*/) {}
@@ -38,6 +39,8 @@ void Session::hand_over() {
   writer_.notice(trace::NoticeKind::cupti_handed_over);
   if (std::exchange(is_recording_, false)) {
     for (const CUpti_ActivityKind kind : work_kinds) cupti_.disable(kind);
+    if (std::exchange(watches_managed_memory_, false))
+      cupti_.disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     enable_submitting_calls(false);
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
@@ -45,11 +48,24 @@ void Session::hand_over() {
   was_handed_over_ = true;
 }
 
+// Many systems do not offer these counters. Migration then counts as the kernel's own time.
+void Session::watch_managed_memory() {
+  const std::scoped_lock lock(mutex_);
+  if (!is_recording_ || std::exchange(has_asked_for_managed_memory_, true)) return;
+  CUpti_ActivityUnifiedMemoryCounterConfig faults{
+      .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+      .kind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
+      .enable = 1};
+  watches_managed_memory_ =
+      cupti_.configure_managed_memory(&faults, 1) == CUPTI_SUCCESS &&
+      cupti_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
+}
+
 bool Session::flush() {
   const std::scoped_lock lock(mutex_);
-  if (!is_recording_ || has_failed_ || !buffers_.any_lent()) return true;
+  if (!is_recording_ || has_failed_ || !buffers_.mark_lent()) return true;
   // A forced flush would return running kernels without their times, and never again.
-  return !check(cupti_.flush(0), "cuptiActivityFlushAll") || !buffers_.any_lent();
+  return !check(cupti_.flush(0), "cuptiActivityFlushAll") || !buffers_.any_marked();
 }
 
 /// Subscribing is the way to ask. Recording itself needs no subscription.

@@ -14,6 +14,7 @@ class Session {
   /// As trace::Collector describes them. On failure the trace says why.
   void take_cupti(bool program_subscribes, trace::CuptiClock clock);
   void hand_over();
+  void watch_managed_memory();
   /// Writes out finished work. Returns whether nothing is still running.
   bool flush();
 
@@ -36,6 +37,8 @@ class Session {
   bool is_recording_ = false;
   bool was_handed_over_ = false;
   bool has_failed_ = false;
+  bool has_asked_for_managed_memory_ = false;
+  bool watches_managed_memory_ = false;
 };
 
 }  // namespace gputrace::collector

@@ -3,6 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(launcher STATIC ${sources})
 target_link_libraries(launcher PUBLIC
   trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw)
+target_include_directories(launcher SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${OPENCL_INCLUDE_DIR})
 
 add_executable(gputrace cli/main.cpp)
 target_link_libraries(gputrace PRIVATE launcher)

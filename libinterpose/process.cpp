@@ -51,11 +51,7 @@ void configure() {
   if (const char* const given = std::getenv(environment::trace_dir)) {
     mkdir(given, 0700);
     resolve(given, directory);
-    static Line marker;
-    std::snprintf(marker.data(), marker.size(), "%s/%s", directory.data(),
-                  environment::loaded_marker);
-    const int descriptor = open(marker.data(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor >= 0) close(descriptor);
+    leave_marker(environment::loaded_marker);
   }
   pthread_atfork(nullptr, nullptr, start_afresh_in_child);
 }
@@ -108,6 +104,14 @@ void close_trace() {
 const char* own_path() {
   configure_once();
   return library_path.data();
+}
+
+void leave_marker(const char* name) {
+  const int folder = open(directory.data(), O_PATH | O_CLOEXEC);
+  if (folder < 0) return;
+  if (const int marker = openat(folder, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600); marker >= 0)
+    close(marker);
+  close(folder);
 }
 
 bool has_trace_folder() { return directory[0] != '\0'; }

@@ -13,6 +13,9 @@ trace::File* trace_file();
 /// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
 bool has_trace_folder();
 
+/// Creates an empty file in the trace folder.
+void leave_marker(const char* name);
+
 /// Whether the user has asked for ordering checks only.
 bool is_order_only();
 

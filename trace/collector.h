@@ -26,6 +26,8 @@ struct Collector {
   void (*take_cupti)(bool program_subscribes, CuptiClock clock);
   /// Lets go of CUPTI without waiting for running work.
   void (*hand_over)();
+  /// Also records the migration of managed memory, from now on.
+  void (*watch_managed_memory)();
   /// The dlopen handle of the copy of CUPTI that it uses.
   void* cupti_library;
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a

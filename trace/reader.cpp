@@ -32,7 +32,8 @@ class ChunkReader {
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
       if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, ClockRead, ApiCall,
-                       GpuActivity, CommandTimes, Notice>(head.type, chunk.substr(0, head.size))) {
+                       GpuActivity, CommandTimes, Overhead, Notice>(head.type,
+                                                                    chunk.substr(0, head.size))) {
         return false;
       }
       chunk.remove_prefix(padded(head.size));
@@ -73,6 +74,7 @@ class ChunkReader {
   void add(const ApiCall& call, Tail /*tail*/) { process_.api_calls.push_back(call); }
   void add(const GpuActivity& activity, Tail /*tail*/) { process_.activities.push_back(activity); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
+  void add(const Overhead& overhead, Tail /*tail*/) { process_.overheads.push_back(overhead); }
   void add(const Notice& notice, Tail tail) {
     process_.notices.push_back({notice.kind, notice.value, std::string(tail)});
   }

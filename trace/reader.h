@@ -50,6 +50,7 @@ struct Process {
   std::vector<ApiCall> api_calls;
   std::vector<GpuActivity> activities;
   std::vector<CommandTimes> commands;
+  std::vector<Overhead> overheads;
   std::vector<NoticeText> notices;
 
   [[nodiscard]] bool has(NoticeKind kind) const;

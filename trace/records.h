@@ -44,6 +44,7 @@ enum class Type : std::uint16_t {
   api_call,
   gpu_activity,
   command_times,
+  overhead,
   notice,
 };
 
@@ -152,12 +153,26 @@ enum class Op : std::uint8_t {
   load_failed,
   /// The host spends time on a Chore, which is `count`.
   chore,
+  /// An NVTX range, named by text `object`. `queue` tells it from others, or is zero for the
+  /// thread's innermost.
+  open_range,
+  close_range,
 };
 
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
 
 /// What a call that neither submits nor waits is for.
-enum class Chore : std::uint8_t { none, context, module, jit, allocation };
+enum class Chore : std::uint8_t {
+  none,
+  context,
+  module,
+  jit,
+  allocation,
+  /// Managed memory moves to the device, while a kernel stands still.
+  migration,
+  /// gputrace's or CUPTI's own.
+  stall,
+};
 
 /// Bits of Call::flags.
 namespace flag {
@@ -184,6 +199,8 @@ inline constexpr std::uint16_t unordered = 1U << 8U;
 /// Even in such a queue, the command follows all earlier ones, or precedes all later ones.
 inline constexpr std::uint16_t follows_all = 1U << 9U;
 inline constexpr std::uint16_t precedes_all = 1U << 10U;
+/// The call that waits is one that frees memory.
+inline constexpr std::uint16_t frees = 1U << 11U;
 }  // namespace flag
 
 /// Values of Call::queue for CUDA's two default streams.
@@ -210,7 +227,7 @@ struct Call {
 };
 
 /// A program that only prepares to use a GPU, or looks for one, has not used it.
-constexpr bool uses_gpu(const Call& call) { return call.op != Op::chore; }
+constexpr bool uses_gpu(const Call& call) { return call.op < Op::chore; }
 
 constexpr std::uint16_t holder_at(std::uintptr_t address) {
   return static_cast<std::uint16_t>(address / sizeof(Handle));
@@ -279,6 +296,17 @@ struct CommandTimes {
   ActivityKind kind;
 };
 
+/// A Chore that CUPTI saw inside the driver.
+struct Overhead {
+  static constexpr Type type = Type::overhead;
+  Head head;
+  /// As in ApiCall, or zero if it holds up every thread.
+  std::uint32_t thread;
+  Nanos start;
+  Nanos end;
+  Chore kind;
+};
+
 enum class NoticeKind : std::uint8_t {
   /// The program tried to open the CUDA driver.
   driver_wanted,
@@ -305,6 +333,8 @@ enum class NoticeKind : std::uint8_t {
   opencl_found,
   /// The loader has no platform. clGetPlatformIDs returned `value`.
   no_platform,
+  /// CUDA_LAUNCH_BLOCKING is set.
+  launch_blocking,
 };
 
 /// A fact about the recording itself. The tail is text.

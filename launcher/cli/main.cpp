@@ -6,11 +6,13 @@
 
 #include "launcher/cli/options.h"
 #include "launcher/cli/output_file.h"
+#include "launcher/clocks/presentation.h"
 #include "launcher/report/analysis.h"
 #include "launcher/report/json.h"
 #include "launcher/report/terminal.h"
 #include "launcher/report/text.h"
 #include "launcher/run/descriptor.h"
+#include "launcher/run/monitor.h"
 #include "launcher/run/preload.h"
 #include "launcher/run/program.h"
 #include "launcher/run/scratch_folder.h"
@@ -28,10 +30,10 @@ void complain(std::string_view message) {
   write_all(STDERR_FILENO, fmt::format("gputrace: {}\n", printable(message)));
 }
 
-bool wants_colour() {
+bool wants_colour(int descriptor) {
   const char* const no_colour = std::getenv("NO_COLOR");
   const char* const terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
+  return isatty(descriptor) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
@@ -45,7 +47,7 @@ class Outputs {
   void write(const Report& report) {
     // A reader that has gone must not cost the other outputs, or the program's exit status.
     std::signal(SIGPIPE, SIG_IGN);
-    write_all(STDERR_FILENO, terminal_report(report, wants_colour()));
+    write_all(STDERR_FILENO, terminal_report(report, wants_colour(STDERR_FILENO)));
     if (json_) json_->write(json_report(report));
   }
 
@@ -57,6 +59,7 @@ Ending run(const Options& options) {
   Outputs outputs(options);
   const ScratchFolder folder;
   prepare_environment(folder.path(), options.no_cupti);
+  const Monitor monitor(folder.path());
   Capture capture(folder.path());
   const Ending ending =
       run_program(options.operands, options.no_capture ? Redirections() : capture.start());
@@ -85,6 +88,17 @@ Report read_report(const std::filesystem::path& folder) {
   }
 }
 
+void survey_clocks(const Options& options) {
+  std::optional<OutputFile> json;
+  if (options.json_file) json.emplace(*options.json_file);
+  clocks::Survey survey;
+  clocks::survey_host(survey);
+  clocks::survey_cuda(survey);
+  clocks::survey_opencl(survey);
+  write_all(STDOUT_FILENO, clocks::terminal_survey(survey, wants_colour(STDOUT_FILENO)));
+  if (json) json->write(clocks::json_survey(survey));
+}
+
 Options read_options(const std::vector<std::string>& arguments) {
   try {
     return parse_options(arguments);
@@ -100,6 +114,9 @@ Ending act(const std::vector<std::string>& arguments) try {
       return run(options);
     case Options::Action::report:
       Outputs(options).write(read_report(options.operands.front()));
+      break;
+    case Options::Action::clocks:
+      survey_clocks(options);
       break;
     case Options::Action::help:
       write_all(STDOUT_FILENO, help_text());

@@ -59,9 +59,9 @@ po::variables_map parse_flags(const std::vector<std::string>& flags) {
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
   auto [flags, rest] = split_flags(arguments);
-  if (!rest.empty() && rest.front() == "report") {
+  if (!rest.empty() && (rest.front() == "report" || rest.front() == "clocks")) {
     // Options may stand on either side of the folder.
-    options.action = Options::Action::report;
+    options.action = rest.front() == "report" ? Options::Action::report : Options::Action::clocks;
     for (rest.erase(rest.begin()); !rest.empty() && rest.front() != "--";) {
       Split more = split_flags(rest);
       flags.insert(flags.end(), more.flags.begin(), more.flags.end());
@@ -83,6 +83,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
 
   if (options.action == Options::Action::run) {
     if (options.operands.empty()) throw UsageError("no program to run");
+  } else if (options.action == Options::Action::clocks) {
+    if (!options.operands.empty()) throw UsageError("clocks takes no arguments");
   } else if (options.operands.size() != 1) {
     throw UsageError("report takes one trace folder");
   } else if (options.no_cupti || options.no_capture) {
@@ -95,7 +97,8 @@ std::string help_text() {
   std::ostringstream text;
   text
       << "Usage: gputrace [options] [--] program [args]\n"
-         "       gputrace report [options] DIR\n\n"
+         "       gputrace report [options] DIR\n"
+         "       gputrace clocks [--json FILE]\n\n"
          "Runs a GPU program and says whether the timings that it takes are true. The report goes\n"
          "to stderr, and the exit status is the program's. `report` reads the folder left by a "
          "run\n"

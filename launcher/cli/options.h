@@ -15,7 +15,7 @@ struct UsageError : std::runtime_error {
 };
 
 struct Options {
-  enum class Action : std::uint8_t { run, report, help, version };
+  enum class Action : std::uint8_t { run, report, clocks, help, version };
   Action action = Action::run;
   /// The program and its arguments, or the one trace folder.
   std::vector<std::string> operands;

@@ -35,7 +35,15 @@ Report Analysis::finish() {
     timelines.clear();
   }
   const FoundTimers found(timelines, output_);
-  add_verdicts({timelines, found.timers, found.strays}, report_);
+  Nanos first_start = never;
+  Nanos last_stop = 0;
+  for (const Timer& timer : found.timers) {
+    first_start = std::min(first_start, timer.runs.front().start_time);
+    last_stop = std::max(last_stop, timer.runs.back().stop_time);
+  }
+  report_.conditions = conditions_between(conditions_, std::min(first_start, last_stop), last_stop);
+  add_verdicts({timelines, found.timers, found.strays, report_.conditions}, report_);
+  report_.ranges = summarize_ranges(found.ranges);
   add_work_summaries(timelines, report_);
   for (const std::string& path : symbolizer_.stale_modules()) add_gap(stale_module_gap(path));
   return std::move(report_);
@@ -54,6 +62,11 @@ Report analyse_folder(const std::filesystem::path& directory) {
     text << std::ifstream(directory / (std::string(environment::output_prefix) + stream)).rdbuf();
     analysis.add_output(text.view());
   }
+  std::ifstream conditions(directory / environment::conditions_file);
+  analysis.set_conditions(
+      conditions
+          ? read_conditions(conditions)
+          : ConditionLog{.problem = "they are read only for CUDA devices, and by the launcher"});
   return analysis.finish();
 }
 

@@ -14,6 +14,7 @@ class Analysis {
   void add(trace::Process process);
   /// Takes what the program wrote to one stream.
   void add_output(std::string_view text) { output_.add(text); }
+  void set_conditions(ConditionLog log) { conditions_ = std::move(log); }
   void add_gap(Gap gap);
   [[nodiscard]] bool saw_gpu_use() const { return report_.used_gpu; }
   Report finish();
@@ -22,6 +23,7 @@ class Analysis {
   Symbolizer symbolizer_;
   std::deque<Timeline> timelines_;
   Output output_;
+  ConditionLog conditions_;
   Report report_;
 };
 

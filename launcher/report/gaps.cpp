@@ -83,6 +83,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
     case NoticeKind::driver_found:
     case NoticeKind::opencl_found:
     case NoticeKind::cupti_disabled:
+    case NoticeKind::launch_blocking:
       break;
   }
   return {};

@@ -5,8 +5,6 @@
 namespace gputrace {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -28,6 +26,31 @@ Json convert(const Gap& gap) {
   return {{"kind", gap.kind}, {"message", gap.message}, {"remedy", gap.remedy}};
 }
 
+Json convert(const std::optional<Split>& split) {
+  Json parts;
+  if (!split) return parts;
+  for (const PartName& name : all_parts) parts[std::string(name.key) + "_ms"] = (*split)[name.part];
+  return parts;
+}
+
+Json convert(const Conditions& conditions) {
+  const auto if_known = [&](const Json& value) { return conditions.samples > 0 ? value : Json(); };
+  return {{"known", conditions.samples > 0},
+          {"unknown_because", or_null(conditions.unknown_because)},
+          {"throttle_reasons", if_known(conditions.throttle_reasons)},
+          {"other_processes", if_known(conditions.other_processes)},
+          {"lowest_sm_mhz", if_known(conditions.lowest_sm_mhz)},
+          {"highest_sm_mhz", if_known(conditions.highest_sm_mhz)}};
+}
+
+Json convert(const RangeSummary& range) {
+  return {{"name", range.name},
+          {"count", range.count},
+          {"host_total_ms", range.host_total_ms},
+          {"gpu_total_ms", or_null(range.gpu_total_ms)},
+          {"gpu_median_ms", or_null(range.gpu_median_ms)}};
+}
+
 Json convert(const Finding& finding) {
   return with_times({{"rule", finding.rule},
                      {"severity", name_of(finding.severity)},
@@ -36,6 +59,7 @@ Json convert(const Finding& finding) {
                      {"message", finding.explanation.message},
                      {"fix", finding.explanation.fix},
                      {"printed", or_null(finding.printed)},
+                     {"split", convert(finding.explanation.split)},
                      {"location", convert(finding.location)}},
                     finding.times);
 }
@@ -59,7 +83,10 @@ Json convert(const TimerSummary& timer) {
       {{"kind", name_of(timer.kind)},
        {"count", timer.count},
        {"verdict", timer.verdict},
+       {"name", or_null(timer.name)},
        {"printed", or_null(timer.printed)},
+       {"split", convert(timer.split)},
+       {"first_split", convert(timer.first_split)},
        {"start", convert(timer.start)},
        {"location", convert(timer.stop)},
        {"distribution",
@@ -81,6 +108,10 @@ Json convert(const std::vector<Item>& items) {
 
 }  // namespace
 
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 std::string json_report(const Report& report) {
   const Json json{{"schema", 1},
                   {"complete", report.gaps.empty()},
@@ -90,8 +121,10 @@ std::string json_report(const Report& report) {
                   {"findings", convert(report.findings)},
                   {"timers", convert(report.timers)},
                   {"kernels", convert(report.kernels)},
-                  {"copies", convert(report.copies)}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+                  {"copies", convert(report.copies)},
+                  {"ranges", convert(report.ranges)},
+                  {"conditions", convert(report.conditions)}};
+  return json_text(json);
 }
 
 }  // namespace gputrace

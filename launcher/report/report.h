@@ -56,12 +56,17 @@ struct TimerSummary {
   /// One of the two above, or the rule of the worst error or warning.
   std::string verdict;
   Severity severity = Severity::note;
+  /// Of its NVTX range, or empty.
+  std::string name;
   Location start;
   Location stop;
   std::string printed;
   Times times;
   std::optional<Distribution> reported;
   std::optional<Distribution> gpu_busy;
+  /// The mean over all runs, and the first run's.
+  std::optional<Split> split;
+  std::optional<Split> first_split;
 };
 
 struct WorkSummary {
@@ -71,6 +76,15 @@ struct WorkSummary {
   double median_ms = 0;
   double min_ms = 0;
   double max_ms = 0;
+};
+
+struct RangeSummary {
+  std::string name;
+  std::size_t count = 0;
+  double host_total_ms = 0;
+  /// Unknown if some of its work has no GPU times.
+  std::optional<double> gpu_total_ms;
+  std::optional<double> gpu_median_ms;
 };
 
 struct Report {
@@ -84,6 +98,9 @@ struct Report {
   /// The longest in total first.
   std::vector<WorkSummary> kernels;
   std::vector<WorkSummary> copies;
+  std::vector<RangeSummary> ranges;
+  /// While the timers ran.
+  Conditions conditions;
 };
 
 std::string_view name_of(Severity severity);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "launcher/report/page.h"
 #include "launcher/report/text.h"
@@ -14,6 +15,7 @@ namespace {
 /// The JSON report has the rest.
 constexpr std::size_t most_work_rows = 15;
 constexpr std::size_t widest_work_name = 60;
+constexpr std::size_t widest_range_name = 24;
 
 fmt::text_style bold(fmt::terminal_color colour) { return fmt::emphasis::bold | fmt::fg(colour); }
 
@@ -37,6 +39,21 @@ std::string gpu_ran(const Finding& finding, double busy_ms) {
                      shorten(printable(finding.main_work), widest_work_name));
 }
 
+/// The largest parts first, down to half a percent.
+void add_split(Page& page, const Split& split) {
+  auto parts = all_parts;
+  std::ranges::stable_sort(parts, std::greater(),
+                           [&](const PartName& name) { return split[name.part]; });
+  std::string_view label = "split";
+  for (const PartName& name : parts) {
+    const double share = split[name.part] / split.total();
+    if (share < 0.005) break;
+    detail(
+        page, std::exchange(label, ""),
+        fmt::format("{:>4.0f}% {:>12}  {}", 100 * share, duration(split[name.part]), name.words));
+  }
+}
+
 void add_finding(Page& page, const Finding& finding) {
   page.paragraph({fmt::format("{}: ", name_of(finding.severity)), style_of(finding.severity)},
                  {fmt::format("{}: {} [{}]", finding.location.label(), finding.explanation.title,
@@ -57,6 +74,7 @@ void add_finding(Page& page, const Finding& finding) {
   if (const double busy = finding.times.gpu_busy_ms.value_or(0); busy > 0) {
     detail(page, "GPU ran", gpu_ran(finding, busy));
   }
+  if (finding.explanation.split) add_split(page, *finding.explanation.split);
   detail(page, "fix", finding.explanation.fix);
   page.blank_line();
 }
@@ -64,7 +82,20 @@ void add_finding(Page& page, const Finding& finding) {
 std::string label_of(const TimerSummary& timer) {
   const bool is_range = timer.start.line > 0 && timer.start.file == timer.stop.file &&
                         timer.start.line < timer.stop.line;
-  return is_range ? fmt::format("{}-{}", timer.start.label(), timer.stop.line) : timer.stop.label();
+  const std::string place =
+      is_range ? fmt::format("{}-{}", timer.start.label(), timer.stop.line) : timer.stop.label();
+  return timer.name.empty()
+             ? place
+             : fmt::format("{} ({})", place, shorten(printable(timer.name), widest_range_name));
+}
+
+std::string or_unknown(std::optional<double> ms) { return ms ? duration(*ms) : "unknown"; }
+
+/// Ends a table.
+void add_rest(Page& page, std::size_t hidden, std::string_view noun) {
+  if (hidden > 0)
+    page.paragraph({}, {fmt::format("and {}, which --json lists", counted(hidden, noun))});
+  page.blank_line();
 }
 
 void add_timers(Page& page, const Report& report) {
@@ -77,7 +108,7 @@ void add_timers(Page& page, const Report& report) {
                     {timer.kind == TimerKind::host_clock ? "host" : "event"},
                     {std::to_string(timer.count)},
                     {reported ? duration(*reported) : "no value"},
-                    {busy ? duration(*busy) : "unknown"},
+                    {or_unknown(busy)},
                     {timer.verdict, timer.verdict == verdict_ok ? bold(fmt::terminal_color::green)
                                                                 : style_of(timer.severity)}});
   }
@@ -119,10 +150,30 @@ void add_work(Page& page, const Report& report) {
     }
   }
   page.table(std::move(rows), "<>>>>>", false);
-  if (const std::size_t hidden = report.kernels.size() - shown; hidden > 0) {
-    page.paragraph({}, {fmt::format("and {}, which --json lists", counted(hidden, "more kernel"))});
+  add_rest(page, report.kernels.size() - shown, "more kernel");
+}
+
+void add_ranges(Page& page, const Report& report) {
+  if (report.ranges.empty()) return;
+  std::vector<Page::Row> rows{
+      {{"NVTX range"}, {"Calls"}, {"Host total"}, {"GPU total"}, {"GPU median"}}};
+  const std::size_t shown = std::min(report.ranges.size(), most_work_rows);
+  for (const RangeSummary& range : std::span(report.ranges).first(shown)) {
+    rows.push_back({{range.name},
+                    {std::to_string(range.count)},
+                    {duration(range.host_total_ms)},
+                    {or_unknown(range.gpu_total_ms)},
+                    {or_unknown(range.gpu_median_ms)}});
   }
-  page.blank_line();
+  page.table(std::move(rows), "<>>>>", false);
+  add_rest(page, report.ranges.size() - shown, "more range");
+}
+
+void add_conditions(Page& page, const Report& report) {
+  if (report.timers.empty() || report.conditions.samples > 0) return;
+  page.paragraph({}, {fmt::format("Throttling and other users of the GPU are unknown: {}.",
+                                  report.conditions.unknown_because),
+                      fmt::emphasis::faint});
 }
 
 void add_gaps(Page& page, const Report& report) {
@@ -175,7 +226,9 @@ std::string terminal_report(const Report& report, bool in_colour) {
   add_timers(page, report);
   add_distributions(page, report);
   add_work(page, report);
+  add_ranges(page, report);
   add_gaps(page, report);
+  add_conditions(page, report);
   page.paragraph({"gputrace: ", fmt::emphasis::bold}, verdict_of(report));
   return page.text();
 }

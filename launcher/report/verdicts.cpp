@@ -10,11 +10,10 @@
 
 #include "launcher/timers/ground_truth.h"
 #include "launcher/timers/median.h"
+#include "launcher/timers/split_runs.h"
 
 namespace gputrace {
 namespace {
-
-using Runs = std::vector<const Run*>;
 
 std::optional<double> reported_ms(const Run* run) { return run->reported_ms; }
 std::optional<double> busy_ms(const Run* run) { return run->truth.busy_ms; }
@@ -43,10 +42,18 @@ struct Objection {
   Severity severity = Severity::note;
   Runs runs;
   std::size_t timer_runs = 0;
+  /// Only from a review.
+  std::optional<Explanation> explanation;
 };
 
-Objection objection_to(const Timer& timer, const Rule& rule) {
+Objection objection_to(const Timer& timer, const Rule& rule, bool may_review) {
   Objection objection{.rule = &rule, .timer = &timer, .timer_runs = timer.runs.size()};
+  if (rule.review != nullptr && may_review) {
+    Review review = rule.review(timer);
+    objection.severity = review.severity;
+    objection.runs = std::move(review.runs);
+    objection.explanation = std::move(review.explanation);
+  }
   if (rule.judge == nullptr) return objection;
   for (const Run& run : timer.runs) {
     const std::optional<Severity> severity = rule.judge(run);
@@ -61,7 +68,9 @@ Objection objection_to(const Timer& timer, const Rule& rule) {
 Finding finding_of(const Objection& objection, const Run& typical) {
   Finding finding{.rule = std::string(objection.rule->name),
                   .severity = objection.severity,
-                  .explanation = objection.rule->explain(*objection.timer, typical),
+                  .explanation = objection.explanation
+                                     ? *objection.explanation
+                                     : objection.rule->explain(*objection.timer, typical),
                   .location = *objection.timer->stop,
                   .printed = typical.printed_line != nullptr ? *typical.printed_line : "",
                   .has_other_work = typical.truth.work.all > 1};
@@ -104,16 +113,23 @@ TimerSummary judge(const Timer& timer, std::vector<Objection>& objections) {
   TimerSummary summary{.kind = timer.kind,
                        .count = runs.size(),
                        .verdict = std::string(is_verified ? verdict_ok : verdict_unverified),
+                       .name = timer.name,
                        .start = *timer.start,
                        .stop = *timer.stop,
                        .times = times_of(runs),
                        .reported = distribution_of(known_values(runs, reported_ms)),
-                       .gpu_busy = distribution_of(known_values(runs, busy_ms))};
+                       .gpu_busy = distribution_of(known_values(runs, busy_ms)),
+                       .split = mean_split(runs),
+                       .first_split = timer.runs.front().split};
+  const bool waits =
+      2 * std::ranges::count_if(timer.runs,
+                                [](const Run& run) { return run.truth.missed.computing > 0; }) <
+      std::ssize(runs);
   for (const Run& run : timer.runs) {
     if (run.printed_line != nullptr) summary.printed = *run.printed_line;
   }
   for (const Rule* rule : all_rules()) {
-    Objection objection = objection_to(timer, *rule);
+    Objection objection = objection_to(timer, *rule, waits && summary.verdict == verdict_ok);
     if (objection.runs.empty()) continue;
     if (objection.severity > summary.severity) {
       summary.severity = objection.severity;

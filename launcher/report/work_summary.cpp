@@ -28,6 +28,20 @@ std::vector<WorkSummary> summarize(const Durations& durations) {
 
 }  // namespace
 
+std::vector<RangeSummary> summarize_ranges(const std::map<std::string, RangeTimes>& ranges) {
+  std::vector<RangeSummary> summaries;
+  for (const auto& [name, times] : ranges) {
+    const auto& [host_ms, busy_ms] = times;
+    RangeSummary& summary = summaries.emplace_back(
+        RangeSummary{name, host_ms.size(), std::reduce(host_ms.begin(), host_ms.end())});
+    if (busy_ms.size() < host_ms.size()) continue;
+    summary.gpu_total_ms = std::reduce(busy_ms.begin(), busy_ms.end());
+    summary.gpu_median_ms = median(busy_ms);
+  }
+  std::ranges::stable_sort(summaries, std::greater(), &RangeSummary::gpu_total_ms);
+  return summaries;
+}
+
 void add_work_summaries(std::span<const Timeline* const> timelines, Report& report) {
   Durations kernels;
   Durations copies;

@@ -17,6 +17,10 @@ namespace gputrace {
   RULE(wrong_unit)                \
   RULE(printed_value_unexplained) \
   RULE(event_not_synchronized)    \
+  RULE(cold_start)                \
+  RULE(too_short)                 \
+  RULE(launch_bound)              \
+  RULE(unstable_conditions)       \
   RULE(empty_timer)               \
   RULE(event_leak)
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launcher/printed/matching.h"
+#include "launcher/timeline/conditions.h"
 #include "launcher/timers/timer.h"
 
 namespace gputrace {
@@ -29,6 +30,8 @@ struct Explanation {
   std::string fix;
   /// The line of output to quote, if it is not the one that the run went into.
   const std::string* printed_line = nullptr;
+  /// Where the time went, if that is the point.
+  std::optional<Split> split;
 };
 
 /// Something to note that lies in no timer.
@@ -42,9 +45,20 @@ struct Evidence {
   std::span<const Timeline* const> timelines;
   std::span<const Timer> timers;
   std::span<const Stray> strays;
+  Conditions conditions;
 };
 
-/// A rule judges runs, makes remarks, or both.
+using Runs = std::vector<const Run*>;
+
+/// What a rule makes of a timer as a whole.
+struct Review {
+  Severity severity = Severity::note;
+  /// The runs that it concerns. None if the rule has nothing to say.
+  Runs runs;
+  Explanation explanation;
+};
+
+/// A rule judges runs, reviews timers or makes remarks.
 struct Rule {
   std::string_view name;
   /// Nothing if the rule has no objection to this run.
@@ -52,6 +66,8 @@ struct Rule {
   /// Called for one typical run among those with the timer's worst judgement.
   Explanation (*explain)(const Timer& timer, const Run& run) = nullptr;
   std::vector<Remark> (*remarks)(const Evidence& evidence) = nullptr;
+  /// Called only for a timer that waits for its work, and to which no earlier rule objects.
+  Review (*review)(const Timer& timer) = nullptr;
 };
 
 /// Of two findings that are equally severe, the earlier rule gives a timer its verdict.

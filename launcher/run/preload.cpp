@@ -38,6 +38,7 @@ void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupt
   }
   // A program built with a shared AddressSanitizer refuses to start after any preloaded library.
   add_to("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+  setenv(environment::nvtx_tool, library.c_str(), 0);
   setenv(environment::trace_dir, trace_folder.c_str(), 1);
   if (no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
 }

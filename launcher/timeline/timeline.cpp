@@ -5,9 +5,22 @@
 
 #include "launcher/timeline/cuda_replay.h"
 #include "launcher/timeline/opencl_replay.h"
+#include "launcher/timeline/range_replay.h"
 
 namespace gputrace {
 namespace {
+
+void add_overheads(const trace::Process& process, Timeline& timeline) {
+  // A thread that has ended leaves its pthread_self to the next.
+  std::unordered_multimap<std::uint32_t, std::uint32_t> tids{{0, 0}};
+  for (const auto& [tid, self] : process.thread_selves) tids.insert({{self, tid}, {tid, tid}});
+  for (const trace::Overhead& overhead : process.overheads) {
+    for (auto [tid, last] = tids.equal_range(overhead.thread); tid != last; ++tid) {
+      timeline.chores.push_back(
+          {overhead.start, overhead.end, nullptr, tid->second, overhead.kind});
+    }
+  }
+}
 
 void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
   std::ranges::stable_sort(process.clock_reads, {}, &trace::ClockRead::time);
@@ -26,6 +39,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   const bool lost_records = process.damaged || process.header.write_error != 0;
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
+  timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
   timeline.has_ended = process.header.exited != 0 && !lost_records;
   timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
 
@@ -35,10 +49,15 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   TimelineBuilder builder(process, stacks, timeline);
   CudaReplay cuda(builder);
   OpenClReplay opencl(builder);
+  RangeReplay ranges(builder);
   for (const trace::ThreadCall& call : process.calls) {
     builder.begin(call);
     if (call.op == trace::Op::chore) {
       builder.add_chore(call, static_cast<trace::Chore>(call.count));
+    } else if (call.op == trace::Op::open_range) {
+      ranges.open(call);
+    } else if (call.op == trace::Op::close_range) {
+      ranges.close(call);
     } else if (api_of(call) == Api::opencl) {
       opencl.take(call);
     } else {
@@ -50,6 +69,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   opencl.finish();
   join_activities(process, cuda.finish(), timeline);
   add_clock_reads(process, stacks, timeline);
+  add_overheads(process, timeline);
 }
 
 }  // namespace gputrace

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -144,13 +145,27 @@ struct Wait {
   Nanos end = 0;
 };
 
-/// Time that a thread spent on set-up or allocation.
+/// Time that a thread spent on set-up or allocation. If CUPTI saw it, it has no stack, and thread
+/// zero stands for all.
 struct Chore {
   Nanos begin = 0;
   Nanos end = 0;
   const Stack* stack = nullptr;
   std::uint32_t thread = 0;
   trace::Chore kind{};
+};
+
+/// An NVTX range.
+struct Range {
+  Nanos begin = 0;
+  /// `never` if it was left open.
+  Nanos end = never;
+  const std::string* name = nullptr;
+  WorkIndex first_work = 0;
+  WorkIndex last_work = 0;
+  std::uint32_t thread = 0;
+  /// The thread's latest range that was open when this one began.
+  const Range* outer = nullptr;
 };
 
 /// The events from one place that were never released.
@@ -190,6 +205,9 @@ struct Timeline {
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
   std::vector<Chore> chores;
   std::vector<Leak> leaks;
+  /// In the order in which they began.
+  std::deque<Range> ranges;
+  std::set<std::string> range_names;
   /// In the order of time.
   std::deque<Failure> failures;
 
@@ -201,6 +219,8 @@ struct Timeline {
   std::size_t unjoined_kernels = 0;
   /// GPU times were switched off.
   bool is_order_only = false;
+  /// CUDA_LAUNCH_BLOCKING was set.
+  bool launches_block = false;
   /// The process was seen to the end, so a call that is not here was not made.
   bool has_ended = false;
   /// Some calls were not recorded, so the absence of a wait or of work proves nothing.

@@ -5,6 +5,7 @@
 #include "launcher/timers/ground_truth.h"
 #include "launcher/timers/host_error.h"
 #include "launcher/timers/host_runs.h"
+#include "launcher/timers/split_runs.h"
 
 namespace gputrace {
 
@@ -34,9 +35,12 @@ FoundTimers::FoundTimers(std::span<const Timeline* const> timelines, const Outpu
     measure_runs(timeline, sums, involvement, runs);
     find_host_errors(runs, involvement);
     assign_failures(timeline, runs);
+    split_runs(timeline, runs);
+    measure_ranges(timeline, sums, ranges);
     all.insert(all.end(), runs.begin(), runs.end());
   }
   timers = group_runs(std::move(all));
+  name_timers(timers);
 }
 
 void FoundTimers::match(const Output& output) {

@@ -6,6 +6,7 @@
 #include "launcher/printed/matching.h"
 #include "launcher/timers/clock_pairs.h"
 #include "launcher/timers/printed_runs.h"
+#include "launcher/timers/ranges.h"
 
 namespace gputrace {
 
@@ -19,6 +20,7 @@ class FoundTimers {
 
   std::vector<Timer> timers;
   std::vector<Stray> strays;
+  std::map<std::string, RangeTimes> ranges;
 
  private:
   struct Process {

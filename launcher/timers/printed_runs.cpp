@@ -19,6 +19,7 @@ std::vector<EventCandidate> find_event_candidates(std::vector<Run>& runs, const 
       candidates.push_back({.candidate = {.source = source, .sums = &sums}});
     }
     EventCandidate& found = candidates[entry->second];
+    run.sample = static_cast<std::uint32_t>(found.runs.size());
     found.candidate.samples.push_back({*run.reported_ms, run.range.value_or(WorkRange{})});
     found.runs.push_back(&run);
   }

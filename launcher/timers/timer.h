@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "launcher/timeline/timeline.h"
+#include "launcher/timers/split.h"
 
 namespace gputrace {
 
@@ -92,8 +93,9 @@ struct Run {
   /// The same interval was read again after it was found not ready.
   bool was_retried = false;
 
-  /// Only for a host timer, with its position among its pair's runs.
+  /// Only for a host timer.
   std::optional<HostFacts> host;
+  /// Its position among the runs that have the same two stacks and gave a value.
   std::uint32_t sample = 0;
 
   std::optional<double> reported_ms;
@@ -102,6 +104,8 @@ struct Run {
   const Match* mislabelled = nullptr;
   const std::string* printed_line = nullptr;
   Truth truth;
+  /// Its parts add up to the time on the wall, which is `reported_ms` unless that is CPU time.
+  std::optional<Split> split;
   /// The launch that failed inside it.
   const Failure* failure = nullptr;
   /// Enough is known to call the run right if no rule objects.
@@ -118,6 +122,8 @@ struct Timer {
   const Location* start = nullptr;
   const Location* stop = nullptr;
   std::vector<Run> runs;
+  /// Of the innermost NVTX range that holds all its runs, or empty.
+  std::string name;
 };
 
 /// Gathers runs into timers by where they start and stop, in the order of their first runs.

@@ -60,6 +60,10 @@ void start_collector(Recorder& recorder) {
   std::call_once(once, load, recorder->writer);
 }
 
+void watch_managed_memory() {
+  if (collector != nullptr && collector_pid == getpid()) collector.load()->watch_managed_memory();
+}
+
 void drain_collector() {
   const trace::Collector* const running = collector;
   // After a fault no work will end.

@@ -8,6 +8,8 @@ namespace gputrace::interpose::cuda {
 /// Does nothing after the first call.
 void start_collector(Recorder& recorder);
 
+void watch_managed_memory();
+
 /// Lets running work end, for at most two seconds, and saves its times. Only for a context or a
 /// process that is ending: anywhere else a wait would hide the very bug that is looked for.
 void drain_collector();

@@ -25,6 +25,8 @@ class Query {
 };
 
 inline constinit Query<int*> version("cuDriverGetVersion");
+inline constinit Query<CUdevice*> current_device("cuCtxGetDevice");
+inline constinit Query<CUuuid*, CUdevice> device_uuid("cuDeviceGetUuid");
 inline constinit Query<CUcontext*> current_context("cuCtxGetCurrent");
 inline constinit Query<CUstream, CUstreamCaptureStatus*> capture_status("cuStreamIsCapturing");
 inline constinit Query<unsigned, const CUpointer_attribute*, void* const*, CUdeviceptr>

@@ -8,10 +8,13 @@
 
 namespace gputrace::interpose::cuda {
 
+using trace::Chore;
+
 enum class Meaning : std::uint8_t {
   start_driver,
   get_proc_address,
   retain_primary,
+  create_context,
   release_primary,
   reset_primary,
   destroy_context,
@@ -36,6 +39,11 @@ enum class Meaning : std::uint8_t {
   launch,
   launch_configured,
   load_kernel,
+  /// Loads the code that its second argument points to.
+  load_image,
+  allocate_managed,
+  /// Only the time that it takes matters.
+  chore,
   launch_graph,
   instantiate_graph,
   update_graph,
@@ -65,6 +73,7 @@ struct Entry {
   Position flags = absent;
   Position target = absent;
   Position source = absent;
+  Chore chore = Chore::none;
   bool per_thread = false;
 
   [[nodiscard]] constexpr bool is_cupti() const { return meaning >= Meaning::cupti_subscribe; }
@@ -73,6 +82,7 @@ struct Entry {
 inline constexpr auto entries = std::to_array<Entry>({
 #define ROW(symbol, hook, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
 #include "libinterpose/cuda/entry_points.def"
+#include "trace/records.h"
 });
 
 }  // namespace gputrace::interpose::cuda

@@ -1,6 +1,8 @@
 // Translates each meaning in the table of entry points into the trace's vocabulary.
+#include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/callbacks.h"
 #include "libinterpose/cuda/capture.h"
+#include "libinterpose/cuda/collector_link.h"
 #include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/early_warning.h"
 #include "libinterpose/cuda/graphs.h"
@@ -72,7 +74,7 @@ CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
 
 /// The runtime asks for a kernel once. If that fails, its launches never reach the driver.
 CUresult load_kernel(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = invocation.run(recorder);
+  const CUresult result = do_chore(invocation, recorder);
   if (!trace::cuda_status::is_unloadable(result)) return result;
   const Position position = invocation.entry.object;
   const char* const name = position != absent ? invocation.pointer<const char>(position) : nullptr;
@@ -82,6 +84,24 @@ CUresult load_kernel(const Invocation& invocation, Recorder& recorder) {
               .status = static_cast<std::int16_t>(result)},
              recorder);
   return result;
+}
+
+/// PTX is text, and the other kinds of image start with binary headers.
+CUresult load_image(const Invocation& invocation, Recorder& recorder) {
+  const trace::Nanos begin = now();
+  const CUresult result = invocation.run(recorder);
+  const bool is_ptx = result == CUDA_SUCCESS &&
+                      std::string_view("/. \t\r\n").find(*invocation.pointer<const char>(1)) !=
+                          std::string_view::npos;
+  write_chore(is_ptx ? Chore::jit : Chore::module, begin, invocation, recorder);
+  return result;
+}
+
+CUresult allocate_managed(const Invocation& invocation, Recorder& recorder) {
+  const trace::Nanos begin = now();
+  watch_managed_memory();
+  write_chore(Chore::stall, begin, invocation, recorder);
+  return do_chore(invocation, recorder);
 }
 
 CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
@@ -117,6 +137,8 @@ CUresult intercept(Invocation& invocation) {
       return get_proc_address(invocation, recorder);
     case Meaning::retain_primary:
       return retain_primary(invocation, recorder);
+    case Meaning::create_context:
+      return create_context(invocation, recorder);
     case Meaning::release_primary:
     case Meaning::reset_primary:
       return end_primary(invocation, recorder);
@@ -157,8 +179,8 @@ CUresult intercept(Invocation& invocation) {
     case Meaning::poll_event:
       return record_plain(Op::wait_event, flag::poll);
     case Meaning::free_memory:
-      return free_waits(invocation.arguments[0]) ? record_plain(Op::wait_context)
-                                                 : invocation.run(recorder);
+      return free_waits(invocation.arguments[0]) ? record_plain(Op::wait_context, flag::frees)
+                                                 : do_chore(invocation, recorder);
     case Meaning::host_function:
     case Meaning::stream_callback:
       return queue_callback(invocation, recorder);
@@ -168,6 +190,12 @@ CUresult intercept(Invocation& invocation) {
       return record(invocation, configured_launch(invocation), recorder);
     case Meaning::load_kernel:
       return load_kernel(invocation, recorder);
+    case Meaning::load_image:
+      return load_image(invocation, recorder);
+    case Meaning::allocate_managed:
+      return allocate_managed(invocation, recorder);
+    case Meaning::chore:
+      return do_chore(invocation, recorder);
     case Meaning::launch_graph:
       return record_queued(Op::launch_graph);
     case Meaning::instantiate_graph:

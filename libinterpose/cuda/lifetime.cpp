@@ -1,8 +1,17 @@
 #include "libinterpose/cuda/lifetime.h"
 
+#include <cstdlib>
+#include <string>
+
+#include <unistd.h>
+
+#include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/collector_link.h"
+#include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
+#include "libinterpose/process.h"
 #include "libinterpose/stack/python.h"
+#include "trace/environment.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -17,28 +26,56 @@ Primary& primary_of(std::uint32_t device) {
   return primaries[device % primaries.size()];
 }
 
+/// Tells the launcher which GPU to watch, by the name that NVML knows it under.
+void announce(CUdevice device) {
+  CUuuid uuid{};
+  if (!driver::device_uuid(&uuid, device)) return;
+  std::string name = std::string(environment::device_prefix) + "GPU";
+  for (std::size_t i = 0; i < sizeof uuid.bytes; ++i) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    const auto byte = static_cast<unsigned char>(uuid.bytes[i]);
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) name += '-';
+    name += {digits[byte / 16], digits[byte % 16]};
+  }
+  leave_marker((name + '.' + std::to_string(getpid())).c_str());
+}
+
 }  // namespace
 
 CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = invocation.run(recorder);
+  const CUresult result = do_chore(invocation, recorder);
+  const trace::Nanos begin = now();
   static std::atomic<int> last_result = -1;
   if (last_result.exchange(result) != result) {
     recorder->writer.notice(trace::NoticeKind::driver_started, result);
+    if (const char* const blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+        blocking != nullptr && *blocking == '1') {
+      recorder->writer.notice(trace::NoticeKind::launch_blocking);
+    }
     if (const char* const version = python::find_interpreter()) {
       recorder->writer.notice(trace::NoticeKind::unknown_python, 0, version);
     }
   }
   if (result == CUDA_SUCCESS) start_collector(recorder);
+  write_chore(Chore::stall, begin, invocation, recorder);
   return result;
 }
 
 CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = invocation.run(recorder);
+  Primary& primary = primary_of(invocation.integer(1));
+  if (primary.references == 0) announce(static_cast<CUdevice>(invocation.integer(1)));
+  const CUresult result = do_chore(invocation, recorder);
   if (result == CUDA_SUCCESS) {
-    Primary& primary = primary_of(invocation.integer(1));
     primary.context = *invocation.pointer<trace::Handle>(0);
     ++primary.references;
   }
+  return result;
+}
+
+CUresult create_context(const Invocation& invocation, Recorder& recorder) {
+  const CUresult result = do_chore(invocation, recorder);
+  if (CUdevice device = 0; result == CUDA_SUCCESS && driver::current_device(&device))
+    announce(device);
   return result;
 }
 

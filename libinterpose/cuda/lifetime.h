@@ -7,6 +7,7 @@ namespace gputrace::interpose::cuda {
 
 CUresult start_driver(const Invocation& invocation, Recorder& recorder);
 CUresult retain_primary(const Invocation& invocation, Recorder& recorder);
+CUresult create_context(const Invocation& invocation, Recorder& recorder);
 /// Releases or resets a primary context.
 CUresult end_primary(const Invocation& invocation, Recorder& recorder);
 CUresult destroy_context(const Invocation& invocation, trace::Handle context, Recorder& recorder);

@@ -61,16 +61,16 @@ void* dlsym_hooked(void* handle, const char* symbol) {
 
 void* route(std::string_view name, void* function, Recorder& recorder) {
   if (function == nullptr || is_own(function)) return function;
-  bool is_known_name = false;
+  bool must_be_seen = false;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     if (!is_variant(entries[index].name, name)) continue;
-    is_known_name = true;
+    must_be_seen = entries[index].meaning != Meaning::chore;
     if (function == in_driver(entries[index].name) || function == Hooks::next_definition(index)) {
       dlerror();  // Clears the failed look-up of a variant that this driver lacks.
       return Hooks::hand_out(index, function);
     }
   }
-  if (is_known_name) {
+  if (must_be_seen) {
     dlerror();
     recorder->writer.notice(trace::NoticeKind::unknown_entry_point, 0, name);
   }

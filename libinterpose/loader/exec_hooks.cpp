@@ -30,10 +30,11 @@ struct Setting {
   std::array<char, PATH_MAX> value{};
 };
 
-constinit std::array<Setting, 4> settings{{{"LD_PRELOAD", true},
+constinit std::array<Setting, 5> settings{{{"LD_PRELOAD", true},
                                            {"LD_LIBRARY_PATH", true},
                                            {environment::trace_dir, false},
-                                           {environment::cupti, false}}};
+                                           {environment::cupti, false},
+                                           {environment::nvtx_tool, false}}};
 
 using Execve = int(const char*, Strings, Strings);
 using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
@@ -52,7 +53,7 @@ void set(Setting& setting, std::string_view value) {
   real_execve.get();
   real_execvpe.get();
   if (std::getenv(environment::trace_dir) == nullptr) return;
-  auto& [preload, library_path, trace_dir, cupti] = settings;
+  auto& [preload, library_path, trace_dir, cupti, nvtx_tool] = settings;
   const std::string_view path = own_path();
   if (path.find(' ') == std::string_view::npos) {
     set(preload, path);
@@ -60,7 +61,7 @@ void set(Setting& setting, std::string_view value) {
     set(preload, environment::interposer_library);
     set(library_path, path.substr(0, path.rfind('/')));
   }
-  for (Setting* setting : {&trace_dir, &cupti}) {
+  for (Setting* setting : {&trace_dir, &cupti, &nvtx_tool}) {
     if (const char* const value = std::getenv(setting->name)) set(*setting, value);
   }
 }

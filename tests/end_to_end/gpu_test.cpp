@@ -10,7 +10,7 @@ Outcome trace(const std::string& command) { return Shell().run("traced " + comma
 TEST_CASE("the runtime is seen however it is linked", "[.gpu]") {
   const std::string program = GENERATE("runtime_static", "runtime_shared", "runtime_per_thread");
   const Outcome outcome = trace(program + " not_ready");
-  REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
+  REQUIRE(outcome.without_advice() == Strings{"event-not-ready error"});
   const auto& finding = outcome.report["findings"][0];
   CHECK(finding["location"]["line"] == outcome.printed("line"));
   CHECK(finding["gpu_busy_ms"] == Approx(20).epsilon(0.01));
@@ -20,19 +20,19 @@ TEST_CASE("the runtime is seen however it is linked", "[.gpu]") {
 TEST_CASE("a per-thread default stream does not order other streams", "[.gpu]") {
   CHECK(trace("runtime_static events_on_blocking_stream").verdicts() == Strings{"ok"});
   const Outcome outcome = trace("runtime_per_thread events_on_blocking_stream");
-  CHECK(outcome.findings() == Strings{"wrong-stream error"});
+  CHECK(outcome.without_advice() == Strings{"wrong-stream error"});
   const int launch_line = static_cast<int>(outcome.printed("line"));
   CHECK(has(outcome.err, "submitted at line " + std::to_string(launch_line)));
 }
 
 TEST_CASE("a plain build for the wrong architecture gets launch-failed in its function", "[.gpu]") {
   const Outcome outcome = trace("runtime_wrong_architecture events_on_blocking_stream");
-  REQUIRE(outcome.findings() == Strings{"launch-failed error"});
+  REQUIRE(outcome.without_advice() == Strings{"launch-failed error"});
   CHECK(outcome.report["findings"][0]["location"]["function"] == "events_on_blocking_stream()");
 }
 
 TEST_CASE("a kernel that faults gets launch-failed and nothing else", "[.gpu]") {
-  CHECK(trace("runtime_static faults").findings() == Strings{"launch-failed error"});
+  CHECK(trace("runtime_static faults").without_advice() == Strings{"launch-failed error"});
 }
 
 TEST_CASE("recording goes on after cudaDeviceReset", "[.gpu]") {
@@ -69,9 +69,9 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"printed_value_unexplained", "printed-value-unexplained note"},
   }));
   CAPTURE(sample);
-  CHECK(trace("sample_" + sample).findings() == Strings{finding});
+  CHECK(trace("sample_" + sample).without_advice() == Strings{finding});
   const Outcome fixed = trace("sample_" + sample + " fixed");
-  CHECK(fixed.findings().empty());
+  CHECK(fixed.without_advice().empty());
   CHECK(fixed.verdicts() == Strings{"ok"});
 }
 

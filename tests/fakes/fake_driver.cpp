@@ -144,13 +144,21 @@ CUresult cuInit(unsigned) {
   return std::getenv("FAKE_NO_DEVICE") != nullptr ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
+#undef cuDeviceGetUuid
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice) {
+  *uuid = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, -1}};
+  return CUDA_SUCCESS;
+}
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  static std::once_flag created;
+  std::call_once(created, [] { wait_until(fake_now() + 10'000'000); });
   return give(context, some_handle<CUcontext>());
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, some_handle<CUcontext>()); }
-CUresult cuModuleLoadData(CUmodule* module, const void*) {
+CUresult cuModuleLoadData(CUmodule* module, const void* ptx) {
+  wait_until(fake_now() + 200 * std::strlen(static_cast<const char*>(ptx)));
   return give(module, some_handle<CUmodule>());
 }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
@@ -238,7 +246,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction, void** param
 /// A way to the GPU that no interposer knows.
 CUresult fake_private_launch() { return submit(nullptr, Kind::kernel, 1000); }
 
-CUresult cuMemAlloc(CUdeviceptr* address, std::size_t) { return give(address, device_memory); }
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t size) {
+  wait_until(fake_now() + size / 200);
+  return give(address, device_memory);
+}
 CUresult cuMemFree(CUdeviceptr) { return cuCtxSynchronize(); }
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
                                 CUdeviceptr address) {

@@ -84,6 +84,13 @@ class TraceBuilder {
   }
   void sleep(double ms) { now += static_cast<Nanos>(ms * 1e6); }
 
+  void chore(trace::Chore kind, double ms) {
+    trace::ThreadCall& made = call(Op::chore);
+    made.count = static_cast<std::uint32_t>(kind);
+    sleep(ms);
+    made.end = now;
+  }
+
   void switch_off_gpu_times() {
     process.activities.clear();
     process.api_calls.clear();

@@ -1,0 +1,70 @@
+// The GPU is idle for most of a timer.
+#include <fmt/format.h>
+
+#include "launcher/rules/warm_runs.h"
+#include "launcher/rules/words.h"
+#include "launcher/timers/split_runs.h"
+
+namespace gputrace {
+namespace {
+
+/// Less host time than this for each submission is a framework's cost of making it.
+constexpr double dispatch_ms = 0.05;
+constexpr std::uint32_t many_submissions = 10;
+
+std::string_view fix_for(const Split& split, const Run& run) {
+  const bool are_many = run.truth.work.all >= many_submissions;
+  const std::string_view fewer_launches =
+      run.timeline->work[run.range.value_or(WorkRange{}).first].api == Api::cuda
+          ? "launch less often: batch the work into fewer kernels, or use a CUDA graph"
+          : "launch less often: batch the work into fewer kernels";
+  switch (split.largest_of(idle_parts)) {
+    case Part::allocation:
+      return are_many ? "move the allocation out of the loop, and reuse the memory"
+                      : "allocate before the timer starts, and reuse the memory";
+    case Part::copy_calls:
+      return are_many
+                 ? "batch the segments: copy once, launch once over all of them, and copy back once"
+                 : "copy from pinned memory, or keep the data on the device";
+    case Part::waits:
+      return are_many ? "wait once, after the loop" : "give the GPU more work between waits";
+    case Part::launch_calls:
+      return fewer_launches;
+    default:
+      return split[Part::host] < dispatch_ms * run.truth.work.all
+                 ? fewer_launches
+                 : "move the host's work out of the timer, or overlap it with the GPU's";
+  }
+}
+
+Review review(const Timer& timer) {
+  const Runs runs = warm_runs(timer);
+  const std::optional<Split> split = mean_split(runs);
+  if (!split || is_mostly_its_own_cost(runs)) return {};
+  // One slow run, as when the thread was preempted, says nothing of the rest.
+  const auto idle_runs = std::ranges::count_if(runs, [](const Run* run) {
+    return run->split && run->split->sum_of(idle_parts) > run->split->sum_of(gpu_parts);
+  });
+  const double idle = split->sum_of(idle_parts);
+  const double all = recurring_ms(*split);
+  if (2 * idle_runs <= std::ssize(runs) || 2 * idle <= all) return {};
+
+  const Run& typical = *runs[runs.size() / 2];
+  const Part cause = split->largest_of(idle_parts);
+  return {Severity::note,
+          runs,
+          {.title = "the GPU is idle for most of the timer",
+           .message = fmt::format("The GPU works for {} of the time, on {} submission{}. The "
+                                  "largest part of the rest is {}: {}.",
+                                  percent(all - idle, all), typical.truth.work.all,
+                                  typical.truth.work.all == 1 ? "" : "s", words_for(cause),
+                                  duration((*split)[cause])),
+           .fix = std::string(fix_for(*split, typical)),
+           .split = split}};
+}
+
+}  // namespace
+
+extern const Rule launch_bound_rule{.name = "launch-bound", .review = review};
+
+}  // namespace gputrace

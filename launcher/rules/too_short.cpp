@@ -1,0 +1,82 @@
+// The work is so short that the timer's own cost or resolution dominates.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "launcher/rules/warm_runs.h"
+#include "launcher/rules/words.h"
+#include "launcher/timers/distribution.h"
+#include "launcher/timers/median.h"
+#include "launcher/timers/split_runs.h"
+
+namespace gputrace {
+namespace {
+
+constexpr std::size_t fewest_runs = 20;
+constexpr std::size_t most_distinct_values = 8;
+/// The error that the advice aims for.
+constexpr double wanted_error = 0.05;
+/// A step that is a smaller share of the time is fine enough.
+constexpr double coarse_share = 0.02;
+
+struct Steps {
+  std::size_t distinct = 0;
+  /// The smallest difference between two values, or zero if there are many values or only one.
+  double step_ms = 0;
+};
+
+Steps steps_of(const std::vector<double>& values) {
+  std::set<long long> nanoseconds;
+  for (const double ms : values) nanoseconds.insert(std::llround(ms * 1e6));
+  Steps steps{nanoseconds.size()};
+  if (values.size() < fewest_runs || steps.distinct < 2 || steps.distinct > most_distinct_values)
+    return steps;
+  Nanos step = never;
+  for (auto value = std::next(nanoseconds.begin()); value != nanoseconds.end(); ++value)
+    step = std::min<Nanos>(step, *value - *std::prev(value));
+  steps.step_ms = to_ms(step);
+  return steps;
+}
+
+/// Rounded up to a power of ten.
+double repeats_for(double error_ms, double busy_ms) {
+  return std::pow(10, std::max(1.0, std::ceil(std::log10(error_ms / wanted_error / busy_ms))));
+}
+
+Review review(const Timer& timer) {
+  const Runs runs = warm_runs(timer);
+  const std::vector<double> values =
+      known_values(runs, [](const Run* run) { return run->reported_ms; });
+  const double reported = median(values).value_or(0);
+  const double busy =
+      median(known_values(runs, [](const Run* run) { return run->truth.busy_ms; })).value_or(0);
+  if (busy <= 0) return {};
+  const Steps steps = steps_of(values);
+  const bool is_coarse = steps.step_ms > coarse_share * reported || reported == 0;
+  const bool is_costly = is_mostly_its_own_cost(runs) && reported > busy;
+  if (!is_coarse && !is_costly) return {};
+
+  Explanation explanation{.title = "the work is too short for this timer",
+                          .message = fmt::format("The timer reads {} for {} of GPU work.",
+                                                 duration(reported), duration(busy))};
+  if (is_costly) {
+    explanation.message += fmt::format(" The other {} is the cost of launching and timing it.",
+                                       percent(reported - busy, reported));
+    explanation.split = mean_split(runs);
+  }
+  if (steps.step_ms > 0) {
+    explanation.message += fmt::format(" Its {} runs give only {} distinct values, in steps of {}.",
+                                       runs.size(), steps.distinct, duration(steps.step_ms));
+  }
+  explanation.fix = fmt::format("repeat the work {:.0f} times inside the timer and divide{}",
+                                repeats_for(std::max({reported - busy, steps.step_ms, busy}), busy),
+                                is_costly ? ", or read the kernel's own time from the table" : "");
+  return {Severity::note, runs, explanation};
+}
+
+}  // namespace
+
+extern const Rule too_short_rule{.name = "too-short", .review = review};
+
+}  // namespace gputrace

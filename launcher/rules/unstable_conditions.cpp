@@ -1,0 +1,95 @@
+// The GPU was throttled or shared, the samples drift, or launches block.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "launcher/rules/warm_runs.h"
+#include "launcher/rules/words.h"
+#include "launcher/timers/distribution.h"
+#include "launcher/timers/median.h"
+
+namespace gputrace {
+namespace {
+
+constexpr std::size_t fewest_runs = 20;
+/// A greater change comes from different work.
+constexpr double greatest_drift = 2;
+
+/// The medians of the four quarters of the runs move one way, and further than the runs scatter.
+Review review(const Timer& timer) {
+  const Runs runs = warm_runs(timer);
+  const auto is_alike = [&](const Run* run) {
+    return run->timeline == runs.front()->timeline &&
+           run->truth.work.all == runs.front()->truth.work.all;
+  };
+  if (runs.size() < fewest_runs || !std::ranges::all_of(runs, is_alike)) return {};
+
+  std::array<double, 4> medians{};
+  double scatter = 0;
+  const std::size_t size = runs.size() / medians.size();
+  for (std::size_t i = 0; i < medians.size(); ++i) {
+    std::vector<double> values = known_values(std::span(runs).subspan(i * size, size),
+                                              [](const Run* run) { return run->truth.busy_ms; });
+    medians.at(i) = median(values).value_or(0);
+    for (double& value : values) value = std::abs(value - medians.at(i));
+    scatter = std::max(scatter, median(values).value_or(0));
+  }
+  const auto [least, most] = std::ranges::minmax(medians);
+  const bool is_steady =
+      std::ranges::is_sorted(medians) || std::ranges::is_sorted(medians, std::greater());
+  if (!is_steady || !is_mismatch(most - least, least) || most > greatest_drift * least ||
+      most - least < 4 * scatter)
+    return {};
+  return {Severity::note,
+          runs,
+          {"the runs drift",
+           fmt::format("GPU time goes from {} in the first quarter of the runs to {} in the last. "
+                       "If they do the same work, the GPU's clock changed.",
+                       duration(medians.front()), duration(medians.back())),
+           "warm up until the times settle, or lock the clocks with nvidia-smi -lgc"}};
+}
+
+std::vector<Remark> remarks(const Evidence& evidence) {
+  if (evidence.timers.empty()) return {};
+  const Location* const place = evidence.timers.front().stop;
+  const Conditions& conditions = evidence.conditions;
+  std::vector<Remark> found;
+  if (!conditions.throttle_reasons.empty()) {
+    found.push_back(
+        {place,
+         1,
+         {"the GPU was throttled",
+          fmt::format(
+              "While the timers ran, its clock was held down by: {}. It ran at {} to {} MHz.",
+              fmt::join(conditions.throttle_reasons, ", "), conditions.lowest_sm_mhz,
+              conditions.highest_sm_mhz),
+          fmt::format("lock the clocks at a rate that it can hold: nvidia-smi -lgc {}",
+                      conditions.lowest_sm_mhz)}});
+  }
+  if (conditions.other_processes > 0) {
+    found.push_back({place,
+                     1,
+                     {"the GPU was shared",
+                      fmt::format("Other processes that had it open while the timers ran: {}. Any "
+                                  "work of theirs takes turns with this program's.",
+                                  conditions.other_processes),
+                      "measure on a GPU that nothing else uses; nvidia-smi lists the others"}});
+  }
+  if (std::ranges::any_of(evidence.timelines, &Timeline::launches_block)) {
+    found.push_back(
+        {place,
+         1,
+         {"CUDA_LAUNCH_BLOCKING is set",
+          "Every launch waits for its kernel. That slows the program, and hides any missing wait.",
+          "unset it for measurements"}});
+  }
+  return found;
+}
+
+}  // namespace
+
+extern const Rule unstable_conditions_rule{
+    .name = "unstable-conditions", .remarks = remarks, .review = review};
+
+}  // namespace gputrace

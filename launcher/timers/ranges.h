@@ -1,0 +1,27 @@
+// What NVTX ranges add: names for timers, and GPU times of their own.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "launcher/timers/timer.h"
+#include "launcher/timers/work_sums.h"
+
+namespace gputrace {
+
+struct RangeTimes {
+  std::vector<double> host_ms;
+  /// Of those occurrences whose work all has GPU times.
+  std::vector<double> busy_ms;
+};
+
+/// Adds the closed ranges of one timeline, by name. A range's work is what its thread, or a
+/// framework's, submitted within it.
+void measure_ranges(const Timeline& timeline, const WorkSums& sums,
+                    std::map<std::string, RangeTimes>& ranges);
+
+void name_timers(std::span<Timer> timers);
+
+}  // namespace gputrace

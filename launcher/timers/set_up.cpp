@@ -1,0 +1,54 @@
+#include "launcher/timers/set_up.h"
+
+#include <algorithm>
+#include <regex>
+
+namespace gputrace {
+namespace {
+
+enum class Cause : std::uint8_t { other, library, compiler };
+
+Cause cause_of(const Stack& stack) {
+  static const std::regex makes_handle(
+      "(cublas|cudnn|cusparse|cusolver|curand|cutensor|cufft|nccl)\\w*(Create|Plan|CommInit)");
+  static const std::regex compiles(
+      "-packages/(triton|cupy|numba|jax|warp)|/torchinductor_|/\\.triton/");
+  for (const Location& frame : stack.frames()) {
+    if (frame.is_user_code) break;
+    if (std::regex_search(frame.function.substr(0, 60), makes_handle,
+                          std::regex_constants::match_continuous))
+      return Cause::library;
+  }
+  // The runtime and the vendor's libraries load code that was compiled long ago.
+  const Location& caller = stack.frames().front();
+  return !caller.is_cuda_runtime && std::regex_search(caller.module, compiles) ? Cause::compiler
+                                                                               : Cause::other;
+}
+
+}  // namespace
+
+SetUp find_set_up(std::span<const Chore* const> chores, const Intervals& calls) {
+  SetUp found;
+  std::unordered_map<const Stack*, Cause> causes;
+  const Chore* previous = nullptr;
+  for (const Chore* chore : chores) {
+    const auto [cause, is_new] = causes.try_emplace(chore->stack);
+    if (is_new) cause->second = cause_of(*chore->stack);
+
+    if (cause->second == Cause::library) {
+      const bool goes_on = previous != nullptr && causes[previous->stack] == Cause::library &&
+                           previous->stack->site().key() == chore->stack->site().key() &&
+                           calls.last_before(chore->begin) <= previous->end;
+      found.libraries.push_back({goes_on ? previous->begin : chore->begin, chore->end});
+    } else if (cause->second == Cause::compiler &&
+               (chore->kind == trace::Chore::module || chore->kind == trace::Chore::jit)) {
+      found.presumed_jit.push_back(
+          {std::max(previous != nullptr ? previous->end : 0, calls.last_before(chore->begin)),
+           chore->begin});
+    }
+    previous = chore;
+  }
+  return found;
+}
+
+}  // namespace gputrace
