@@ -29,6 +29,8 @@ std::atomic<unsigned> flushes_ended = 0;
 /// The number of the last flush after which nothing was running.
 std::atomic<unsigned> last_idle_flush = 0;
 
+std::atomic<bool> is_stopped = false;
+
 void* flush_forever(void* session) {
   host.ignore_this_thread();
   while (true) {
@@ -36,7 +38,7 @@ void* flush_forever(void* session) {
     const timespec deadline{next / 1'000'000'000, next % 1'000'000'000};
     sem_clockwait(&wake_up, CLOCK_MONOTONIC, &deadline);
     const unsigned number = ++flushes_begun;
-    if (static_cast<Session*>(session)->flush()) last_idle_flush = number;
+    if (is_stopped || static_cast<Session*>(session)->flush()) last_idle_flush = number;
     flushes_ended = number;
   }
 }
@@ -51,6 +53,13 @@ void drain(trace::Nanos patience) {
     if (flushes_ended == flushes_begun) sem_post(&wake_up);
     std::this_thread::sleep_for(drain_step);
   }
+}
+
+void stop() {
+  is_stopped = true;
+  const trace::Nanos limit = host.now() + flush_allowance;
+  while (flushes_ended != flushes_begun && host.now() < limit)
+    std::this_thread::sleep_for(drain_step);
 }
 
 /// The thread blocks all signals, so that it never takes one that is meant for the program.
@@ -94,7 +103,8 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
       .hand_over = [] { session.hand_over(); },
       .watch_managed_memory = [] { session.watch_managed_memory(); },
       .cupti_library = cupti->library,
-      .drain = drain};
+      .drain = drain,
+      .stop = stop};
   return &collector;
 }
 

@@ -33,6 +33,8 @@ struct Collector {
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a
   /// signal handler.
   void (*drain)(Nanos patience);
+  /// Stops calling CUPTI for good, since exit handlers are about to take it apart.
+  void (*stop)();
 };
 
 /// Returns null, and leaves a notice that says why, if there will be no GPU times.

@@ -60,7 +60,8 @@ std::string fix_for(Part cause, bool recurs) {
   if (cause == Part::migration)
     return "prefetch the memory with cudaMemPrefetchAsync before the timer starts";
   if (cause == Part::library_set_up)
-    return "create the library's handle or plan once, before the timer starts";
+    return "create the library's handle or plan before the timer starts, and warm it up with one "
+           "call";
   if (recurs) return "do the set-up once, outside the loop";
   return "warm up: run the same work once, and wait for it, before the timer starts";
 }

@@ -21,12 +21,16 @@ std::optional<Severity> judge(const Run& run) {
   return is_final(run) ? std::optional(Severity::error) : std::nullopt;
 }
 
+std::string outcome_of(const Reading& reading) {
+  if (reading.is_frameworks)
+    return "The events had not fired yet, so the call raised an error and gave no time.";
+  if (reading.status == 0) return "The command had not run yet, so the call gave a time of zero.";
+  return fmt::format("The call returned {} and left the result unwritten.",
+                     status_name(reading.status));
+}
+
 Explanation explain(const Timer& timer, const Run& run) {
-  return {"time read before the GPU had finished",
-          run.reading->is_frameworks
-              ? "The events had not fired yet, so the call raised an error and gave no time."
-              : fmt::format("The call returned {} and left the result unwritten.",
-                            status_name(run.reading->status)),
+  return {"time read before the GPU had finished", outcome_of(*run.reading),
           fmt::format("call {} before {}", words_for(*run.reading).wait_for_stop,
                       refer_to_read(timer, run))};
 }

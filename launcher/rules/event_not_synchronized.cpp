@@ -12,8 +12,8 @@ bool was_waited_for(const Run& run, const EventState& event) {
 }
 
 std::optional<Severity> judge(const Run& run) {
-  if (run.reading == nullptr || run.reading->status != 0 || run.last_mark == nullptr ||
-      run.was_retried || run.timeline->lacks_calls) {
+  if (run.reading == nullptr || !run.reported_ms || run.last_mark == nullptr || run.was_retried ||
+      run.timeline->lacks_calls) {
     return {};
   }
   if (was_waited_for(run, run.reading->start) && was_waited_for(run, run.reading->stop)) return {};

@@ -158,11 +158,14 @@ void OpenClReplay::describe(Event& event, const Call& call, Reading& reading) {
   reading.fault = is_stale ? rejected : event.failure;
 
   const Frontier past = past_of(call.object, call);
-  if (call.status == 0) {
+  // NVIDIA's runtime answers with zero for a command that has not been submitted.
+  const bool is_blank =
+      call.status == 0 && call.queue == 0 && !ordering_.is_complete(event.stop->point);
+  if (call.status == 0 && !is_blank) {
     // Reading until it succeeds is a way to wait.
     if (event.was_found_not_ready) ordering_.complete(past, call.begin);
     builder_.learn(call, past);
-  } else if (call.status != trace::opencl_status::no_profiling_info) {
+  } else if (!is_blank && call.status != trace::opencl_status::no_profiling_info) {
     return;
   } else if (event.is_untimed) {
     reading.result = Reading::Result::profiling_disabled;

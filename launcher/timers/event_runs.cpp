@@ -23,15 +23,15 @@ Run run_of(const Timeline& timeline, const Reading& reading) {
           .stop_time = last != nullptr ? last->placed : reading.time,
           .thread = last != nullptr ? last->thread : reading.thread,
           .reading = &reading};
-  if (reading.status == 0) run.reported_ms = reading.milliseconds;
+  if (reading.result == Reading::Result::ok) run.reported_ms = reading.milliseconds;
   if (reading.start.is_recorded() && reading.stop.is_recorded()) run.last_mark = last;
   const bool is_inexact =
       (first != nullptr && first->is_inexact) || (last != nullptr && last->is_inexact);
   if (first != nullptr && !is_inexact) {
     run.range = WorkRange{first->next_work, last != nullptr ? last->next_work : reading.next_work};
   }
-  run.is_verifiable =
-      reading.status == 0 && run.last_mark != nullptr && !is_inexact && !timeline.lacks_calls;
+  run.is_verifiable = reading.result == Reading::Result::ok && run.last_mark != nullptr &&
+                      !is_inexact && !timeline.lacks_calls;
   return run;
 }
 

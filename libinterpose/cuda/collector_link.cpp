@@ -50,7 +50,10 @@ void load(trace::Writer& writer) {
   if (collector != nullptr) offer_cupti_to(*collector);
   dlerror();
   // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
-  std::atexit(drain_collector);
+  std::atexit([] {
+    drain_collector();
+    if (collector != nullptr && collector_pid == getpid()) collector.load()->stop();
+  });
 }
 
 }  // namespace

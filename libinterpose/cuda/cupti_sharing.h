@@ -21,8 +21,9 @@ void* in_attached_cupti(const char* symbol, void* found);
 /// Runs one of the program's CUPTI calls, handing CUPTI over first.
 CUresult share_cupti(Invocation& invocation);
 
-/// Gives CUPTI back to the collector if the program has let go. It is called ahead of driver calls,
-/// because a program may let go from inside a CUPTI callback.
+/// Gives CUPTI back to the collector if the program has let go. It is called ahead of submissions,
+/// because a program may let go from inside a CUPTI callback, and its exit handlers make other
+/// calls.
 void take_cupti_if_free();
 
 }  // namespace gputrace::interpose::cuda

@@ -76,6 +76,11 @@ struct Entry {
   Chore chore = Chore::none;
   bool per_thread = false;
 
+  [[nodiscard]] constexpr bool submits() const {
+    return meaning == Meaning::launch || meaning == Meaning::launch_configured ||
+           meaning == Meaning::launch_graph ||
+           (meaning >= Meaning::copy && meaning <= Meaning::memset);
+  }
   [[nodiscard]] constexpr bool is_cupti() const { return meaning >= Meaning::cupti_subscribe; }
 };
 

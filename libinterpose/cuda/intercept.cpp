@@ -122,7 +122,7 @@ CUresult intercept(Invocation& invocation) {
     explain_missing_trace();
     return invocation.run(recorder);
   }
-  take_cupti_if_free();
+  if (invocation.entry.submits()) take_cupti_if_free();
   const auto record_plain = [&](Op op, std::uint16_t flags = 0) {
     return record(invocation, plain(invocation, op, flags), recorder);
   };

@@ -43,23 +43,21 @@ Held& held() {
 
 /// Writes the command's times, or returns false if it has not ended.
 bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
+  // The status comes first: NVIDIA's runtime gives times for a command that has not been submitted.
+  cl_int status = CL_INVALID_EVENT;
+  runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
+                      sizeof status, &status, nullptr);
+  if (status > CL_COMPLETE) return false;
+
   trace::CommandTimes record = command.record;
+  record.status = static_cast<std::int16_t>(status);
   const auto read = [&](cl_profiling_info name, std::uint64_t& time) {
     return runtime::profiling_info(command.event, name, sizeof time, &time, nullptr);
   };
-  const auto read_all = [&] {
-    return read(CL_PROFILING_COMMAND_END, record.end) &&
-           read(CL_PROFILING_COMMAND_START, record.start) &&
-           read(CL_PROFILING_COMMAND_QUEUED, record.queued);
-  };
-  // Only a command that is complete has times, so most need no other query.
-  if (!read_all()) {
-    cl_int status = CL_INVALID_EVENT;
-    runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
-                        sizeof status, &status, nullptr);
-    if (status > CL_COMPLETE) return false;
-    record.status = static_cast<std::int16_t>(status);
-    if (status != CL_COMPLETE || !read_all()) record.queued = record.start = record.end = 0;
+  if (status != CL_COMPLETE || !read(CL_PROFILING_COMMAND_QUEUED, record.queued) ||
+      !read(CL_PROFILING_COMMAND_START, record.start) ||
+      !read(CL_PROFILING_COMMAND_END, record.end)) {
+    record.queued = record.start = record.end = 0;
   }
   recorder->writer.append(record);
   return true;

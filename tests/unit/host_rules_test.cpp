@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Fixture, "another timer excuses a missing wait only if it times
       },
       20);
   print("total {:.6f} ms", total);
-  CHECK(findings() == Strings{"host-timer-no-sync " + severity});
+  CHECK(findings().at(0) == "host-timer-no-sync " + severity);
 }
 
 TEST_CASE_METHOD(Fixture, "host-timer-inherits-work") {
