@@ -10,7 +10,7 @@ install(FILES LICENSE NOTICE README.md DESTINATION ${documents})
 install(DIRECTORY docs samples DESTINATION ${documents})
 
 # The licence texts of everything bundled or compiled in, as the distribution ships them.
-foreach(package libdw-dev libfmt-dev nlohmann-json3-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev
+foreach(package libdw-dev libfmt-dev libprotozero-dev nlohmann-json3-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev
                 zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
   file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
   install(FILES ${copyright} DESTINATION ${documents}/licenses RENAME ${package} OPTIONAL)

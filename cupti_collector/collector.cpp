@@ -101,6 +101,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
       .take_cupti = [](bool subscribes,
                        trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
       .hand_over = [] { session.hand_over(); },
+      .pause = [](bool is_paused) { session.pause(is_paused); },
       .watch_managed_memory = [] { session.watch_managed_memory(); },
       .cupti_library = cupti->library,
       .drain = drain,

@@ -27,25 +27,43 @@ void Session::take_cupti(bool program_subscribes, trace::CuptiClock clock) {
   promise_zeroed_buffers(true);
   is_recording_ = check(cupti_.register_callbacks(lend_buffer, read_buffer),
                         "cuptiActivityRegisterCallbacks") &&
-                  std::ranges::all_of(work_kinds,
-                                      [this](CUpti_ActivityKind kind) {
-                                        return check(cupti_.enable(kind), "cuptiActivityEnable");
-                                      }) &&
-                  enable_submitting_calls(true);
+                  (is_paused_ || enable_records());
 }
 
 void Session::hand_over() {
   const std::scoped_lock lock(mutex_);
   writer_.notice(trace::NoticeKind::cupti_handed_over);
   if (std::exchange(is_recording_, false)) {
-    for (const CUpti_ActivityKind kind : work_kinds) cupti_.disable(kind);
+    if (!is_paused_) disable_records();
     if (std::exchange(watches_managed_memory_, false))
       cupti_.disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
-    enable_submitting_calls(false);
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
   }
-  was_handed_over_ = true;
+  is_first_start_ = false;
+}
+
+void Session::pause(bool is_paused) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_paused_, is_paused) == is_paused || !is_recording_) return;
+  if (is_paused) {
+    disable_records();
+  } else {
+    enable_records();
+  }
+}
+
+bool Session::enable_records() {
+  const auto enable = [this](CUpti_ActivityKind kind) {
+    return check(cupti_.enable(kind), "cuptiActivityEnable");
+  };
+  return std::ranges::all_of(work_kinds, enable) && enable_submitting_calls(true);
+}
+
+void Session::disable_records() {
+  for (const CUpti_ActivityKind kind : work_kinds) cupti_.disable(kind);
+  enable_submitting_calls(false);
+  is_first_start_ = false;
 }
 
 // Many systems do not offer these counters. Migration then counts as the kernel's own time.
@@ -98,7 +116,7 @@ bool Session::check(CUptiResult result, const char* what) {
 bool Session::enable_submitting_calls(bool enabled) {
   // Single functions can be chosen only at the start. Later CUPTI accepts the choice and records
   // nothing, so all are recorded, and the writer drops the rest.
-  if (cupti_.enable_driver_function == nullptr || was_handed_over_) {
+  if (cupti_.enable_driver_function == nullptr || !is_first_start_) {
     return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER),
                  "cuptiActivityEnable");
   }

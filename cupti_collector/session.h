@@ -14,6 +14,7 @@ class Session {
   /// As trace::Collector describes them. On failure the trace says why.
   void take_cupti(bool program_subscribes, trace::CuptiClock clock);
   void hand_over();
+  void pause(bool is_paused);
   void watch_managed_memory();
   /// Writes out finished work. Returns whether nothing is still running.
   bool flush();
@@ -22,6 +23,8 @@ class Session {
   bool check(CUptiResult result, const char* what);
   bool is_free_of_other_tools();
   void promise_zeroed_buffers(bool zeroed) const;
+  bool enable_records();
+  void disable_records();
   bool enable_submitting_calls(bool enabled);
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
   static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
@@ -35,7 +38,8 @@ class Session {
   BufferPool buffers_;
   std::mutex mutex_;
   bool is_recording_ = false;
-  bool was_handed_over_ = false;
+  bool is_paused_ = false;
+  bool is_first_start_ = true;
   bool has_failed_ = false;
   bool has_asked_for_managed_memory_ = false;
   bool watches_managed_memory_ = false;

@@ -1,9 +1,16 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+embed(${PROJECT_SOURCE_DIR}/docs/rules.md)
+foreach(file page.html page.css page.js timeline.js)
+  embed(${CMAKE_CURRENT_SOURCE_DIR}/report/html/${file})
+endforeach()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(launcher STATIC ${sources})
 target_link_libraries(launcher PUBLIC
-  trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw)
-target_include_directories(launcher SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${OPENCL_INCLUDE_DIR})
+  trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw ZLIB::ZLIB)
+target_include_directories(launcher SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${OPENCL_INCLUDE_DIR}
+  ${PROTOZERO_INCLUDE_DIR})
 
 add_executable(gputrace cli/main.cpp)
 target_link_libraries(gputrace PRIVATE launcher)

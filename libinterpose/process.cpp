@@ -12,9 +12,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <string>
 
 #include "libinterpose/recorder.h"
+#include "libinterpose/stack/python.h"
+#include "libinterpose/window.h"
 #include "trace/environment.h"
+#include "trace/rank.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -30,6 +34,7 @@ std::atomic<FileState> file_state = FileState::absent;
 std::atomic<int> file_error = 0;
 /// The process that made its own trace folder, and so says where it is.
 pid_t folder_owner = 0;
+std::uint64_t size_limit = environment::default_size_limit;
 
 void resolve(const char* path, Path& absolute) {
   if (realpath(path, absolute.data()) == nullptr) {
@@ -41,6 +46,7 @@ void start_afresh_in_child() {
   std::construct_at(&file);
   file_state = FileState::absent;
   Recorder::forget_all_threads();
+  window::forget_opening();
 }
 
 /// Reads the settings before the program can change its environment or its working directory.
@@ -53,6 +59,9 @@ void configure() {
     resolve(given, directory);
     leave_marker(environment::loaded_marker);
   }
+  if (const char* const given = std::getenv(environment::size_limit))
+    size_limit = std::strtoull(given, nullptr, 10);
+  window::configure();
   pthread_atfork(nullptr, nullptr, start_afresh_in_child);
 }
 
@@ -74,7 +83,7 @@ bool create_file() {
     std::snprintf(&directory[length], directory.size() - length, "/gputrace-XXXXXX");
     if (mkdtemp(directory.data()) != nullptr) folder_owner = getpid();
   }
-  if (file.create(directory.data())) return true;
+  if (file.create(directory.data(), size_limit)) return true;
   // A folder that has gone belonged to a launcher that has already reported.
   if (errno != ENOENT || made_here) file_error = errno;
   return false;
@@ -119,6 +128,14 @@ bool has_trace_folder() { return directory[0] != '\0'; }
 bool is_order_only() {
   const char* const choice = std::getenv(environment::cupti);
   return choice != nullptr && std::string_view(choice) == environment::cupti_off;
+}
+
+void describe_process(trace::Writer& writer) {
+  if (const auto rank = trace::rank_of_this_process())
+    writer.notice(trace::NoticeKind::rank, rank->number, std::to_string(rank->job_size));
+  if (window::is_limited) writer.notice(trace::NoticeKind::partial);
+  if (const char* const version = python::find_interpreter())
+    writer.notice(trace::NoticeKind::unknown_python, 0, version);
 }
 
 void explain_missing_trace() {

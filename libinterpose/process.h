@@ -19,6 +19,9 @@ void leave_marker(const char* name);
 /// Whether the user has asked for ordering checks only.
 bool is_order_only();
 
+/// Notes what is known of the process by the time that it starts to use a GPU.
+void describe_process(trace::Writer& writer);
+
 /// Says once, on stderr, why there is no trace file.
 void explain_missing_trace();
 

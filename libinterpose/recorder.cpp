@@ -7,6 +7,7 @@
 #include <new>
 
 #include "libinterpose/process.h"
+#include "libinterpose/window.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -70,7 +71,9 @@ Recorder::Recorder() {
   inside = true;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (own_slot == nullptr) own_slot = start_thread();
-  if (own_slot != nullptr) state_ = &own_slot->state;
+  if (own_slot == nullptr) return;
+  state_ = &own_slot->state;
+  is_in_window_ = !window::is_limited || window::check(state_->writer);
 }
 
 Recorder::~Recorder() {
@@ -80,6 +83,7 @@ Recorder::~Recorder() {
 }
 
 void Recorder::write(const trace::Call& call) const {
+  if (!is_in_window_ && !trace::has_lasting_effect(call)) return;
   if ((call.flags & trace::flag::poll) == 0) {
     epoch_count.fetch_add(1, std::memory_order_relaxed);
   } else if (state_->polls.is_repeat(call, epoch())) {

@@ -31,6 +31,8 @@ class Recorder {
 
   /// False when the thread is already inside gputrace, or nothing can be recorded.
   explicit operator bool() const { return state_ != nullptr; }
+  /// False outside the part of the run that the user has asked for.
+  [[nodiscard]] bool is_in_window() const { return is_in_window_; }
   ThreadState* operator->() const { return state_; }
 
   /// Runs the real function so that it, and then the program, see errno as they would alone.
@@ -44,10 +46,11 @@ class Recorder {
 
   /// Records the stack whose innermost return address is at `return_slot`.
   [[nodiscard]] trace::Id stack(const std::uintptr_t* return_slot) const {
-    return state_->stacks.capture(return_slot, Purpose::gpu_call, state_->writer).id;
+    return is_in_window_ ? state_->stacks.capture(return_slot, Purpose::gpu_call, state_->writer).id
+                         : 0;
   }
 
-  /// Appends a call, unless it is a poll that tells nothing new.
+  /// Appends a call, unless it is outside the window or is a poll that tells nothing new.
   void write(const trace::Call& call) const;
 
   /// Counts the calls, by any thread, that can change what a poll or a clock read means.
@@ -74,6 +77,7 @@ class Recorder {
   ThreadState* state_ = nullptr;
   int program_errno_ = errno;
   bool was_inside_ = inside;
+  bool is_in_window_ = false;
 };
 
 /// Writes a notice unless `noted` is set, and sets it.

@@ -29,6 +29,6 @@ need_toolkit() {
 configure() {
   need_toolkit
   need_packages g++ cmake ninja-build pkg-config libboost-program-options-dev libdw-dev \
-    libfmt-dev nlohmann-json3-dev opencl-c-headers
+    libfmt-dev libprotozero-dev nlohmann-json3-dev zlib1g-dev opencl-c-headers
   cmake -S . -B build -G Ninja --log-level=WARNING "$@"
 }

@@ -26,6 +26,8 @@ struct Collector {
   void (*take_cupti)(bool program_subscribes, CuptiClock clock);
   /// Lets go of CUPTI without waiting for running work.
   void (*hand_over)();
+  /// While it is paused, new work is not recorded.
+  void (*pause)(bool is_paused);
   /// Also records the migration of managed memory, from now on.
   void (*watch_managed_memory)();
   /// The dlopen handle of the copy of CUPTI that it uses.

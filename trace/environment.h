@@ -8,6 +8,17 @@ inline constexpr const char* trace_dir = "GPUTRACE_DIR";
 /// The CUPTI library to open, or `cupti_off`.
 inline constexpr const char* cupti = "GPUTRACE_CUPTI";
 inline constexpr const char* cupti_off = "off";
+/// The most bytes of raw files that the whole run may write.
+inline constexpr const char* size_limit = "GPUTRACE_MAX_TRACE_SIZE";
+inline constexpr unsigned long long default_size_limit = 4ULL << 30U;
+/// Two times of the trace's clock, between which calls are recorded.
+inline constexpr const char* window = "GPUTRACE_WINDOW";
+/// What opens and closes the recording: `cuda_profiler`, or `nvtx_prefix` and a range's name.
+inline constexpr const char* capture_range = "GPUTRACE_CAPTURE_RANGE";
+inline constexpr const char* cuda_profiler = "cuda-profiler";
+inline constexpr const char* nvtx_prefix = "nvtx:";
+/// If it is set, the interposer gives no warnings of its own.
+inline constexpr const char* quiet = "GPUTRACE_QUIET";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";
 
@@ -16,6 +27,8 @@ inline constexpr const char* collector_library = "libcupti_collector.so";
 /// Created in the trace folder by any process that loaded the interposer.
 inline constexpr const char* loaded_marker = "loaded";
 
+/// Counts the bytes of all raw files, in one 64-bit word.
+inline constexpr const char* size_counter = "size";
 /// Starts the name of an empty file for each GPU of each process. The GPU's UUID, a dot and the
 /// process id follow.
 inline constexpr const char* device_prefix = "device-";

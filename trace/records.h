@@ -1,6 +1,7 @@
 // The raw record format. It is private to one build: the reader refuses files of any other.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -20,12 +21,14 @@ inline constexpr std::size_t header_size = 4096;
 inline constexpr std::size_t chunk_size = std::size_t{64} * 1024;
 inline constexpr std::size_t record_alignment = 8;
 
+inline constexpr std::int32_t over_size_limit = -1;
+
 /// A file is this header, padded to `header_size`, and then chunks that each have one writer.
 struct FileHeader {
   std::array<char, 8> magic;
   std::array<char, 32> build;
   std::int32_t pid;
-  /// The errno that stopped recording, or zero.
+  /// The errno that stopped recording, or `over_size_limit`, or zero.
   std::int32_t write_error;
   /// Set when the process ran its exit handlers.
   std::uint32_t exited;
@@ -157,6 +160,8 @@ enum class Op : std::uint8_t {
   /// thread's innermost.
   open_range,
   close_range,
+  /// Only part of the run is recorded, and such a part begins.
+  open_window,
 };
 
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
@@ -228,6 +233,14 @@ struct Call {
 
 /// A program that only prepares to use a GPU, or looks for one, has not used it.
 constexpr bool uses_gpu(const Call& call) { return call.op < Op::chore; }
+
+/// Whether later calls cannot be understood without this one, however much is left out between.
+constexpr bool has_lasting_effect(const Call& call) {
+  constexpr std::array lasting{Op::enter_context, Op::destroy_context, Op::create_queue,
+                               Op::destroy_queue, Op::define_graph,    Op::graph_records,
+                               Op::graph_waits};
+  return std::ranges::find(lasting, call.op) != lasting.end();
+}
 
 constexpr std::uint16_t holder_at(std::uintptr_t address) {
   return static_cast<std::uint16_t>(address / sizeof(Handle));
@@ -335,6 +348,10 @@ enum class NoticeKind : std::uint8_t {
   no_platform,
   /// CUDA_LAUNCH_BLOCKING is set.
   launch_blocking,
+  /// The process is rank `value`. The text is the size of its job.
+  rank,
+  /// Only part of the run is to be recorded.
+  partial,
 };
 
 /// A fact about the recording itself. The tail is text.

@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "trace/build.h"
+#include "trace/environment.h"
 
 namespace gputrace::trace {
 namespace {
@@ -37,7 +38,13 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size) {
 
 }  // namespace
 
-bool File::create(const char* directory) {
+bool File::create(const char* directory, std::uint64_t size_limit) {
+  std::snprintf(path_.data(), path_.size(), "%s/%s", directory, environment::size_counter);
+  folder_size_ = static_cast<std::uint64_t*>(map_and_close(
+      open(path_.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), 0, sizeof *folder_size_));
+  if (folder_size_ == nullptr) return false;
+  size_limit_ = size_limit;
+
   int descriptor = -1;
   // A process keeps its id across exec, so its images are numbered.
   for (int image = 0; descriptor < 0; ++image) {
@@ -55,6 +62,10 @@ bool File::create(const char* directory) {
 std::byte* File::map_chunk() {
   const std::atomic_ref error(header_->write_error);
   if (error.load() != 0) return nullptr;
+  if (std::atomic_ref(*folder_size_).fetch_add(chunk_size) + chunk_size > size_limit_) {
+    error.store(over_size_limit);
+    return nullptr;
+  }
   const std::size_t offset = size_.fetch_add(chunk_size);
   void* const chunk = map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size);
   if (chunk == nullptr) error.store(errno);

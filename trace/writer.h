@@ -16,8 +16,9 @@ namespace gputrace::trace {
 /// The raw file of one process image. It holds no descriptor, because programs close those.
 class File {
  public:
-  /// Creates a new file in `directory`. On failure errno holds the cause.
-  bool create(const char* directory);
+  /// Creates a new file in `directory`, whose files together may grow to `size_limit`. On failure
+  /// errno holds the cause.
+  bool create(const char* directory, std::uint64_t size_limit);
   /// Maps a new chunk. After the first failure it returns null, and the header holds the cause.
   std::byte* map_chunk();
   Id new_id() { return last_id_.fetch_add(1, std::memory_order_relaxed) + 1; }
@@ -27,6 +28,9 @@ class File {
  private:
   std::array<char, PATH_MAX> path_{};
   FileHeader* header_ = nullptr;
+  /// Shared by all processes of the run.
+  std::uint64_t* folder_size_ = nullptr;
+  std::uint64_t size_limit_ = 0;
   std::atomic<std::size_t> size_ = header_size;
   std::atomic<Id> last_id_ = 0;
 };

@@ -1,41 +1,101 @@
 #include "launcher/cli/options.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <sstream>
+
+#include "launcher/cli/quantities.h"
+#include "trace/environment.h"
 
 namespace gputrace {
 namespace {
 
 namespace po = boost::program_options;
+using Action = Options::Action;
 
-po::options_description described_options() {
-  po::options_description options("Options", 100);
+struct Command {
+  std::string_view name;
+  Action action;
+  std::size_t fewest_operands;
+  std::size_t most_operands;
+  std::string_view operands;
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"report", Action::report, 1, 1, "one trace, folder or process id"},
+    {"compare", Action::compare, 2, 2, "two traces, the old and the new"},
+    {"clocks", Action::clocks, 0, 0, "no arguments"},
+    {"explain", Action::explain, 0, 1, "one rule"},
+    {"doctor", Action::doctor, 0, 0, "no arguments"},
+});
+
+po::typed_value<std::string>* value(const char* name) {
+  return po::value<std::string>()->value_name(name);
+}
+
+po::options_description recording_options() {
+  po::options_description options("Recording", 100);
   auto add = options.add_options();
-  add("json", po::value<std::string>()->value_name("FILE"), "also write the report as JSON");
+  add("output,o", value("PATH"), "save a trace that `report` and `compare` read");
   add("no-cupti", "check ordering only, without GPU times");
   add("no-capture", "do not read the program's output for the times that it prints");
-  add("help,h", "show this help");
-  add("version", "show the version");
+  add("delay", value("TIME"), "start recording after this long, such as 30 or 2m");
+  add("duration", value("TIME"), "record for this long; the program runs on");
+  add("capture-range", value("RANGE"), "record only within cuda-profiler or nvtx:NAME");
+  add("max-trace-size", value("SIZE"), "stop recording at this size (default 4GB)");
   return options;
 }
 
-struct Split {
+po::options_description reporting_options() {
+  po::options_description options("Reporting", 100);
+  auto add = options.add_options();
+  add("json", value("FILE"), "also write the result as JSON");
+  add("html", value("FILE"), "also write a page with a timeline");
+  add("perfetto", value("FILE"), "also write a timeline for ui.perfetto.dev");
+  add("sarif", value("FILE"), "also write the findings as SARIF");
+  add("csv", value("FILE"), "also write the timer table as CSV");
+  add("log-file", value("FILE"), "write the report here, and not to stderr");
+  add("quiet,q", "show only errors, warnings and gaps");
+  add("suppressions", value("FILE"), "leave out the findings that it lists");
+  add("error-exitcode", value("N"), "exit with N on a finding, or if the run was not observed");
+  add("fail-on", value("LEVEL"), "the finding that does so: error (default) or warning");
+  return options;
+}
+
+po::options_description described_options() {
+  po::options_description other("Other", 100);
+  auto add = other.add_options();
+  add("fail-above", value("PERCENT"), "compare: exit with 1 if anything is slower by more");
+  add("help,h", "show this help");
+  add("version", "show the version");
+  return po::options_description(100).add(recording_options()).add(reporting_options()).add(other);
+}
+
+bool applies(const std::string& option, Action action) {
+  if (recording_options().find_nothrow(option, false) != nullptr) return action == Action::run;
+  if (action == Action::run || action == Action::report) return option != "fail-above";
+  if (option == "json") return action == Action::compare || action == Action::clocks;
+  return option == "fail-above" && action == Action::compare;
+}
+
+struct SplitArguments {
   std::vector<std::string> flags;
   std::vector<std::string> rest;
 };
 
 /// Splits at the first argument that is neither an option nor an option's value.
-Split split_flags(const std::vector<std::string>& arguments) {
+SplitArguments split_flags(const std::vector<std::string>& arguments) {
   const po::options_description described = described_options();
   auto next = arguments.begin();
   while (next != arguments.end() && next->starts_with('-') && *next != "--" && *next != "-") {
-    const auto* const option =
-        next->starts_with("--") ? described.find_nothrow(next->substr(2), false) : nullptr;
+    const std::string name = *next == "-qo" ? "-o" : next->substr(next->starts_with("--") ? 2 : 0);
+    const auto* const option = described.find_nothrow(name, false);
     ++next;
     if (option == nullptr || option->semantic()->min_tokens() == 0) continue;
-    if (next == arguments.end() || next->starts_with("--")) {
+    if (next == arguments.end() || next->starts_with("--"))
       throw UsageError("--" + option->long_name() + " needs a value");
-    }
     ++next;
   }
   return {{arguments.begin(), next}, {next, arguments.end()}};
@@ -54,16 +114,76 @@ po::variables_map parse_flags(const std::vector<std::string>& flags) {
   return values;
 }
 
+/// `read` returns nothing for a text that is not what is `expected`.
+template <class Read>
+auto read_option(const po::variables_map& values, const std::string& name,
+                 std::string_view expected, const Read& read) -> decltype(read("")) {
+  if (!values.contains(name)) return std::nullopt;
+  const auto& text = values[name].as<std::string>();
+  if (auto found = read(text)) return found;
+  throw UsageError(fmt::format("--{} takes {}, not '{}'", name, expected, text));
+}
+
+std::optional<std::string> path_in(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::optional<std::string> range_in(const std::string& text) {
+  constexpr std::size_t longest = 1000;
+  const bool names_range = text.starts_with(environment::nvtx_prefix) &&
+                           text != environment::nvtx_prefix && text.size() <= longest;
+  return names_range || text == environment::cuda_profiler ? std::optional(text) : std::nullopt;
+}
+
+std::optional<Severity> level_in(const std::string& text) {
+  if (text == "error") return Severity::error;
+  return text == "warning" ? std::optional(Severity::warning) : std::nullopt;
+}
+
+void read_values(const po::variables_map& values, Options& options) {
+  const auto path = [&](const char* name) { return read_option(values, name, "a path", path_in); };
+  for (const auto& [format, name] : {std::pair(Format::log, "log-file"),
+                                     {Format::json, "json"},
+                                     {Format::html, "html"},
+                                     {Format::perfetto, "perfetto"},
+                                     {Format::sarif, "sarif"},
+                                     {Format::csv, "csv"}}) {
+    if (const auto file = path(name)) options.files[format] = *file;
+  }
+  options.trace_path = path("output");
+  options.suppressions_file = path("suppressions");
+  options.quiet = values.contains("quiet");
+  options.no_capture = values.contains("no-capture");
+  options.fail_above = read_option(values, "fail-above", "a percentage", percentage_in);
+
+  const auto level = read_option(values, "fail-on", "error or warning", level_in);
+  const auto status =
+      read_option(values, "error-exitcode", "a number from 1 to 255", exit_status_in);
+  if (level || status) options.gate = Gate{level.value_or(Severity::error), status.value_or(1)};
+
+  constexpr std::string_view time = "a time, such as 30, 500ms or 2m";
+  options.recording = {
+      .no_cupti = values.contains("no-cupti"),
+      .is_quiet = options.quiet || options.suppressions_file || options.files.contains(Format::log),
+      .delay = read_option(values, "delay", time, time_in),
+      .duration = read_option(values, "duration", time, time_in),
+      .capture_range = read_option(values, "capture-range", "cuda-profiler or nvtx:NAME", range_in),
+      .size_limit =
+          read_option(values, "max-trace-size", "a size of 1MB or more, such as 500MB", size_in)};
+}
+
 }  // namespace
 
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
   auto [flags, rest] = split_flags(arguments);
-  if (!rest.empty() && (rest.front() == "report" || rest.front() == "clocks")) {
-    // Options may stand on either side of the folder.
-    options.action = rest.front() == "report" ? Options::Action::report : Options::Action::clocks;
+  const auto* const command =
+      rest.empty() ? commands.end() : std::ranges::find(commands, rest.front(), &Command::name);
+  if (command != commands.end()) {
+    // Options may stand on either side of a command's operands.
+    options.action = command->action;
     for (rest.erase(rest.begin()); !rest.empty() && rest.front() != "--";) {
-      Split more = split_flags(rest);
+      SplitArguments more = split_flags(rest);
       flags.insert(flags.end(), more.flags.begin(), more.flags.end());
       rest = std::move(more.rest);
       if (!more.flags.empty()) continue;
@@ -75,20 +195,20 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.operands.insert(options.operands.end(), rest.begin(), rest.end());
 
   const po::variables_map values = parse_flags(flags);
-  if (values.contains("help")) return {.action = Options::Action::help};
-  if (values.contains("version")) return {.action = Options::Action::version};
-  if (values.contains("json")) options.json_file = values["json"].as<std::string>();
-  options.no_cupti = values.contains("no-cupti");
-  options.no_capture = values.contains("no-capture");
+  if (values.contains("help")) return {.action = Action::help};
+  if (values.contains("version")) return {.action = Action::version};
+  const bool is_run = command == commands.end();
+  for (const auto& [name, given] : values) {
+    if (!applies(name, options.action))
+      throw UsageError(
+          fmt::format("--{} does not apply to {}", name, is_run ? "a run" : command->name));
+  }
+  read_values(values, options);
 
-  if (options.action == Options::Action::run) {
-    if (options.operands.empty()) throw UsageError("no program to run");
-  } else if (options.action == Options::Action::clocks) {
-    if (!options.operands.empty()) throw UsageError("clocks takes no arguments");
-  } else if (options.operands.size() != 1) {
-    throw UsageError("report takes one trace folder");
-  } else if (options.no_cupti || options.no_capture) {
-    throw UsageError("--no-cupti and --no-capture apply to a run, not to a report");
+  const std::size_t count = options.operands.size();
+  if (is_run && count == 0) throw UsageError("no program to run");
+  if (!is_run && (count < command->fewest_operands || count > command->most_operands)) {
+    throw UsageError(fmt::format("{} takes {}", command->name, command->operands));
   }
   return options;
 }
@@ -96,14 +216,15 @@ Options parse_options(const std::vector<std::string>& arguments) {
 std::string help_text() {
   std::ostringstream text;
   text
-      << "Usage: gputrace [options] [--] program [args]\n"
-         "       gputrace report [options] DIR\n"
-         "       gputrace clocks [--json FILE]\n\n"
-         "Runs a GPU program and says whether the timings that it takes are true. The report goes\n"
-         "to stderr, and the exit status is the program's. `report` reads the folder left by a "
-         "run\n"
-         "with LD_PRELOAD=libinterpose.so.\n\n"
-      << described_options();
+      << R"(Usage: gputrace [options] [--] program [args]   run it, and say whether its GPU timings are true
+       gputrace report [options] PATH|PID       report on a saved trace, a folder or a running job
+       gputrace compare [options] OLD NEW       say what got faster or slower
+       gputrace clocks [--json FILE]            measure this machine's timers
+       gputrace explain [RULE]                  describe a finding
+       gputrace doctor                          check the driver, CUPTI, OpenCL and preloading
+
+The report goes to stderr, and the exit status is the program's.
+)" << described_options();
   return text.str();
 }
 

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "launcher/rules/rule.h"
+#include "launcher/run/preload.h"
 
 namespace gputrace {
 
@@ -14,14 +18,28 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv };
+
+struct Gate {
+  Severity fails_on = Severity::error;
+  int status = 1;
+};
+
 struct Options {
-  enum class Action : std::uint8_t { run, report, clocks, help, version };
+  enum class Action : std::uint8_t { run, report, compare, clocks, explain, doctor, help, version };
   Action action = Action::run;
-  /// The program and its arguments, or the one trace folder.
+  /// The program and its arguments, or the command's.
   std::vector<std::string> operands;
-  std::optional<std::string> json_file;
-  bool no_cupti = false;
+
+  Recording recording;
   bool no_capture = false;
+
+  std::optional<std::string> trace_path;
+  std::map<Format, std::string> files;
+  bool quiet = false;
+  std::optional<std::string> suppressions_file;
+  std::optional<Gate> gate;
+  std::optional<double> fail_above;
 };
 
 /// Takes the arguments after the command's own name. Throws UsageError.

@@ -11,11 +11,13 @@
 
 #include "launcher/cli/options.h"
 #include "launcher/run/descriptor.h"
+#include "launcher/saved/saved_trace.h"
 
 namespace gputrace {
 
 OutputFile::OutputFile(std::string path)
     : path_(std::move(path)), is_placeholder_(access(path_.c_str(), F_OK) != 0) {
+  if (is_trace(path_)) throw UsageError(path_ + " is a trace, so it is not overwritten");
   descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     throw UsageError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));

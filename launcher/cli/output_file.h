@@ -9,7 +9,7 @@ namespace gputrace {
 
 class OutputFile {
  public:
-  /// Throws UsageError if the file cannot be written.
+  /// Throws UsageError if the file cannot be written, or is a saved trace.
   explicit OutputFile(std::string path);
   /// Removes a file that was made here and never written.
   ~OutputFile();

@@ -108,7 +108,6 @@ std::string terminal_survey(const Survey& survey, bool in_colour) {
   for (const auto& [name, resolution, read] : survey.host)
     rows.push_back({{name}, {span(resolution)}, {span(read)}});
   page.table(std::move(rows), "<>>", false);
-  page.blank_line();
 
   for (const CudaDevice& device : survey.cuda) add_device(page, device);
   for (const std::string& problem : survey.problems) page.paragraph({}, {problem});

@@ -1,6 +1,9 @@
 #include "launcher/report/analysis.h"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <functional>
 #include <sstream>
@@ -13,11 +16,41 @@
 
 namespace gputrace {
 
+namespace {
+
+JobProcess describe(const trace::Process& process) {
+  using namespace std::chrono;
+  JobProcess described{
+      .host = host_name(),
+      .pid = process.header.pid,
+      .clock_offset =
+          (system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch()) / 1ns};
+  for (const trace::NoticeText& notice : process.notices) {
+    if (notice.kind != trace::NoticeKind::rank) continue;
+    described.rank = static_cast<int>(notice.value);
+    described.job_size = std::atoi(notice.text.c_str());
+  }
+  return described;
+}
+
+}  // namespace
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
 void Analysis::add(trace::Process process) {
   Timeline& timeline = timelines_.emplace_back();
-  report_.used_gpu = report_.used_gpu || std::ranges::any_of(process.calls, trace::uses_gpu);
+  report_.is_partial = report_.is_partial || process.has(trace::NoticeKind::partial);
   report_.order_only = report_.order_only || process.has(trace::NoticeKind::cupti_disabled);
   build_timeline(process, symbolizer_.stacks_of(process), timeline);
+  if (!timeline.threads.empty()) {
+    timeline.process = static_cast<std::uint32_t>(report_.processes.size());
+    report_.processes.push_back(describe(process));
+    report_.used_gpu = report_.used_gpu || !report_.is_partial || !timeline.work.empty();
+  }
   for (Gap& gap : find_gaps(process, timeline)) add_gap(std::move(gap));
 }
 
@@ -25,7 +58,7 @@ void Analysis::add_gap(Gap gap) {
   if (std::ranges::count(report_.gaps, gap) == 0) report_.gaps.push_back(std::move(gap));
 }
 
-Report Analysis::finish() {
+Report Analysis::finish(bool with_picture) {
   std::vector<const Timeline*> timelines;
   timelines.reserve(timelines_.size());
   for (const Timeline& timeline : timelines_) timelines.push_back(&timeline);
@@ -34,7 +67,7 @@ Report Analysis::finish() {
   } else {
     timelines.clear();
   }
-  const FoundTimers found(timelines, output_);
+  FoundTimers found(timelines, output_);
   Nanos first_start = never;
   Nanos last_stop = 0;
   for (const Timer& timer : found.timers) {
@@ -43,13 +76,17 @@ Report Analysis::finish() {
   }
   report_.conditions = conditions_between(conditions_, std::min(first_start, last_stop), last_stop);
   add_verdicts({timelines, found.timers, found.strays, report_.conditions}, report_);
-  report_.ranges = summarize_ranges(found.ranges);
+  for (auto& [name, times] : found.ranges)
+    report_.ranges.push_back({name, std::move(times.lengths), std::move(times.busy)});
   add_work_summaries(timelines, report_);
+  sort_report(report_);
+  std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });
+  if (with_picture) report_.picture = draw(timelines);
   for (const std::string& path : symbolizer_.stale_modules()) add_gap(stale_module_gap(path));
   return std::move(report_);
 }
 
-Report analyse_folder(const std::filesystem::path& directory) {
+Report analyse_folder(const std::filesystem::path& directory, bool with_picture) {
   Analysis analysis;
   const auto files = trace::raw_files_in(directory);
   for (const auto& file : files) analysis.add(trace::read_process(file));
@@ -64,10 +101,9 @@ Report analyse_folder(const std::filesystem::path& directory) {
   }
   std::ifstream conditions(directory / environment::conditions_file);
   analysis.set_conditions(
-      conditions
-          ? read_conditions(conditions)
-          : ConditionLog{.problem = "they are read only for CUDA devices, and by the launcher"});
-  return analysis.finish();
+      conditions ? read_conditions(conditions)
+                 : ConditionLog{.problem = "only the launcher reads them, and only for CUDA"});
+  return analysis.finish(with_picture);
 }
 
 }  // namespace gputrace

@@ -17,7 +17,7 @@ class Analysis {
   void set_conditions(ConditionLog log) { conditions_ = std::move(log); }
   void add_gap(Gap gap);
   [[nodiscard]] bool saw_gpu_use() const { return report_.used_gpu; }
-  Report finish();
+  Report finish(bool with_picture = false);
 
  private:
   Symbolizer symbolizer_;
@@ -27,7 +27,9 @@ class Analysis {
   Report report_;
 };
 
+std::string host_name();
+
 /// Analyses a folder of raw files. Throws if it cannot be read.
-Report analyse_folder(const std::filesystem::path& directory);
+Report analyse_folder(const std::filesystem::path& directory, bool with_picture);
 
 }  // namespace gputrace

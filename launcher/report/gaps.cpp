@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
+#include <fstream>
 #include <system_error>
 
 #include "launcher/report/text.h"
@@ -24,7 +24,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
       if (process.has(NoticeKind::driver_found) || process.has(NoticeKind::driver_started)) break;
       return Gap{
           "no-driver",
-          "The program looked for the NVIDIA driver (libcuda.so.1) and found none, so "
+          "The NVIDIA driver (libcuda.so.1) was looked for and not found, so "
           "nothing ran on a GPU.",
           "run it on a machine with an NVIDIA GPU and driver; in a container, pass --gpus all",
           true};
@@ -79,19 +79,27 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                              "host timers are not seen.",
                              notice.text.substr(0, notice.text.find(" ("))),
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
+    case NoticeKind::partial:
+      if (!timeline.work.empty()) break;
+      return Gap{"nothing-recorded",
+                 "No GPU work was submitted in the part of the run that was recorded.",
+                 "check --delay, --duration and --capture-range", true};
     case NoticeKind::cupti_handed_over:
     case NoticeKind::driver_found:
     case NoticeKind::opencl_found:
     case NoticeKind::cupti_disabled:
     case NoticeKind::launch_blocking:
+    case NoticeKind::rank:
       break;
   }
   return {};
 }
 
+/// A zombie has no mappings.
 bool is_still_running(const trace::Process& process) {
   const int pid = process.header.pid;
-  return process.header.exited == 0 && pid > 0 && kill(pid, 0) == 0;
+  return process.header.exited == 0 &&
+         std::ifstream(fmt::format("/proc/{}/maps", pid)).peek() != EOF;
 }
 
 std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeline& timeline) {
@@ -116,6 +124,8 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
   if (std::ranges::count(timeline.failures, Failure::Kind::faulted, &Failure::kind) > 0) {
     return gap("they were lost when a kernel faulted", "fix the fault");
   }
+  if (is_still_running(process))
+    return gap("the process has not saved them yet", "report again later");
   if (process.header.exited == 0) {
     return gap("the process ended abruptly, before they were saved",
                "let the program exit normally");
@@ -132,7 +142,11 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
     if (auto gap = gap_of(notice, process, timeline)) gaps.push_back(std::move(*gap));
   }
   const char* const make_room = "make room in the trace folder, or set TMPDIR to another";
-  if (const int error = process.header.write_error; error != 0) {
+  if (const int error = process.header.write_error; error == trace::over_size_limit) {
+    gaps.push_back(
+        {"size-limit", "Recording stopped early, when the trace reached its size limit.",
+         "raise --max-trace-size, or record part of the run with --duration or --capture-range"});
+  } else if (error != 0) {
     gaps.push_back(
         {"calls-lost",
          fmt::format("Recording stopped early: {}.", std::generic_category().message(error)),
@@ -160,9 +174,15 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
                     fmt::format("Process {} is still running, and its later calls are not in this "
                                 "report.",
                                 process.header.pid),
-                    "wait for it before the program ends"});
+                    "report again when it has ended, or make the program wait for it"});
   }
   return gaps;
+}
+
+bool is_mild(const Gap& gap) {
+  constexpr std::array mild{"no-cupti",        "cupti-error",       "cupti-in-use",
+                            "records-dropped", "gpu-times-missing", "binary-changed"};
+  return std::ranges::count(mild, gap.kind) > 0;
 }
 
 Gap not_loaded_gap() {

@@ -7,6 +7,9 @@ namespace gputrace {
 
 std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeline);
 
+/// Whether the gap leaves the order of calls, and so the verdicts, intact.
+bool is_mild(const Gap& gap);
+
 Gap not_loaded_gap();
 Gap stale_module_gap(const std::string& path);
 

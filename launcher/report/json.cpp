@@ -2,11 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "launcher/report/statistics.h"
+
 namespace gputrace {
 namespace {
-
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json convert(const Location& location) {
   return {{"file", or_null(location.file)},
@@ -26,13 +25,6 @@ Json convert(const Gap& gap) {
   return {{"kind", gap.kind}, {"message", gap.message}, {"remedy", gap.remedy}};
 }
 
-Json convert(const std::optional<Split>& split) {
-  Json parts;
-  if (!split) return parts;
-  for (const PartName& name : all_parts) parts[std::string(name.key) + "_ms"] = (*split)[name.part];
-  return parts;
-}
-
 Json convert(const Conditions& conditions) {
   const auto if_known = [&](const Json& value) { return conditions.samples > 0 ? value : Json(); };
   return {{"known", conditions.samples > 0},
@@ -43,25 +35,9 @@ Json convert(const Conditions& conditions) {
           {"highest_sm_mhz", if_known(conditions.highest_sm_mhz)}};
 }
 
-Json convert(const RangeSummary& range) {
-  return {{"name", range.name},
-          {"count", range.count},
-          {"host_total_ms", range.host_total_ms},
-          {"gpu_total_ms", or_null(range.gpu_total_ms)},
-          {"gpu_median_ms", or_null(range.gpu_median_ms)}};
-}
-
-Json convert(const Finding& finding) {
-  return with_times({{"rule", finding.rule},
-                     {"severity", name_of(finding.severity)},
-                     {"count", finding.count},
-                     {"title", finding.explanation.title},
-                     {"message", finding.explanation.message},
-                     {"fix", finding.explanation.fix},
-                     {"printed", or_null(finding.printed)},
-                     {"split", convert(finding.explanation.split)},
-                     {"location", convert(finding.location)}},
-                    finding.times);
+Json convert(const RankTimes& rank) {
+  return with_times({{"rank", rank.rank}, {"host", rank.host}, {"count", rank.count}},
+                    rank.medians);
 }
 
 Json convert(const std::optional<Spread>& spread) {
@@ -78,53 +54,97 @@ Json convert(const std::optional<Distribution>& distribution) {
           {"later", convert(distribution->later)}};
 }
 
-Json convert(const TimerSummary& timer) {
-  return with_times(
-      {{"kind", name_of(timer.kind)},
-       {"count", timer.count},
-       {"verdict", timer.verdict},
-       {"name", or_null(timer.name)},
-       {"printed", or_null(timer.printed)},
-       {"split", convert(timer.split)},
-       {"first_split", convert(timer.first_split)},
-       {"start", convert(timer.start)},
-       {"location", convert(timer.stop)},
-       {"distribution",
-        {{"reported", convert(timer.reported)}, {"gpu_busy", convert(timer.gpu_busy)}}}},
-      timer.times);
-}
-
 Json convert(const WorkSummary& work) {
-  return {{"name", work.name},           {"count", work.count},   {"total_ms", work.total_ms},
-          {"median_ms", work.median_ms}, {"min_ms", work.min_ms}, {"max_ms", work.max_ms}};
+  const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
+  return {{"name", work.name},          {"count", spread.count}, {"total_ms", spread.total()},
+          {"median_ms", spread.median}, {"min_ms", spread.min},  {"max_ms", spread.max}};
 }
 
-template <class Item>
-Json convert(const std::vector<Item>& items) {
+Json convert(const RangeSummary& range) {
+  const std::optional<Spread> gpu = gpu_spread_of(range);
+  return {{"name", range.name},
+          {"count", range.lengths.size()},
+          {"host_total_ms", spread_of(milliseconds_of(range.lengths)).value_or(Spread{}).total()},
+          {"gpu_total_ms", gpu ? Json(gpu->total()) : Json()},
+          {"gpu_median_ms", gpu ? Json(gpu->median) : Json()}};
+}
+
+Json convert(const Finding& finding, const Report& report);
+Json convert(const TimerSummary& timer, const Report& report);
+
+template <class Item, class... Context>
+Json convert(const std::vector<Item>& items, const Context&... context) {
   Json array = Json::array();
-  for (const Item& item : items) array.push_back(convert(item));
+  for (const Item& item : items) array.push_back(convert(item, context...));
   return array;
+}
+
+Json convert(const Finding& finding, const Report& report) {
+  return with_times({{"rule", finding.rule},
+                     {"severity", name_of(finding.severity)},
+                     {"count", finding.count},
+                     {"title", finding.explanation.title},
+                     {"message", finding.explanation.message},
+                     {"fix", finding.explanation.fix},
+                     {"printed", or_null(finding.printed)},
+                     {"split", json_of(finding.explanation.split)},
+                     {"location", convert(finding.location)},
+                     {"ranks", convert(ranks_of(report, finding.runs, finding.processes))}},
+                    medians_of(finding.runs));
+}
+
+Json convert(const TimerSummary& timer, const Report& report) {
+  const auto distribution = [&](Time time) {
+    return convert(distribution_of(values_of(timer.runs, time)));
+  };
+  return with_times({{"kind", name_of(timer.kind)},
+                     {"count", timer.runs.size()},
+                     {"verdict", timer.verdict},
+                     {"name", or_null(timer.name)},
+                     {"printed", or_null(timer.printed)},
+                     {"split", json_of(timer.split)},
+                     {"first_split", json_of(timer.first_split)},
+                     {"start", convert(timer.start)},
+                     {"location", convert(timer.stop)},
+                     {"ranks", convert(ranks_of(report, timer.runs))},
+                     {"distribution",
+                      {{"reported", distribution(&Times::reported_ms)},
+                       {"gpu_busy", distribution(&Times::gpu_busy_ms)}}}},
+                    medians_of(timer.runs));
 }
 
 }  // namespace
 
-std::string json_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string json_report(const Report& report) {
-  const Json json{{"schema", 1},
-                  {"complete", report.gaps.empty()},
-                  {"gaps", convert(report.gaps)},
-                  {"used_gpu", report.used_gpu},
-                  {"order_only", report.order_only},
-                  {"findings", convert(report.findings)},
-                  {"timers", convert(report.timers)},
-                  {"kernels", convert(report.kernels)},
-                  {"copies", convert(report.copies)},
-                  {"ranges", convert(report.ranges)},
-                  {"conditions", convert(report.conditions)}};
-  return json_text(json);
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json json_of(const std::optional<Split>& split) {
+  Json parts;
+  if (!split) return parts;
+  for (const PartName& name : all_parts) parts[std::string(name.key) + "_ms"] = (*split)[name.part];
+  return parts;
 }
+
+Json json_of(const Report& report) {
+  return {{"schema", 1},
+          {"complete", report.gaps.empty()},
+          {"gaps", convert(report.gaps)},
+          {"used_gpu", report.used_gpu},
+          {"order_only", report.order_only},
+          {"partial", report.is_partial},
+          {"findings", convert(report.findings, report)},
+          {"suppressed", report.suppressed.size()},
+          {"timers", convert(report.timers, report)},
+          {"kernels", convert(report.kernels)},
+          {"copies", convert(report.copies)},
+          {"ranges", convert(report.ranges)},
+          {"conditions", convert(report.conditions)}};
+}
+
+std::string json_report(const Report& report) { return json_text(json_of(report)); }
 
 }  // namespace gputrace

@@ -23,7 +23,9 @@ void Page::line(const Cell& lead, const Cell& text) {
   paragraph(lead, {shorten(printable(text.text), width - width_of(lead.text)), text.style});
 }
 
-void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_end) {
+void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_end,
+                 const std::string& footer) {
+  if (rows.size() == 1) return;
   constexpr std::size_t gutter = 2;
   std::vector<std::size_t> widths(alignment.size());
   for (Row& row : rows) {
@@ -48,6 +50,8 @@ void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_e
     }
     blank_line();
   }
+  if (!footer.empty()) paragraph({}, {footer});
+  blank_line();
 }
 
 void Page::put(std::string_view text, fmt::text_style style) {

@@ -25,8 +25,10 @@ class Page {
   /// The same, but cuts the text to one line.
   void line(const Cell& lead, const Cell& text);
   /// The first row is the heading. `alignment` has '<' or '>' for each column. The first column is
-  /// cut to fit, at its start if `keeps_end`.
-  void table(std::vector<Row> rows, std::string_view alignment, bool keeps_end);
+  /// cut to fit, at its start if `keeps_end`. The footer and a blank line follow. A table that has
+  /// only its heading is left out.
+  void table(std::vector<Row> rows, std::string_view alignment, bool keeps_end,
+             const std::string& footer = {});
   void blank_line() { text_ += '\n'; }
 
   [[nodiscard]] const std::string& text() const { return text_; }

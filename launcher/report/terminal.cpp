@@ -1,12 +1,15 @@
 #include "launcher/report/terminal.h"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/trim.hpp>
 
 #include <algorithm>
 #include <utility>
 
 #include "launcher/report/page.h"
+#include "launcher/report/statistics.h"
 #include "launcher/report/text.h"
+#include "launcher/report/verdict_line.h"
 #include "launcher/rules/words.h"
 
 namespace gputrace {
@@ -47,21 +50,44 @@ void add_split(Page& page, const Split& split) {
   std::string_view label = "split";
   for (const PartName& name : parts) {
     const double share = split[name.part] / split.total();
-    if (share < 0.005) break;
+    if (!(share >= 0.005)) break;
     detail(
         page, std::exchange(label, ""),
         fmt::format("{:>4.0f}% {:>12}  {}", 100 * share, duration(split[name.part]), name.words));
   }
 }
 
-void add_finding(Page& page, const Finding& finding) {
+/// "0-3, 7".
+std::string list_of(const std::vector<RankTimes>& ranks) {
+  std::vector<std::string> parts;
+  for (auto first = ranks.begin(); first != ranks.end();) {
+    auto last = first;
+    while (last + 1 != ranks.end() && (last + 1)->rank - last->rank <= 1) ++last;
+    parts.push_back(first->rank == last->rank ? std::to_string(first->rank)
+                                              : fmt::format("{}-{}", first->rank, last->rank));
+    first = last + 1;
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// "1.2 ms (rank 1) to 1.9 ms (rank 3)", or nothing if fewer than two ranks have that time.
+std::string spread_across(std::vector<RankTimes> ranks, Time time) {
+  std::erase_if(ranks, [&](const RankTimes& rank) { return !(rank.medians.*time); });
+  if (ranks.size() < 2) return {};
+  const auto ms_of = [&](const RankTimes& rank) { return (rank.medians.*time).value_or(0); };
+  const auto [least, most] = std::ranges::minmax(ranks, {}, ms_of);
+  return fmt::format("{} (rank {}) to {} (rank {})", duration(ms_of(least)), least.rank,
+                     duration(ms_of(most)), most.rank);
+}
+
+void add_finding(Page& page, const Report& report, const Finding& finding) {
   page.paragraph({fmt::format("{}: ", name_of(finding.severity)), style_of(finding.severity)},
                  {fmt::format("{}: {} [{}]", finding.location.label(), finding.explanation.title,
                               finding.rule),
                   fmt::emphasis::bold});
-  if (!finding.source.empty()) {
+  if (!finding.excerpt.empty()) {
     page.line({fmt::format("   {} | ", finding.location.line), fmt::emphasis::faint},
-              {finding.source});
+              {boost::trim_copy(finding.excerpt.back())});
   }
   page.paragraph({"   "}, {finding.explanation.message});
   if (finding.timer_runs > 1) {
@@ -69,111 +95,118 @@ void add_finding(Page& page, const Finding& finding) {
   } else if (finding.count > 1) {
     detail(page, "seen", counted(finding.count, "time"));
   }
+  const std::vector<RankTimes> ranks = ranks_of(report, finding.runs, finding.processes);
+  if (!ranks.empty()) detail(page, "ranks", list_of(ranks));
   if (!finding.printed.empty()) page.line(lead_of("printed"), {finding.printed});
-  if (const auto reported = finding.times.reported_ms) detail(page, "timer", duration(*reported));
-  if (const double busy = finding.times.gpu_busy_ms.value_or(0); busy > 0) {
-    detail(page, "GPU ran", gpu_ran(finding, busy));
-  }
+
+  const auto add_time = [&](std::string_view label, const std::string& text, Time time) {
+    detail(page, label, text);
+    if (const std::string spread = spread_across(ranks, time); !spread.empty())
+      detail(page, "", spread);
+  };
+  const Times times = medians_of(finding.runs);
+  if (times.reported_ms) add_time("timer", duration(*times.reported_ms), &Times::reported_ms);
+  if (const double busy = times.gpu_busy_ms.value_or(0); busy > 0)
+    add_time("GPU ran", gpu_ran(finding, busy), &Times::gpu_busy_ms);
   if (finding.explanation.split) add_split(page, *finding.explanation.split);
   detail(page, "fix", finding.explanation.fix);
   page.blank_line();
 }
 
-std::string label_of(const TimerSummary& timer) {
-  const bool is_range = timer.start.line > 0 && timer.start.file == timer.stop.file &&
-                        timer.start.line < timer.stop.line;
-  const std::string place =
-      is_range ? fmt::format("{}-{}", timer.start.label(), timer.stop.line) : timer.stop.label();
-  return timer.name.empty()
-             ? place
-             : fmt::format("{} ({})", place, shorten(printable(timer.name), widest_range_name));
+std::string title_of(const TimerSummary& timer) {
+  return timer.name.empty() ? label_of(timer)
+                            : fmt::format("{} ({})", label_of(timer),
+                                          shorten(printable(timer.name), widest_range_name));
 }
 
-std::string or_unknown(std::optional<double> ms) { return ms ? duration(*ms) : "unknown"; }
-
-/// Ends a table.
-void add_rest(Page& page, std::size_t hidden, std::string_view noun) {
-  if (hidden > 0)
-    page.paragraph({}, {fmt::format("and {}, which --json lists", counted(hidden, noun))});
-  page.blank_line();
+std::string rest_of(std::size_t all, std::string_view noun) {
+  return all > most_work_rows
+             ? fmt::format("and {}, which --json lists", counted(all - most_work_rows, noun))
+             : "";
 }
 
 void add_timers(Page& page, const Report& report) {
-  if (report.timers.empty()) return;
   std::vector<Page::Row> rows{
       {{"Timer"}, {"Kind"}, {"Runs"}, {"Program says"}, {"GPU busy"}, {"Verdict"}}};
   for (const TimerSummary& timer : report.timers) {
-    const auto& [reported, busy, span] = timer.times;
-    rows.push_back({{label_of(timer)},
+    const auto [reported, busy, span] = medians_of(timer.runs);
+    rows.push_back({{title_of(timer)},
                     {timer.kind == TimerKind::host_clock ? "host" : "event"},
-                    {std::to_string(timer.count)},
+                    {std::to_string(timer.runs.size())},
                     {reported ? duration(*reported) : "no value"},
-                    {or_unknown(busy)},
+                    {busy ? duration(*busy) : "unknown"},
                     {timer.verdict, timer.verdict == verdict_ok ? bold(fmt::terminal_color::green)
                                                                 : style_of(timer.severity)}});
   }
   page.table(std::move(rows), "<<>>><", true);
-  page.blank_line();
 }
 
 void add_distributions(Page& page, const Report& report) {
-  std::vector<Page::Row> rows{
+  std::vector<Page::Row> by_run{
       {{"GPU busy, by run"}, {"Mean"}, {"First"}, {"Later: min"}, {"max"}, {"std dev"}}};
+  std::vector<Page::Row> by_rank{{{"GPU busy, by rank"}, {"Ranks"}, {"Medians"}}};
   for (const TimerSummary& timer : report.timers) {
-    const auto [first, mean, later] = timer.gpu_busy.value_or(Distribution{});
-    if (!later || !later->deviation) continue;
-    rows.push_back({{label_of(timer)},
-                    {duration(mean)},
-                    {duration(first)},
-                    {duration(later->min)},
-                    {duration(later->max)},
-                    {duration(*later->deviation)}});
+    const std::vector<RankTimes> ranks = ranks_of(report, timer.runs);
+    if (const std::string spread = spread_across(ranks, &Times::gpu_busy_ms); !spread.empty()) {
+      by_rank.push_back({{title_of(timer)}, {std::to_string(ranks.size())}, {spread}});
+    }
+    const auto [first, mean, later] =
+        distribution_of(values_of(timer.runs, &Times::gpu_busy_ms)).value_or(Distribution{});
+    if (!later || !later->deviation || timer.runs.size() <= ranks.size()) continue;
+    by_run.push_back({{title_of(timer)},
+                      {duration(mean)},
+                      {duration(first)},
+                      {duration(later->min)},
+                      {duration(later->max)},
+                      {duration(*later->deviation)}});
   }
-  if (rows.size() == 1) return;
-  page.table(std::move(rows), "<>>>>>", true);
-  page.blank_line();
+  page.table(std::move(by_run), "<>>>>>", true);
+  page.table(std::move(by_rank), "<><", true);
 }
 
 void add_work(Page& page, const Report& report) {
-  if (report.kernels.empty() && report.copies.empty()) return;
   std::vector<Page::Row> rows{
       {{"Kernel or copy"}, {"Calls"}, {"Total"}, {"Median"}, {"Min"}, {"Max"}}};
-  const std::size_t shown = std::min(report.kernels.size(), most_work_rows);
-  for (const auto part : {std::span(report.kernels).first(shown), std::span(report.copies)}) {
+  for (const auto part :
+       {std::span(report.kernels).first(std::min(report.kernels.size(), most_work_rows)),
+        std::span(report.copies)}) {
     for (const WorkSummary& work : part) {
+      const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
       rows.push_back({{work.name},
-                      {std::to_string(work.count)},
-                      {duration(work.total_ms)},
-                      {duration(work.median_ms)},
-                      {duration(work.min_ms)},
-                      {duration(work.max_ms)}});
+                      {std::to_string(spread.count)},
+                      {duration(spread.total())},
+                      {duration(spread.median)},
+                      {duration(spread.min)},
+                      {duration(spread.max)}});
     }
   }
-  page.table(std::move(rows), "<>>>>>", false);
-  add_rest(page, report.kernels.size() - shown, "more kernel");
+  page.table(std::move(rows), "<>>>>>", false, rest_of(report.kernels.size(), "more kernel"));
 }
 
 void add_ranges(Page& page, const Report& report) {
-  if (report.ranges.empty()) return;
   std::vector<Page::Row> rows{
       {{"NVTX range"}, {"Calls"}, {"Host total"}, {"GPU total"}, {"GPU median"}}};
-  const std::size_t shown = std::min(report.ranges.size(), most_work_rows);
-  for (const RangeSummary& range : std::span(report.ranges).first(shown)) {
+  for (const RangeSummary& range :
+       std::span(report.ranges).first(std::min(report.ranges.size(), most_work_rows))) {
+    const Spread host = spread_of(milliseconds_of(range.lengths)).value_or(Spread{});
+    const std::optional<Spread> gpu = gpu_spread_of(range);
     rows.push_back({{range.name},
-                    {std::to_string(range.count)},
-                    {duration(range.host_total_ms)},
-                    {or_unknown(range.gpu_total_ms)},
-                    {or_unknown(range.gpu_median_ms)}});
+                    {std::to_string(host.count)},
+                    {duration(host.total())},
+                    {gpu ? duration(gpu->total()) : "unknown"},
+                    {gpu ? duration(gpu->median) : "unknown"}});
   }
-  page.table(std::move(rows), "<>>>>", false);
-  add_rest(page, report.ranges.size() - shown, "more range");
+  page.table(std::move(rows), "<>>>>", false, rest_of(report.ranges.size(), "more range"));
 }
 
-void add_conditions(Page& page, const Report& report) {
-  if (report.timers.empty() || report.conditions.samples > 0) return;
-  page.paragraph({}, {fmt::format("Throttling and other users of the GPU are unknown: {}.",
-                                  report.conditions.unknown_because),
-                      fmt::emphasis::faint});
+void add_footnotes(Page& page, const Report& report) {
+  const auto add = [&](const std::string& text) {
+    page.paragraph({}, {text, fmt::emphasis::faint});
+  };
+  if (std::ranges::any_of(report.timers, [](const auto& timer) { return timer.stop.line == 0; }))
+    add("Build with -g to see source lines in place of offsets.");
+  if (!report.timers.empty() && report.conditions.samples == 0)
+    add(fmt::format("Throttling and sharing are unknown: {}.", report.conditions.unknown_because));
 }
 
 void add_gaps(Page& page, const Report& report) {
@@ -183,38 +216,14 @@ void add_gaps(Page& page, const Report& report) {
     detail(page, "remedy", gap.remedy);
     page.blank_line();
   }
-  if (std::ranges::any_of(report.timers, [](const auto& timer) { return timer.stop.line == 0; })) {
-    page.paragraph({}, {"Build with -g to see source lines in place of offsets."});
-  }
 }
 
-Page::Cell verdict_of(const Report& report) {
-  const std::size_t all = report.timers.size();
-  std::vector<std::string> parts;
-  const auto add = [&](std::ptrdiff_t count, std::string_view what) {
-    if (count == 0) return;
-    const std::string of_all = parts.empty() ? fmt::format(" of {}", counted(all, "timer")) : "";
-    parts.push_back(fmt::format("{}{} {} {}", count, of_all, count == 1 ? "is" : "are", what));
-  };
-  const auto errors = std::ranges::count(report.timers, Severity::error, &TimerSummary::severity);
-  add(errors, "wrong");
-  add(std::ranges::count(report.timers, Severity::warning, &TimerSummary::severity), "suspect");
-  add(std::ranges::count(report.timers, verdict_unverified, &TimerSummary::verdict), "unverified");
-
-  fmt::text_style style = style_of(errors > 0 ? Severity::error : Severity::warning);
-  if (all == 0) {
-    if (report.gaps.empty()) style = {};
-    parts.emplace_back(report.used_gpu ? "no GPU timer was found" : "no GPU use was seen");
-  } else if (parts.empty()) {
-    if (report.gaps.empty()) style = bold(fmt::terminal_color::green);
-    parts.push_back(all == 1 ? "the timer is right" : fmt::format("all {} timers are right", all));
-    if (!report.gaps.empty()) parts.back() += " as far as was seen";
-  }
-  std::string text = fmt::format("{}", fmt::join(parts, ", "));
-  if (report.order_only && all > 0) text += " (by order alone)";
-  if (!report.gaps.empty())
-    text += fmt::format("; the report has {}", counted(report.gaps.size(), "gap"));
-  return {text, style};
+void add_verdict(Page& page, const Report& report) {
+  const auto [text, mood] = verdict_of(report);
+  const std::array styles{fmt::text_style(), bold(fmt::terminal_color::green),
+                          style_of(Severity::warning), style_of(Severity::error)};
+  page.paragraph({"gputrace: ", fmt::emphasis::bold},
+                 {text, styles.at(static_cast<std::size_t>(mood))});
 }
 
 }  // namespace
@@ -222,14 +231,24 @@ Page::Cell verdict_of(const Report& report) {
 std::string terminal_report(const Report& report, bool in_colour) {
   Page page(in_colour);
   if (report.used_gpu || !report.gaps.empty()) page.blank_line();
-  for (const Finding& finding : report.findings) add_finding(page, finding);
+  for (const Finding& finding : report.findings) add_finding(page, report, finding);
   add_timers(page, report);
   add_distributions(page, report);
   add_work(page, report);
   add_ranges(page, report);
   add_gaps(page, report);
-  add_conditions(page, report);
-  page.paragraph({"gputrace: ", fmt::emphasis::bold}, verdict_of(report));
+  add_footnotes(page, report);
+  add_verdict(page, report);
+  return page.text();
+}
+
+std::string quiet_report(const Report& report, bool in_colour) {
+  Page page(in_colour);
+  for (const Finding& finding : report.findings) {
+    if (finding.severity > Severity::note) add_finding(page, report, finding);
+  }
+  add_gaps(page, report);
+  if (!page.text().empty() || report.timers.empty()) add_verdict(page, report);
   return page.text();
 }
 

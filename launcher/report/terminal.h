@@ -8,4 +8,7 @@ namespace gputrace {
 /// No line is wider than 100 columns.
 std::string terminal_report(const Report& report, bool in_colour);
 
+/// Only errors, warnings and gaps. It is empty if timers were checked and there are none.
+std::string quiet_report(const Report& report, bool in_colour);
+
 }  // namespace gputrace

@@ -23,9 +23,11 @@ bool is_the_users_own(const Leak& leak) {
 
 std::vector<Remark> remarks(const Evidence& evidence) {
   std::map<std::string, Leak> by_site;
+  std::map<std::string, std::set<std::uint32_t>> processes;
   for (const Timeline* timeline : evidence.timelines) {
     for (const Leak& leak : timeline->leaks) {
       if (!timeline->has_ended || !is_the_users_own(leak)) continue;
+      processes[leak.stack->site().key()].insert(timeline->process);
       Leak& total = by_site[leak.stack->site().key()];
       total = {leak.stack, leak.api, total.unreleased + leak.unreleased,
                std::max(total.lost, leak.lost)};
@@ -40,7 +42,8 @@ std::vector<Remark> remarks(const Evidence& evidence) {
          {"events are created and never released",
           "Each new event takes the place of the last, which keeps its memory until the program "
           "ends.",
-          fmt::format("call {} on each event after its last use", words_for(leak).release_event)}});
+          fmt::format("call {} on each event after its last use", words_for(leak).release_event)},
+         processes[site]});
   }
   return found;
 }

@@ -78,6 +78,7 @@ std::vector<Remark> remarks(const Evidence& evidence) {
       const auto [entry, is_new] = by_site.try_emplace({site.key(), failure.status}, found.size());
       if (is_new) found.push_back({&site, 0, describe(failure, site)});
       ++found[entry->second].count;
+      found[entry->second].processes.insert(timeline->process);
     }
   }
   return found;

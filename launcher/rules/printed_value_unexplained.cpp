@@ -30,6 +30,11 @@ std::vector<Remark> remarks(const Evidence& evidence) {
     return std::ranges::any_of(timer.runs, [](const Run& run) { return !run.reported_ms; });
   };
   if (evidence.timers.empty() || std::ranges::any_of(evidence.timers, has_no_value)) return {};
+  // Nor is one after a run of which only part was recorded.
+  if (std::ranges::any_of(evidence.timelines, [](const Timeline* timeline) {
+        return !timeline->windows.empty() || timeline->lacks_calls;
+      }))
+    return {};
   std::vector<Remark> found;
   for (const Stray& stray : evidence.strays.first(std::min(evidence.strays.size(), most_remarks))) {
     found.push_back(

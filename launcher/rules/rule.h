@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,8 @@ struct Remark {
   const Location* location = nullptr;
   std::size_t count = 0;
   Explanation explanation;
+  /// Those in which it happened, if that is known.
+  std::set<std::uint32_t> processes;
 };
 
 struct Evidence {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <utility>
 
 #include "launcher/run/spool.h"
 #include "trace/environment.h"
@@ -45,13 +46,18 @@ Redirections Capture::start() {
   return redirections;
 }
 
-void Capture::finish() const {
+void Capture::finish() {
   for (const Relay& relay : relays_) relay.catch_up();
+  read_files();
+}
+
+void Capture::read_files() {
   constexpr auto part = static_cast<off_t>(Spool::part_size);
-  for (const auto [descriptor, start] : files_) {
+  for (auto& [descriptor, start, read_until] : files_) {
     std::ifstream file("/proc/self/fd/" + std::to_string(descriptor),
                        std::ios::binary | std::ios::ate);
     const off_t end = file.tellg();
+    if (std::exchange(read_until, end) == end) continue;
     Spool spool;
     std::string buffer(Spool::part_size, '\0');
     for (const off_t offset : {start, std::max(start + part, end - part)}) {

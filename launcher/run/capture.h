@@ -19,14 +19,17 @@ class Capture {
   explicit Capture(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   Redirections start();
+  /// Brings the copies of files up to date, for a report on a run that is still going.
+  void read_files();
   /// Call it once the program has ended.
-  void finish() const;
+  void finish();
 
  private:
-  /// A file needs no relay: it is read afterwards.
+  /// A file needs no relay: it can be read.
   struct File {
     int descriptor;
     off_t start;
+    off_t end = 0;
   };
 
   [[nodiscard]] std::filesystem::path spool_of(int descriptor) const;

@@ -20,7 +20,7 @@ void add_to(const char* variable, const std::string& entry, bool first) {
 
 }  // namespace
 
-void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupti) {
+void prepare_environment(const std::filesystem::path& trace_folder, const Recording& recording) {
   const auto folder =
       std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
   const std::string library = folder / environment::interposer_library;
@@ -40,7 +40,20 @@ void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupt
   add_to("ASAN_OPTIONS", "verify_asan_link_order=0", true);
   setenv(environment::nvtx_tool, library.c_str(), 0);
   setenv(environment::trace_dir, trace_folder.c_str(), 1);
-  if (no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
+  if (recording.no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
+  if (recording.is_quiet) setenv(environment::quiet, "1", 1);
+  if (recording.capture_range)
+    setenv(environment::capture_range, recording.capture_range->c_str(), 1);
+  if (recording.size_limit)
+    setenv(environment::size_limit, std::to_string(*recording.size_limit).c_str(), 1);
+  if (recording.delay || recording.duration) {
+    using namespace std::chrono;
+    const nanoseconds opens = steady_clock::now().time_since_epoch() + recording.delay.value_or(0s);
+    const nanoseconds closes =
+        recording.duration ? opens + *recording.duration : nanoseconds::max();
+    setenv(environment::window,
+           (std::to_string(opens.count()) + ' ' + std::to_string(closes.count())).c_str(), 1);
+  }
 }
 
 }  // namespace gputrace

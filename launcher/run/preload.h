@@ -1,12 +1,25 @@
 // Sets up the environment in which programs load the interposer.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <optional>
+#include <string>
 
 namespace gputrace {
 
+struct Recording {
+  bool no_cupti = false;
+  /// The interposer is to give no warnings while the program runs.
+  bool is_quiet = false;
+  std::optional<std::chrono::nanoseconds> delay;
+  std::optional<std::chrono::nanoseconds> duration;
+  std::optional<std::string> capture_range;
+  std::optional<std::uint64_t> size_limit;
+};
+
 /// Changes gputrace's own environment, which the program inherits. Throws if the library is
 /// missing.
-void prepare_environment(const std::filesystem::path& trace_folder, bool no_cupti);
+void prepare_environment(const std::filesystem::path& trace_folder, const Recording& recording);
 
 }  // namespace gputrace

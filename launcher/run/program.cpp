@@ -77,7 +77,8 @@ bool has_reached_program(const siginfo_t& signal, pid_t child) {
 
 }  // namespace
 
-Ending run_program(const std::vector<std::string>& command, const Redirections& redirections) {
+Ending run_program(const std::vector<std::string>& command, const Redirections& redirections,
+                   const std::function<void()>& now_and_then) {
   const sigset_t watched = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
                                    SIGALRM, SIGWINCH, SIGTSTP, SIGCONT});
   sigset_t inherited;
@@ -88,7 +89,10 @@ Ending run_program(const std::vector<std::string>& command, const Redirections& 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t signal{};
-    if (sigwaitinfo(&watched, &signal) < 0 || signal.si_signo == SIGCHLD) continue;
+    const timespec second{1, 0};
+    const bool has_come = sigtimedwait(&watched, &signal, &second) > 0;
+    if (!has_come) now_and_then();
+    if (!has_come || signal.si_signo == SIGCHLD) continue;
     if (!has_reached_program(signal, child)) kill(child, signal.si_signo);
     if (signal.si_signo == SIGTSTP) take_default_action(SIGTSTP);
   }

@@ -1,6 +1,7 @@
 // Runs the user's program as if gputrace were not between it and its parent.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,8 +24,9 @@ struct CannotStart : std::runtime_error {
 };
 
 /// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that
-/// it redirects to. Throws CannotStart.
-Ending run_program(const std::vector<std::string>& command, const Redirections& redirections);
+/// it redirects to. Calls `now_and_then` in each second without a signal. Throws CannotStart.
+Ending run_program(const std::vector<std::string>& command, const Redirections& redirections,
+                   const std::function<void()>& now_and_then);
 
 /// Ends gputrace in the same way.
 [[noreturn]] void end_like(Ending ending);

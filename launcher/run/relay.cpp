@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <utility>
 
@@ -24,6 +25,8 @@ constexpr std::size_t chunk_size = std::size_t{64} * 1024;
 constexpr std::size_t most_to_catch_up = std::size_t{2} << 20U;
 /// How soon a change of the terminal's size or modes is noticed while nothing is printed.
 constexpr int terminal_check_ms = 50;
+/// How stale the spool may be for a report on a run that is still going.
+constexpr int save_period_ms = 1000;
 
 void close_all_but(std::array<int, 3> kept) {
   std::ranges::sort(kept);
@@ -54,8 +57,10 @@ class RelayProcess {
     while (source >= 0 || control >= 0) {
       std::array<pollfd, 3> watched{
           {{source, POLLIN, 0}, {control, POLLIN, 0}, {destination, 0, 0}}};
-      poll(watched.data(), watched.size(), terminal && source >= 0 ? terminal_check_ms : -1);
+      poll(watched.data(), watched.size(),
+           terminal && source >= 0 ? terminal_check_ms : save_period_ms);
       pass_on();
+      save_now_and_then();
       if (watched[2].revents != 0) stop();
       if (watched[1].revents != 0) answer();
     }
@@ -75,6 +80,7 @@ class RelayProcess {
       terminal->keep_in_step();
     }
     spool_.add(bytes_);
+    has_news_ = has_news_ || !bytes_.empty();
     if (!write_all(destination, bytes_) || has_ended) stop();
     return static_cast<std::size_t>(std::max<ssize_t>(size, 0));
   }
@@ -84,6 +90,15 @@ class RelayProcess {
     if (source < 0) return;
     close(std::exchange(source, -1));
     close(std::exchange(destination, -1));
+  }
+
+  void save_now_and_then() {
+    const auto now = std::chrono::steady_clock::now();
+    if (!has_news_ || control < 0 || now - saved_at_ < std::chrono::milliseconds(save_period_ms))
+      return;
+    spool_.save(spool_file);
+    saved_at_ = now;
+    has_news_ = false;
   }
 
   void answer() {
@@ -100,6 +115,8 @@ class RelayProcess {
   std::array<char, chunk_size> buffer_{};
   std::string bytes_;
   Spool spool_;
+  bool has_news_ = false;
+  std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

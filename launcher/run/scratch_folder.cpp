@@ -1,19 +1,23 @@
 #include "launcher/run/scratch_folder.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
 namespace gputrace {
 
-ScratchFolder::ScratchFolder() {
+std::filesystem::path ScratchFolder::parent() {
   const char* const given = std::getenv("TMPDIR");
-  const auto parent =
-      std::filesystem::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
-  std::string name = parent / "gputrace-XXXXXX";
+  return std::filesystem::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = parent() / ("gputrace-" + std::to_string(getpid()) + "-XXXXXX");
   if (mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(),
-                            "cannot make a trace folder in " + parent.string() + " (set TMPDIR)");
+                            "cannot make a trace folder in " + parent().string() + " (set TMPDIR)");
   }
   path_ = name;
 }

@@ -14,6 +14,8 @@ class ScratchFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  static std::filesystem::path parent();
+
  private:
   std::filesystem::path path_;
 };

@@ -20,7 +20,10 @@ void Spool::save(const std::filesystem::path& file) const {
     head = head.substr(0, head.rfind('\n') + 1);
     tail.remove_prefix(std::min(tail.find('\n'), tail.size()));
   }
-  std::ofstream(file, std::ios::binary) << head << tail;
+  // A report may be reading the last one.
+  const std::string draft = file.string() + ".new";
+  std::ofstream(draft, std::ios::binary) << head << tail;
+  std::rename(draft.c_str(), file.c_str());
 }
 
 }  // namespace gputrace

@@ -90,6 +90,11 @@ void Ordering::complete(const Frontier& frontier, Nanos time) {
   }
 }
 
+void Ordering::complete_all(Nanos time) {
+  for (ContextId context = 0; context < contexts_.size(); ++context)
+    complete(awaited_by_context_wait(context), time);
+}
+
 Nanos Ordering::completed_at(Point point) const {
   const auto& completions = queues_[point.queue].completions;
   const auto found = std::ranges::lower_bound(completions, point.step, {}, &Completion::step);

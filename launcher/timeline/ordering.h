@@ -61,6 +61,7 @@ class Ordering {
 
   /// The host learns, at `time`, that `frontier` is complete.
   void complete(const Frontier& frontier, Nanos time);
+  void complete_all(Nanos time);
   /// When the host learnt that `point` was complete, or `never`.
   [[nodiscard]] Nanos completed_at(Point point) const;
   [[nodiscard]] bool is_complete(Point point) const;

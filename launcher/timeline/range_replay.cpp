@@ -23,6 +23,11 @@ void RangeReplay::open(const trace::ThreadCall& call) {
   }
 }
 
+void RangeReplay::forget_open_ranges() {
+  threads_.clear();
+  started_.clear();
+}
+
 void RangeReplay::close(const trace::ThreadCall& call) {
   Range* range = nullptr;
   if (std::vector<Range*>& pushed = threads_[call.tid].pushed; call.queue == 0 && !pushed.empty()) {

@@ -14,6 +14,8 @@ class RangeReplay {
 
   void open(const trace::ThreadCall& call);
   void close(const trace::ThreadCall& call);
+  /// They may have been closed unseen.
+  void forget_open_ranges();
 
  private:
   struct Thread {

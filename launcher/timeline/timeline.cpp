@@ -22,6 +22,17 @@ void add_overheads(const trace::Process& process, Timeline& timeline) {
   }
 }
 
+/// At a window's edges, events were recorded and kernels launched that the trace does not show.
+void drop_what_began_unseen(Timeline& timeline) {
+  timeline.unjoined_kernels = 0;
+  std::erase_if(timeline.readings, [&](const Reading& reading) {
+    return std::ranges::any_of(
+        std::array{reading.start.mark, reading.stop.mark}, [&](const Mark* mark) {
+          return mark == nullptr || timeline.is_interrupted(mark->placed, reading.time);
+        });
+  });
+}
+
 void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
   std::ranges::stable_sort(process.clock_reads, {}, &trace::ClockRead::time);
   timeline.clock_reads.reserve(process.clock_reads.size());
@@ -40,7 +51,8 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
-  timeline.has_ended = process.header.exited != 0 && !lost_records;
+  timeline.has_ended =
+      process.header.exited != 0 && !lost_records && !process.has(trace::NoticeKind::partial);
   timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
 
   if (!std::ranges::is_sorted(process.calls, {}, &trace::Call::begin)) {
@@ -54,6 +66,10 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
     builder.begin(call);
     if (call.op == trace::Op::chore) {
       builder.add_chore(call, static_cast<trace::Chore>(call.count));
+    } else if (call.op == trace::Op::open_window) {
+      timeline.windows.push_back(call.begin);
+      timeline.ordering.complete_all(call.begin);
+      ranges.forget_open_ranges();
     } else if (call.op == trace::Op::open_range) {
       ranges.open(call);
     } else if (call.op == trace::Op::close_range) {
@@ -70,6 +86,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   join_activities(process, cuda.finish(), timeline);
   add_clock_reads(process, stacks, timeline);
   add_overheads(process, timeline);
+  if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
 }
 
 }  // namespace gputrace

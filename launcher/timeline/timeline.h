@@ -214,7 +214,11 @@ struct Timeline {
   /// In the order of time.
   std::vector<ClockRead> clock_reads;
   std::unordered_map<std::uint32_t, ThreadLife> threads;
+  /// Its position among the run's processes.
+  std::uint32_t process = 0;
   std::uint32_t main_thread = 0;
+  /// If only parts of the run were recorded, when each began.
+  std::vector<Nanos> windows;
 
   std::size_t unjoined_kernels = 0;
   /// GPU times were switched off.
@@ -229,6 +233,12 @@ struct Timeline {
   [[nodiscard]] std::span<const Activity> activities_of(const Work& piece) const {
     return std::span(activities).subspan(piece.first_activity, piece.activity_count);
   }
+  /// Whether calls may have been left out between two times.
+  [[nodiscard]] bool is_interrupted(Nanos start, Nanos stop) const {
+    const auto next = std::ranges::upper_bound(windows, start);
+    return next != windows.end() && *next <= stop;
+  }
+
   /// When the GPU finished it, if that is known.
   [[nodiscard]] std::optional<Nanos> end_of(const Work& piece) const {
     if (!piece.has_gpu_times) return std::nullopt;

@@ -78,7 +78,8 @@ class PairFinder {
     std::size_t depth = 0;
     // Only places read since this one was last read: an interval holds no other of its own kind.
     for (const ClockSite* start : history.recent) {
-      if (start != &site || (read.flags & clock_flag::follows_omitted) == 0) {
+      if ((start != &site || (read.flags & clock_flag::follows_omitted) == 0) &&
+          !timeline_.is_interrupted(start->last_read->time, read.time)) {
         add_sample(*start, site, read).adjacent += depth == 0 ? 1 : 0;
       }
       ++depth;
@@ -86,7 +87,9 @@ class PairFinder {
     }
     if (site.last_read == nullptr && site.is_direct) {
       for (const ClockSite* start : history.first) {
-        if (std::ranges::count(history.recent, start) == 0) add_sample(*start, site, read);
+        if (std::ranges::count(history.recent, start) == 0 &&
+            !timeline_.is_interrupted(start->last_read->time, read.time))
+          add_sample(*start, site, read);
       }
       if (history.first.size() < first_starts) history.first.push_back(&site);
     }

@@ -14,6 +14,8 @@ struct Spread {
   double max = 0;
   /// The sample standard deviation. Unknown for one value.
   std::optional<double> deviation;
+
+  [[nodiscard]] double total() const { return mean * static_cast<double>(count); }
 };
 
 /// Nothing for no values.

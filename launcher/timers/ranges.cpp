@@ -42,9 +42,9 @@ void measure_ranges(const Timeline& timeline, const WorkSums& sums,
       if (work.thread != range.thread && work.stack->site().is_user_code) foreign.push_back(i);
     }
     RangeTimes& times = ranges[*range.name];
-    times.host_ms.push_back(to_ms(range.end - range.begin));
+    times.lengths.push_back(range.end - range.begin);
     if (const auto coverage = sums.cover({range.first_work, range.last_work}, foreign))
-      times.busy_ms.push_back(to_ms(coverage->busy));
+      times.busy.push_back(coverage->busy);
   }
 }
 

@@ -12,9 +12,9 @@
 namespace gputrace {
 
 struct RangeTimes {
-  std::vector<double> host_ms;
+  std::vector<Nanos> lengths;
   /// Of those occurrences whose work all has GPU times.
-  std::vector<double> busy_ms;
+  std::vector<Nanos> busy;
 };
 
 /// Adds the closed ranges of one timeline, by name. A range's work is what its thread, or a

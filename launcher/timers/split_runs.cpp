@@ -9,36 +9,6 @@
 namespace gputrace {
 namespace {
 
-Part part_of(trace::Chore chore) {
-  switch (chore) {
-    case trace::Chore::context:
-      return Part::context;
-    case trace::Chore::module:
-      return Part::module_loading;
-    case trace::Chore::jit:
-      return Part::jit;
-    case trace::Chore::allocation:
-      return Part::allocation;
-    case trace::Chore::migration:
-      return Part::migration;
-    case trace::Chore::stall:
-      return Part::gputrace;
-    case trace::Chore::none:
-      break;
-  }
-  return Part::host;
-}
-
-/// An event pair's time is the device's. It ends when the stop event fires.
-Interval window_of(const Run& run) {
-  if (run.host) return {run.start_time, run.stop_time};
-  const auto length = static_cast<Nanos>(run.reported_ms.value_or(0) * 1e6);
-  const Nanos end = run.truth.missed.all > 0
-                        ? run.start_time + length
-                        : std::max({run.stop_time, run.truth.last_end, run.start_time + length});
-  return {end - length, end};
-}
-
 class Splitter {
  public:
   explicit Splitter(const Timeline& timeline) : timeline_(timeline) {
@@ -141,6 +111,37 @@ class Splitter {
 };
 
 }  // namespace
+
+Part part_of(trace::Chore chore) {
+  switch (chore) {
+    case trace::Chore::context:
+      return Part::context;
+    case trace::Chore::module:
+      return Part::module_loading;
+    case trace::Chore::jit:
+      return Part::jit;
+    case trace::Chore::allocation:
+      return Part::allocation;
+    case trace::Chore::migration:
+      return Part::migration;
+    case trace::Chore::stall:
+      return Part::gputrace;
+    case trace::Chore::none:
+      break;
+  }
+  return Part::host;
+}
+
+Interval window_of(const Run& run) {
+  if (run.host) return {run.start_time, run.stop_time};
+  if (run.reported_ms.value_or(-1) < 0)
+    return {run.start_time, std::max(run.start_time, run.reading->time)};
+  const auto length = static_cast<Nanos>(run.reported_ms.value_or(0) * 1e6);
+  const Nanos end = run.truth.missed.all > 0
+                        ? run.start_time + length
+                        : std::max({run.stop_time, run.truth.last_end, run.start_time + length});
+  return {end - length, end};
+}
 
 void split_runs(const Timeline& timeline, std::vector<Run>& runs) {
   if (runs.empty()) return;

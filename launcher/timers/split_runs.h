@@ -3,9 +3,16 @@
 
 #include <vector>
 
+#include "launcher/timers/intervals.h"
 #include "launcher/timers/timer.h"
 
 namespace gputrace {
+
+Part part_of(trace::Chore chore);
+
+/// When the run measured. An event pair's time is the device's, and ends when the stop event fires.
+/// If the pair gave no time, it ends at the attempt to read it.
+Interval window_of(const Run& run);
 
 /// Sets `split` in those measured runs of one timeline that gave a value and have GPU times.
 void split_runs(const Timeline& timeline, std::vector<Run>& runs);

@@ -53,7 +53,8 @@ template <class Read>
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
   const Purpose purpose = clock == CLOCK_REALTIME ? Purpose::date_read : Purpose::clock_read;
-  if (recorder) stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
+  if (recorder.is_in_window())
+    stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
   const std::int64_t value = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
   if (stack.id == 0 || value < 0) return;

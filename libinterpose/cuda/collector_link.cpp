@@ -67,6 +67,19 @@ void watch_managed_memory() {
   if (collector != nullptr && collector_pid == getpid()) collector.load()->watch_managed_memory();
 }
 
+void follow_window(const Recorder& recorder) {
+  static std::atomic<bool> is_paused = false;
+  const bool must_pause = !recorder.is_in_window();
+  if (is_paused == must_pause || collector == nullptr || collector_pid != getpid()) return;
+  is_paused = must_pause;
+  const trace::Nanos begin = now();
+  collector.load()->pause(must_pause);
+  recorder.write({.begin = begin,
+                  .end = now(),
+                  .op = trace::Op::chore,
+                  .count = static_cast<std::uint32_t>(trace::Chore::stall)});
+}
+
 void drain_collector() {
   const trace::Collector* const running = collector;
   // After a fault no work will end.

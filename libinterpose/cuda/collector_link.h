@@ -10,6 +10,9 @@ void start_collector(Recorder& recorder);
 
 void watch_managed_memory();
 
+/// Pauses the collector outside the window, and resumes it inside.
+void follow_window(const Recorder& recorder);
+
 /// Lets running work end, for at most two seconds, and saves its times. Only for a context or a
 /// process that is ending: anywhere else a wait would hide the very bug that is looked for.
 void drain_collector();

@@ -13,6 +13,7 @@
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/unwind.h"
 #include "trace/cuda_status.h"
+#include "trace/environment.h"
 
 namespace gputrace::interpose::cuda::early_warning {
 namespace {
@@ -80,7 +81,7 @@ Site* site_of(int status, const std::uintptr_t* return_slot) {
 }
 
 void warn(Site* site) {
-  if (site == nullptr || site->warned) return;
+  if (site == nullptr || site->warned || std::getenv(environment::quiet) != nullptr) return;
   site->warned = true;
   say(site->warning.data());
 }

@@ -12,6 +12,8 @@ using trace::Chore;
 
 enum class Meaning : std::uint8_t {
   start_driver,
+  start_profiler,
+  stop_profiler,
   get_proc_address,
   retain_primary,
   create_context,

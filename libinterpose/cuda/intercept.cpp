@@ -11,6 +11,7 @@
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/cuda/routing.h"
 #include "libinterpose/process.h"
+#include "libinterpose/window.h"
 #include "trace/cuda_status.h"
 
 namespace gputrace::interpose::cuda {
@@ -117,12 +118,19 @@ CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
 
 CUresult intercept(Invocation& invocation) {
   if (invocation.entry.is_cupti()) return share_cupti(invocation);
+  const Meaning meaning = invocation.entry.meaning;
+  if (meaning == Meaning::start_profiler || meaning == Meaning::stop_profiler)
+    window::set_profiler_running(meaning == Meaning::start_profiler);
   Recorder recorder;
   if (!recorder) {
     explain_missing_trace();
     return invocation.run(recorder);
   }
-  if (invocation.entry.submits()) take_cupti_if_free();
+  if (invocation.entry.submits() || meaning == Meaning::record_event ||
+      meaning == Meaning::start_profiler) {
+    take_cupti_if_free();
+    follow_window(recorder);
+  }
   const auto record_plain = [&](Op op, std::uint16_t flags = 0) {
     return record(invocation, plain(invocation, op, flags), recorder);
   };
@@ -130,7 +138,7 @@ CUresult intercept(Invocation& invocation) {
     return record(invocation, queued(invocation, op, flags), recorder);
   };
 
-  switch (invocation.entry.meaning) {
+  switch (meaning) {
     case Meaning::start_driver:
       return start_driver(invocation, recorder);
     case Meaning::get_proc_address:

@@ -10,7 +10,6 @@
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/process.h"
-#include "libinterpose/stack/python.h"
 #include "trace/environment.h"
 
 namespace gputrace::interpose::cuda {
@@ -52,9 +51,7 @@ CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
         blocking != nullptr && *blocking == '1') {
       recorder->writer.notice(trace::NoticeKind::launch_blocking);
     }
-    if (const char* const version = python::find_interpreter()) {
-      recorder->writer.notice(trace::NoticeKind::unknown_python, 0, version);
-    }
+    describe_process(recorder->writer);
   }
   if (result == CUDA_SUCCESS) start_collector(recorder);
   write_chore(Chore::stall, begin, invocation, recorder);

@@ -25,16 +25,20 @@ using Strings = char* const*;
 struct Setting {
   const char* name;
   /// Whether the variable is a colon-separated list, which must hold `value` among others.
-  bool is_list;
+  bool is_list = false;
   /// Empty if the child does not need it.
   std::array<char, PATH_MAX> value{};
 };
 
-constinit std::array<Setting, 5> settings{{{"LD_PRELOAD", true},
-                                           {"LD_LIBRARY_PATH", true},
-                                           {environment::trace_dir, false},
-                                           {environment::cupti, false},
-                                           {environment::nvtx_tool, false}}};
+constinit auto settings = std::to_array<Setting>({{"LD_PRELOAD", true},
+                                                  {"LD_LIBRARY_PATH", true},
+                                                  {environment::trace_dir},
+                                                  {environment::cupti},
+                                                  {environment::nvtx_tool},
+                                                  {environment::size_limit},
+                                                  {environment::window},
+                                                  {environment::capture_range},
+                                                  {environment::quiet}});
 
 using Execve = int(const char*, Strings, Strings);
 using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
@@ -53,7 +57,8 @@ void set(Setting& setting, std::string_view value) {
   real_execve.get();
   real_execvpe.get();
   if (std::getenv(environment::trace_dir) == nullptr) return;
-  auto& [preload, library_path, trace_dir, cupti, nvtx_tool] = settings;
+  Setting& preload = settings[0];
+  Setting& library_path = settings[1];
   const std::string_view path = own_path();
   if (path.find(' ') == std::string_view::npos) {
     set(preload, path);
@@ -61,8 +66,9 @@ void set(Setting& setting, std::string_view value) {
     set(preload, environment::interposer_library);
     set(library_path, path.substr(0, path.rfind('/')));
   }
-  for (Setting* setting : {&trace_dir, &cupti, &nvtx_tool}) {
-    if (const char* const value = std::getenv(setting->name)) set(*setting, value);
+  for (Setting& setting : settings) {
+    if (const char* const value = std::getenv(setting.name); value != nullptr && !setting.is_list)
+      set(setting, value);
   }
 }
 

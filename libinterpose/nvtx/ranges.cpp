@@ -13,8 +13,10 @@
 #include <string>
 
 #include "libinterpose/clocks/clock.h"
+#include "libinterpose/cuda/collector_link.h"
 #include "libinterpose/export.h"
 #include "libinterpose/recorder.h"
+#include "libinterpose/window.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -44,42 +46,56 @@ std::string text_of(const nvtxEventAttributes_t* range) {
                                                          : text_of(range->message.ascii);
 }
 
-template <class Name>
-void open_range(Name name, nvtxRangeId_t id) {
+/// Returns whether the range opens the window.
+bool open_range(const std::string& name, nvtxRangeId_t id) {
+  const bool opens_window = window::is_capture_range(name);
+  if (opens_window) window::enter_range();
   const Recorder recorder;
-  if (!recorder) return;
-  const trace::Id text = recorder->stacks.text_id(text_of(name), recorder->writer);
+  if (!recorder.is_in_window()) return opens_window;
+  if (opens_window) cuda::follow_window(recorder);
+  const trace::Id text = recorder->stacks.text_id(name, recorder->writer);
   const trace::Nanos time = now();
   recorder->writer.append(trace::Call{
       .begin = time, .end = time, .queue = id, .object = text, .op = trace::Op::open_range});
+  return opens_window;
 }
 
-void end(nvtxRangeId_t id) {
-  const Recorder recorder;
-  if (!recorder) return;
-  const trace::Nanos time = now();
-  recorder->writer.append(
-      trace::Call{.begin = time, .end = time, .queue = id, .op = trace::Op::close_range});
+void close_range(nvtxRangeId_t id, bool closes_window) {
+  if (const Recorder recorder; recorder.is_in_window()) {
+    const trace::Nanos time = now();
+    recorder->writer.append(
+        trace::Call{.begin = time, .end = time, .queue = id, .op = trace::Op::close_range});
+  }
+  if (closes_window) window::leave_range();
 }
+
+/// A bit for each of the thread's pushed ranges, the innermost lowest: whether it opened the
+/// window.
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::uint64_t openers = 0;
 
 template <class Name>
 int push(Name name) {
-  open_range(name, innermost);
+  openers = 2 * openers + (open_range(text_of(name), innermost) ? 1 : 0);
   return no_depth;
 }
 
 int pop() {
-  end(innermost);
+  close_range(innermost, openers % 2 == 1);
+  openers /= 2;
   return no_depth;
 }
 
 std::atomic<nvtxRangeId_t> last_id = 0;
 
+/// The program's id is twice the trace's, and odd if the range opened the window.
 template <class Name>
 nvtxRangeId_t start(Name name) {
   const nvtxRangeId_t id = ++last_id;
-  open_range(name, id);
-  return id;
+  return 2 * id + (open_range(text_of(name), id) ? 1 : 0);
+}
+
+void end(nvtxRangeId_t id) {
+  if (id / 2 != innermost) close_range(id / 2, id % 2 == 1);
 }
 
 template <class Name>

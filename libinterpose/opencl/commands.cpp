@@ -69,7 +69,8 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   const Entry& entry = invocation.entry;
   trace::Call call = describe(invocation);
   const QueueFacts queue = facts_of(call.queue);
-  const bool is_measured = queue.is_measured && call.op != Op::mark_queue;
+  const bool is_measured =
+      queue.is_measured && recorder.is_in_window() && call.op != Op::mark_queue;
   const bool is_blocking = (call.flags & flag::blocking) != 0;
 
   auto* const programs_event = reinterpret_cast<cl_event*>(invocation.word_or_zero(entry.event));

@@ -30,7 +30,7 @@ TEST_CASE("bad input gets one line and its own exit status") {
       {"gputrace", 2, "no program"},
       {"gputrace --json no/folder touch ran", 2, "cannot write no/folder"},
       {"gputrace --json tmp touch ran", 2, "cannot write tmp"},
-      {"gputrace report", 2, "one trace folder"},
+      {"gputrace report", 2, "one trace"},
       {"gputrace report missing", 2, "missing"},
       {"gputrace report tmp", 2, "no gputrace files"},
       {"TMPDIR=/missing gputrace touch ran", 125, "TMPDIR"},

@@ -143,6 +143,9 @@ Time fake_now() {
 CUresult cuInit(unsigned) {
   return std::getenv("FAKE_NO_DEVICE") != nullptr ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
+CUresult cuProfilerStart() { return CUDA_SUCCESS; }
+CUresult cuProfilerStop() { return CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
 #undef cuDeviceGetUuid
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice) {

@@ -9,8 +9,8 @@ using Strings = std::vector<std::string>;
 
 TEST_CASE("everything from the program's name on is the program's") {
   const Options options = parse_options({"--json", "out", "app", "--no-cupti", "--", "", "report"});
-  CHECK(options.json_file == "out");
-  CHECK_FALSE(options.no_cupti);
+  CHECK(options.files.at(Format::json) == "out");
+  CHECK_FALSE(options.recording.no_cupti);
   CHECK(options.operands == Strings{"app", "--no-cupti", "--", "", "report"});
 }
 
@@ -24,7 +24,7 @@ TEST_CASE("report takes options on either side of its folder") {
                                                  Strings{"report", "dir", "--json", "out"},
                                                  Strings{"--json", "out", "report", "--", "dir"}));
   CHECK(options.action == Options::Action::report);
-  CHECK(options.json_file == "out");
+  CHECK(options.files.at(Format::json) == "out");
   CHECK(options.operands == Strings{"dir"});
 }
 

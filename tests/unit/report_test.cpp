@@ -13,21 +13,22 @@ namespace {
 Report report_with(const std::string& name) {
   const Location place{.file = "/src/" + name, .line = 42, .function = name};
   return {.used_gpu = true,
+          .processes = {{}},
           .gaps = {{"kind", name, name}},
           .findings = {{.rule = "event-not-ready",
                         .severity = Severity::error,
                         .count = 1,
                         .explanation = {"title", name, name},
                         .location = place,
-                        .source = name,
-                        .times = {.gpu_busy_ms = 20},
-                        .main_work = name}},
-          .timers = {{.count = 1'000'000,
-                      .verdict = "event-not-synchronized",
+                        .excerpt = {name},
+                        .main_work = name,
+                        .runs = {{.times = {.gpu_busy_ms = 20}}}}},
+          .timers = {{.verdict = "event-not-synchronized",
                       .severity = Severity::warning,
                       .start = place,
-                      .stop = place}},
-          .kernels = {{.name = name, .count = 1, .total_ms = 123'456'789}}};
+                      .stop = place,
+                      .runs = std::vector<Measurement>(100'000)}},
+          .kernels = {{.name = name, .lengths = {123'456'789'000'000}}}};
 }
 
 TEST_CASE("the terminal report fits 100 columns, and holds no control characters") {

@@ -1,0 +1,16 @@
+// What each command does. All may throw UsageError, and all but the first return an exit status.
+#pragma once
+
+#include "launcher/cli/options.h"
+#include "launcher/run/program.h"
+
+namespace gputrace {
+
+Ending run_command(const Options& options);
+int report_command(const Options& options);
+int compare_command(const Options& options);
+int clocks_command(const Options& options);
+int explain_command(const Options& options);
+int doctor_command();
+
+}  // namespace gputrace

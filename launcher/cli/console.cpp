@@ -1,0 +1,45 @@
+#include "launcher/cli/console.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+
+#include "launcher/report/text.h"
+#include "launcher/run/descriptor.h"
+
+namespace gputrace {
+
+void tell(std::string_view message) {
+  write_all(STDERR_FILENO, fmt::format("gputrace: {}\n", printable(message)));
+}
+
+bool wants_colour(int descriptor) {
+  const char* const no_colour = std::getenv("NO_COLOR");
+  const char* const terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+Progress::Progress(const char* activity) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  thread_ = std::jthread([activity](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never_notified;
+    std::string line;
+    for (int seconds = 1; !never_notified.wait_for(lock, stop, std::chrono::seconds(1),
+                                                   [&] { return stop.stop_requested(); });
+         ++seconds) {
+      // The first starts a new line, in case the program has left one open.
+      const char start = line.empty() ? '\n' : '\r';
+      line = fmt::format("gputrace: {} ({} s)", activity, seconds);
+      write_all(STDERR_FILENO, start + line);
+    }
+    if (!line.empty()) write_all(STDERR_FILENO, fmt::format("\r{:{}}\r", "", line.size()));
+  });
+}
+
+}  // namespace gputrace

@@ -1,0 +1,27 @@
+// What the commands share in talking to the user.
+#pragma once
+
+#include <string_view>
+#include <thread>
+
+namespace gputrace {
+
+inline constexpr int usage_status = 2;
+/// As for env and timeout: the wrapper itself failed.
+inline constexpr int own_failure_status = 125;
+
+/// One line on stderr, after "gputrace: ".
+void tell(std::string_view message);
+
+bool wants_colour(int descriptor);
+
+/// While it lives, and from its first second on, a terminal shows that gputrace is at work.
+class Progress {
+ public:
+  explicit Progress(const char* activity);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace gputrace

@@ -1,0 +1,125 @@
+#include "launcher/cli/outputs.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "launcher/cli/console.h"
+#include "launcher/report/csv.h"
+#include "launcher/report/gaps.h"
+#include "launcher/report/html.h"
+#include "launcher/report/json.h"
+#include "launcher/report/perfetto.h"
+#include "launcher/report/sarif.h"
+#include "launcher/report/terminal.h"
+#include "launcher/report/text.h"
+#include "launcher/report/verdict_line.h"
+#include "launcher/run/descriptor.h"
+#include "trace/rank.h"
+
+namespace gputrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Ranks that are given one file would overwrite each other's.
+std::string own_path(const std::string& given, const Options& options) {
+  const auto rank = trace::rank_of_this_process();
+  if (!rank || options.action != Options::Action::run || given.starts_with("/dev/")) return given;
+  fs::path path(given);
+  return path.replace_extension(fmt::format("rank{}{}", rank->number, path.extension().string()));
+}
+
+/// Empty if the gate passes.
+std::string why_gate_fails(const Gate& gate, const Report& report) {
+  const auto findings = std::ranges::count_if(
+      report.findings, [&](const Finding& finding) { return finding.severity >= gate.fails_on; });
+  if (findings > 0)
+    return fmt::format("{} of level {}{}", counted(static_cast<std::size_t>(findings), "finding"),
+                       name_of(gate.fails_on), gate.fails_on == Severity::error ? "" : " or worse");
+  if (const auto gap = std::ranges::find_if_not(report.gaps, is_mild); gap != report.gaps.end())
+    return fmt::format("the run was not fully observed [{}]", gap->kind);
+  return std::ranges::count(report.timers, verdict_unverified, &TimerSummary::verdict) > 0
+             ? "a timer could not be verified"
+             : "";
+}
+
+std::string text_of(const Report& report, const Options& options, bool in_colour) {
+  return (options.quiet ? quiet_report : terminal_report)(report, in_colour);
+}
+
+std::string contents_of(Format format, const Report& report, const Options& options) {
+  switch (format) {
+    case Format::json:
+      return json_report(report);
+    case Format::html:
+      return html_report(report);
+    case Format::perfetto:
+      return perfetto_report(report);
+    case Format::sarif:
+      return sarif_report(report);
+    case Format::csv:
+      return csv_report(report);
+    case Format::log:
+      break;
+  }
+  return text_of(report, options, false);
+}
+
+}  // namespace
+
+Outputs::Outputs(const Options& options) : options_(options) {
+  std::vector<std::string> in_use = options.operands;
+  in_use.resize(1);
+  if (options.suppressions_file) {
+    std::ifstream file(*options.suppressions_file);
+    suppressions_ = read_suppressions(file, *options.suppressions_file);
+    in_use.push_back(*options.suppressions_file);
+  }
+  if (options.trace_path) in_use.push_back(*options.trace_path);
+  for (const auto& [format, given] : options.files) {
+    const std::string path = own_path(given, options);
+    files_.try_emplace(format, path);
+    std::error_code error;
+    const auto is_same = [&](const std::string& other) {
+      return fs::is_regular_file(path, error) && fs::equivalent(path, other, error);
+    };
+    if (path.starts_with("/dev/")) continue;
+    if (std::ranges::any_of(in_use, is_same)) throw UsageError(path + " is given for two purposes");
+    in_use.push_back(path);
+  }
+}
+
+bool Outputs::need_picture() const {
+  return options_.trace_path || files_.contains(Format::html) || files_.contains(Format::perfetto);
+}
+
+int Outputs::write(Report& report, bool to_stderr) {
+  suppress(suppressions_, report);
+  std::vector<std::string> failures;
+  for (auto& [format, file] : files_) {
+    try {
+      const Progress progress("writing the report");
+      file.write(contents_of(format, report, options_));
+    } catch (const std::system_error& error) {
+      failures.emplace_back(error.what());
+    }
+  }
+  if (to_stderr && (!files_.contains(Format::log) || !failures.empty()))
+    write_all(STDERR_FILENO, text_of(report, options_, wants_colour(STDERR_FILENO)));
+  for (const std::string& failure : failures) tell(failure);
+
+  if (options_.gate) {
+    if (const std::string reason = why_gate_fails(*options_.gate, report); !reason.empty()) {
+      tell("failed: " + reason);
+      return options_.gate->status;
+    }
+    if (files_.contains(Format::log) && (report.timers.empty() || !report.gaps.empty()))
+      tell("passed, but " + verdict_of(report).text);
+  }
+  return failures.empty() ? 0 : own_failure_status;
+}
+
+}  // namespace gputrace

@@ -1,0 +1,29 @@
+// The places that a report goes to, and the gate that it must pass.
+#pragma once
+
+#include <map>
+
+#include "launcher/cli/options.h"
+#include "launcher/cli/output_file.h"
+#include "launcher/cli/suppressions.h"
+
+namespace gputrace {
+
+class Outputs {
+ public:
+  /// Claims the files and reads the suppressions. Throws UsageError.
+  explicit Outputs(const Options& options);
+
+  [[nodiscard]] bool need_picture() const;
+
+  /// Returns the status that gputrace ends with, unless the program has failed. An output that
+  /// cannot be written does not cost the others.
+  int write(Report& report, bool to_stderr = true);
+
+ private:
+  const Options& options_;
+  std::vector<Suppression> suppressions_;
+  std::map<Format, OutputFile> files_;
+};
+
+}  // namespace gputrace

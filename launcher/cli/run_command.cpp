@@ -1,0 +1,84 @@
+// `gputrace program`.
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "launcher/cli/commands.h"
+#include "launcher/cli/console.h"
+#include "launcher/cli/outputs.h"
+#include "launcher/cli/trace_file.h"
+#include "launcher/report/analysis.h"
+#include "launcher/run/monitor.h"
+#include "launcher/run/scratch_folder.h"
+#include "trace/rank.h"
+
+namespace gputrace {
+namespace {
+
+Ending record(const Options& options, const std::filesystem::path& folder) {
+  prepare_environment(folder, options.recording);
+  const Monitor monitor(folder);
+  Capture capture(folder);
+  const Ending ending =
+      run_program(options.operands, options.no_capture ? Redirections() : capture.start(),
+                  [&] { capture.read_files(); });
+  capture.finish();
+  return ending;
+}
+
+int conclude(const std::filesystem::path& folder, Outputs& outputs,
+             const std::optional<TraceFile>& trace, bool is_quiet) {
+  Report report;
+  {
+    const Progress progress("analysing");
+    report = analyse_folder(folder, outputs.need_picture());
+  }
+  if (!trace) return outputs.write(report);
+
+  // A rank that used no GPU is still accounted for.
+  const auto rank = trace::rank_of_this_process();
+  if (rank && report.processes.empty())
+    report.processes.push_back(
+        {.host = host_name(), .rank = rank->number, .job_size = rank->job_size});
+  try {
+    const Progress progress("saving the trace");
+    trace->save(report);
+  } catch (const std::runtime_error& error) {
+    const int status = outputs.write(report);
+    tell(error.what());
+    return status != 0 ? status : own_failure_status;
+  }
+  if (rank && rank->number == 0 && !is_quiet) {
+    tell(fmt::format("read the report of all {} ranks with: gputrace report {}", rank->job_size,
+                     trace->path().parent_path().string()));
+  }
+  return outputs.write(report, !rank);
+}
+
+}  // namespace
+
+Ending run_command(const Options& options) {
+  Outputs outputs(options);
+  const ScratchFolder folder;
+  std::optional<TraceFile> trace;
+  if (options.trace_path) trace.emplace(*options.trace_path, folder.path());
+
+  const Ending ending = record(options, folder.path());
+  // A reader that has gone must not cost the other outputs, or the program's exit status.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (ending.signal != 0 && ending.signal != SIGPIPE) {
+    tell(fmt::format("the program was ended by signal {} ({})", ending.signal,
+                     strsignal(ending.signal)));
+  }
+  int status = own_failure_status;
+  try {
+    status = conclude(folder.path(), outputs, trace, options.quiet);
+  } catch (const std::exception& error) {
+    tell(error.what());
+  }
+  return ending.signal == 0 && ending.status == 0 ? Ending{.status = status} : ending;
+}
+
+}  // namespace gputrace

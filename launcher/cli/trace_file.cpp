@@ -1,0 +1,70 @@
+#include "launcher/cli/trace_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "launcher/cli/options.h"
+#include "launcher/report/analysis.h"
+#include "launcher/saved/saved_trace.h"
+#include "trace/rank.h"
+
+namespace gputrace {
+
+namespace fs = std::filesystem;
+
+TraceFile::TraceFile(const std::string& given, const fs::path& raw_folder) : path_(given) {
+  std::error_code error;
+  const auto rank = trace::rank_of_this_process();
+  if (rank || given.ends_with('/') || is_directory(path_, error)) {
+    create_directories(path_, error);
+    if (!is_directory(path_, error))
+      throw UsageError(fmt::format("cannot make the folder {}", given));
+    path_ /= fmt::format("{}-{}{}{}", host_name(), rank ? "rank" : "pid",
+                         rank ? rank->number : getpid(), trace_suffix);
+  }
+  if (is_symlink(path_, error)) path_ = weakly_canonical(path_, error);
+  refuse_other_files();
+  if (access((path_.parent_path() / ".").c_str(), W_OK | X_OK) != 0) {
+    throw UsageError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  }
+
+  // A launcher that was killed leaves its link behind.
+  const fs::path link = path_.string() + running_suffix;
+  if (read_symlink(link, error).filename().string().starts_with("gputrace-")) remove(link, error);
+  create_directory_symlink(raw_folder, link, error);
+  if (!error) link_ = link;
+}
+
+TraceFile::~TraceFile() {
+  if (!link_.empty()) unlink(link_.c_str());
+}
+
+void TraceFile::refuse_other_files() const {
+  std::error_code error;
+  if (!exists(path_, error) || is_trace(path_) ||
+      (is_regular_file(path_, error) && is_empty(path_, error)))
+    return;
+  throw UsageError(
+      fmt::format("{} exists and is not a trace, so it is not overwritten", path_.string()));
+}
+
+void TraceFile::save(const Report& report) const {
+  std::string draft = path_.string() + ".XXXXXX";
+  try {
+    const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+    if (descriptor < 0) throw std::system_error(errno, std::generic_category());
+    save_trace(report, descriptor);
+    refuse_other_files();
+    fs::rename(draft, path_);
+  } catch (const UsageError& error) {
+    throw std::runtime_error(fmt::format("{}; the trace is in {}", error.what(), draft));
+  } catch (const std::system_error& error) {
+    unlink(draft.c_str());
+    throw std::system_error(error.code(), "cannot write " + path_.string());
+  }
+}
+
+}  // namespace gputrace

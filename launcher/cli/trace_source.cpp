@@ -1,0 +1,70 @@
+#include "launcher/cli/trace_source.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <set>
+
+#include "launcher/cli/options.h"
+#include "launcher/cli/trace_file.h"
+#include "launcher/report/analysis.h"
+#include "launcher/run/scratch_folder.h"
+#include "launcher/saved/merge.h"
+#include "launcher/saved/saved_trace.h"
+#include "trace/environment.h"
+
+namespace gputrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The program's processes have the folder in their environment, and the launcher in its name.
+fs::path raw_folder_of(const std::string& pid) {
+  const std::string prefix = std::string(environment::trace_dir) + '=';
+  std::ifstream variables("/proc/" + pid + "/environ");
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    if (variable.starts_with(prefix)) return variable.substr(prefix.size());
+  }
+  for (const auto& entry : fs::directory_iterator(ScratchFolder::parent())) {
+    if (entry.path().filename().string().starts_with("gputrace-" + pid + '-')) return entry.path();
+  }
+  throw UsageError(
+      fmt::format("{} is neither a trace nor a process that runs under gputrace", pid));
+}
+
+Report read_one(const fs::path& trace, bool with_picture) {
+  const fs::path running = trace.string() + running_suffix;
+  return is_directory(running) ? analyse_folder(running, with_picture)
+                               : load_trace(trace, with_picture);
+}
+
+Report read_folder(const fs::path& folder, bool with_picture) {
+  if (exists(folder / environment::loaded_marker) || !trace::raw_files_in(folder).empty())
+    return analyse_folder(folder, with_picture);
+  std::set<fs::path> traces;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    fs::path path = entry.path();
+    if (path.extension() == running_suffix && entry.is_directory()) path.replace_extension();
+    if (path.extension() == trace_suffix) traces.insert(path);
+  }
+  if (traces.empty()) throw UsageError(folder.string() + " holds no gputrace files");
+  std::vector<Report> reports;
+  reports.reserve(traces.size());
+  for (const fs::path& trace : traces) reports.push_back(read_one(trace, with_picture));
+  return merge_reports(std::move(reports));
+}
+
+}  // namespace
+
+Report read_source(const std::string& operand, bool with_picture) try {
+  const bool is_number =
+      !operand.empty() && operand.find_first_not_of("0123456789") == std::string::npos;
+  if (is_number && !fs::exists(operand))
+    return analyse_folder(raw_folder_of(operand), with_picture);
+  return fs::is_directory(operand) ? read_folder(operand, with_picture)
+                                   : read_one(operand, with_picture);
+} catch (const std::runtime_error& error) {
+  throw UsageError(error.what());
+}
+
+}  // namespace gputrace
