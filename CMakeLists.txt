@@ -4,6 +4,8 @@ project(gputrace VERSION 0.1.0 LANGUAGES CXX)
 option(GPUTRACE_TESTS "Build the tests and benchmarks" OFF)
 option(GPUTRACE_WERROR "Treat compiler warnings as errors" OFF)
 
+set(GPUTRACE_SANITIZE "" CACHE STRING "What -fsanitize takes, for the launcher and the tests")
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()

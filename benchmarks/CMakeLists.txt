@@ -6,3 +6,5 @@ target_link_libraries(clock_reads PRIVATE vendor_reads)
 
 add_executable(opencl_launches opencl_launches.cpp)
 target_link_libraries(opencl_launches PRIVATE OpenCL::OpenCL)
+
+add_cuda_program(cuda_work ${CMAKE_CURRENT_SOURCE_DIR}/cuda_work.cu -O2 -g)

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string_view>
 
-void read_clock_as_vendor(long count);
+#include "benchmarks/vendor_reads.h"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;

@@ -12,14 +12,15 @@ default() { "$build/bin/gputrace" "$@"; }
 
 # compare TITLE COMMAND...: runs the command in each of $ways in turn, $rounds times. The command
 # prints lines of a name and a number. For each name and way, this prints the median, the range
-# and the ratio to the first way.
+# and the ratio to the first way. $around may name a function that wraps each run.
 compare() {
   local title=$1 round way
   shift
   : >"$scratch/results"
   for ((round = 0; round < ${rounds:?}; ++round)); do
     for way in ${ways:?}; do
-      "$way" "$@" 2>/dev/null | awk -v way="$way" 'NF == 2 { print $1, way, $2 }' >>"$scratch/results"
+      ${around:-} "$way" "$@" 2>/dev/null |
+        awk -v way="$way" 'NF == 2 && $2 + 0 == $2 { print $1, way, $2 }' >>"$scratch/results"
     done
   done
   echo "$title"

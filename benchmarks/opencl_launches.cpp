@@ -1,5 +1,4 @@
-// Prints the microseconds per launch of many small OpenCL kernels. The argument is how many are
-// launched between two waits.
+// Prints the microseconds per launch of many small OpenCL kernels. The argument is their length.
 #include <chrono>
 #include <string>
 
@@ -7,8 +6,8 @@
 
 int main(int argc, char** argv) {
   constexpr int launches = 100'000;
-  const int batch = argc > 1 ? std::stoi(argv[1]) : launches;
-  const Sample s(0, 1);
+  constexpr int batch = 100;
+  const Sample s(0, argc > 1 ? std::stoi(argv[1]) : 1);
   const auto start = std::chrono::steady_clock::now();
   for (int i = 1; i <= launches; ++i) {
     s.launch();

@@ -1,3 +1,5 @@
+#include "benchmarks/vendor_reads.h"
+
 #include <ctime>
 
 void read_clock_as_vendor(long count) {

@@ -1,4 +1,4 @@
-# The tarball: one folder that needs only glibc and libstdc++. The launcher's other libraries go in
+# What is installed: one tree that needs only glibc and libstdc++. The launcher's other libraries go in
 # a folder of their own, which never enters the program's search path.
 install(TARGETS gputrace RUNTIME_DEPENDENCY_SET bundled RUNTIME DESTINATION bin)
 install(RUNTIME_DEPENDENCY_SET bundled
@@ -18,6 +18,15 @@ endforeach()
 install(FILES /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3
         DESTINATION ${documents}/licenses OPTIONAL)
 
-set(CPACK_GENERATOR TGZ)
+install(FILES packaging/gputrace.1 DESTINATION share/man/man1)
+install(FILES packaging/gputrace.bash DESTINATION share/bash-completion/completions RENAME gputrace)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Checks whether the GPU timings that a program prints are true")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs an unmodified CUDA or OpenCL program, sets each of its timers
+beside what the GPU did, and names the line and the fix where they differ.")
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The gputrace authors")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_PACKAGE_FILE_NAME gputrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 include(CPack)

@@ -89,7 +89,17 @@ void Recorder::write(const trace::Call& call) const {
   } else if (state_->polls.is_repeat(call, epoch())) {
     return;
   }
-  state_->writer.append(call);
+  if (trace::is_brief(call)) {
+    state_->writer.append(
+        trace::BriefCall{.stack = call.stack,
+                         .begin = call.begin,
+                         .queue = call.queue,
+                         .length = static_cast<std::uint32_t>(call.end - call.begin),
+                         .op = call.op,
+                         .flags = call.flags});
+  } else {
+    state_->writer.append(call);
+  }
 }
 
 void Recorder::forget_all_threads() {

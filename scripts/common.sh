@@ -25,6 +25,16 @@ need_toolkit() {
   exit 1
 }
 
+# Installs tests/requirements.txt into build/venv.
+need_python_tools() {
+  need_packages python3-venv
+  cmp -s tests/requirements.txt build/venv/requirements.txt && return
+  echo "Installing Python tools into build/venv" >&2
+  /usr/bin/python3 -m venv build/venv
+  build/venv/bin/pip install --quiet -r tests/requirements.txt
+  cp tests/requirements.txt build/venv
+}
+
 # Takes further CMake options.
 configure() {
   need_toolkit

@@ -9,6 +9,10 @@ target_compile_options(gputrace_tests PRIVATE -O0)
 add_test(NAME without_gpu COMMAND gputrace_tests)
 # The tests that accept either driver, and those that need the real one.
 add_test(NAME on_gpu COMMAND sh -c
-  "nvidia-smi -L 2>/dev/null | grep -q ^GPU || exit 77; GPUTRACE_TEST_GPU=1 \"$0\" [driver],[gpu]"
+  "nvidia-smi -L 2>/dev/null | grep -q ^GPU || exit 77; GPUTRACE_TEST_GPU=1 \"$0\" [driver],[gpu],[opencl]"
   $<TARGET_FILE:gputrace_tests>)
 set_tests_properties(on_gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME in_browser COMMAND sh -c "command -v chromedriver || exit 77; \"$0\" [browser]"
+  $<TARGET_FILE:gputrace_tests>)
+set_tests_properties(in_browser PROPERTIES SKIP_RETURN_CODE 77)

@@ -31,9 +31,9 @@ class ChunkReader {
       std::memcpy(&head, chunk.data(), sizeof head);
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
-      if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, ClockRead, ApiCall,
-                       GpuActivity, CommandTimes, Overhead, Notice>(head.type,
-                                                                    chunk.substr(0, head.size))) {
+      if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, BriefCall, ClockRead,
+                       ApiCall, GpuActivity, CommandTimes, Overhead, Notice>(
+              head.type, chunk.substr(0, head.size))) {
         return false;
       }
       chunk.remove_prefix(padded(head.size));
@@ -67,6 +67,15 @@ class ChunkReader {
   }
   void add(const Stack& stack, Tail tail) { process_.stacks[stack.id] = items_in<Frame>(tail); }
   void add(const Call& call, Tail /*tail*/) { process_.calls.push_back({call, tid_}); }
+  void add(const BriefCall& call, Tail tail) {
+    add(Call{.stack = call.stack,
+             .begin = call.begin,
+             .end = call.begin + call.length,
+             .queue = call.queue,
+             .op = call.op,
+             .flags = call.flags},
+        tail);
+  }
   void add(const PythonStack& stack, Tail tail) {
     process_.python_stacks[stack.id] = {stack.native, items_in<PythonFrame>(tail)};
   }
@@ -129,6 +138,12 @@ Process read_process(const std::filesystem::path& file) {
     throw std::runtime_error(
         file.string() + " was written by another build of gputrace: use that build to read it");
   }
+  // Room that is never touched costs nothing, and growing would copy and double everything.
+  const std::size_t most_records =
+      file_size(file) / (sizeof(BriefCall) + sizeof(ApiCall) + sizeof(GpuActivity));
+  process.calls.reserve(most_records);
+  process.api_calls.reserve(most_records);
+  process.activities.reserve(most_records);
   ChunkReader reader(process);
   for (auto chunk = next(chunk_size); !chunk.empty(); chunk = next(chunk_size)) {
     if (!reader.read(chunk) || chunk.size() != chunk_size) process.damaged = true;

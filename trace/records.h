@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace gputrace::trace {
 
@@ -43,6 +44,7 @@ enum class Type : std::uint16_t {
   stack,
   python_stack,
   call,
+  brief_call,
   clock_read,
   api_call,
   gpu_activity,
@@ -230,6 +232,23 @@ struct Call {
   std::uint32_t count;
   float milliseconds;
 };
+
+/// A Call whose other fields are zero, as those of nearly all launches and waits are.
+struct BriefCall {
+  static constexpr Type type = Type::brief_call;
+  Head head;
+  Id stack;
+  Nanos begin;
+  Handle queue;
+  std::uint32_t length;
+  Op op;
+  std::uint16_t flags;
+};
+
+constexpr bool is_brief(const Call& call) {
+  return call.object == 0 && call.status == 0 && call.holder == 0 && call.count == 0 &&
+         call.milliseconds == 0 && std::in_range<std::uint32_t>(call.end - call.begin);
+}
 
 /// A program that only prepares to use a GPU, or looks for one, has not used it.
 constexpr bool uses_gpu(const Call& call) { return call.op < Op::chore; }

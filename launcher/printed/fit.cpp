@@ -47,7 +47,7 @@ std::vector<Claim> claims_of(const PrintedNumber& number, Units units) {
   std::vector<Claim> claims;
   if (units == Units::mistaken && number.unit == nullptr) return claims;
   for (const Unit& unit : all_units) {
-    const bool is_printed = &unit == number.unit;
+    const bool is_printed = number.unit != nullptr && &unit == number.unit;
     if (number.unit != nullptr && is_printed == (units == Units::mistaken)) continue;
     for (const Number& reading : number.readings) {
       if (reading.significant_digits < (is_printed ? 2 : 3)) continue;

@@ -186,6 +186,6 @@ void Output::add_line(std::string line) {
     is_kept = true;
   }
   if (is_kept) lines.push_back(std::move(line));
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it misreads boost::split
 
 }  // namespace gputrace

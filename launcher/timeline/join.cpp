@@ -6,6 +6,12 @@
 namespace gputrace {
 namespace {
 
+/// Records mostly come in order already.
+template <class Item, class Key>
+void sort_by(std::vector<Item>& items, const Key& key) {
+  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
+}
+
 const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call) {
   const auto thread = submissions.by_thread.find(call.thread);
   if (thread == submissions.by_thread.end()) return nullptr;
@@ -74,9 +80,8 @@ void join_activities(trace::Process& process, const Submissions& submissions, Ti
     work.has_gpu_times = !work.computes;
   }
 
-  std::ranges::sort(process.api_calls, {}, [](const trace::ApiCall& call) {
-    return std::pair(call.correlation, call.middle);
-  });
+  sort_by(process.api_calls,
+          [](const trace::ApiCall& call) { return std::pair(call.correlation, call.middle); });
   std::vector<Joined> joined;
   std::vector<Activity> unjoined;
   joined.reserve(process.activities.size());
@@ -94,7 +99,8 @@ void join_activities(trace::Process& process, const Submissions& submissions, Ti
     }
   }
 
-  std::ranges::sort(joined, {}, [](const Joined& entry) {
+  process.api_calls = std::vector<trace::ApiCall>();
+  sort_by(joined, [](const Joined& entry) {
     return std::pair(entry.submission->first_work, entry.activity->start);
   });
   timeline.activities.reserve(process.activities.size());

@@ -58,6 +58,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   if (!std::ranges::is_sorted(process.calls, {}, &trace::Call::begin)) {
     std::ranges::stable_sort(process.calls, {}, &trace::Call::begin);
   }
+  timeline.work.reserve(process.calls.size());
   TimelineBuilder builder(process, stacks, timeline);
   CudaReplay cuda(builder);
   OpenClReplay opencl(builder);

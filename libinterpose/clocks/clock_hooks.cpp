@@ -139,6 +139,7 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
 }
 
 // A read that is turned into a date is a log's timestamp.
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define GPUTRACE_DATE_HOOKS(name, Result)                                           \
   GPUTRACE_HOOK Result* name(const std::time_t* timer) noexcept {                   \
     static constinit Real<decltype(name)> real(#name);                              \
@@ -149,10 +150,9 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
     return convert_date(real, timer, into);                                         \
   }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 GPUTRACE_DATE_HOOKS(localtime, std::tm)
 GPUTRACE_DATE_HOOKS(gmtime, std::tm)
 GPUTRACE_DATE_HOOKS(ctime, char)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 
 }  // namespace gputrace::interpose

@@ -94,7 +94,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   }
 
   for (const trace::Handle& awaited : wait_list) {
-    const bool is_overwritten = static_cast<const void*>(&awaited) == programs_event;
+    const bool is_overwritten = &awaited == reinterpret_cast<trace::Handle*>(programs_event);
     recorder.write({.begin = call.begin,
                     .end = call.begin,
                     .object = is_overwritten ? overwritten : awaited,

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 /// Commands mostly end in order, so a search gives up after this many that have not.
-constexpr std::size_t most_running = 4;
+constexpr std::size_t lookahead = 4;
 /// A program that never waits has its commands collected at every so many.
 constexpr std::uint32_t batch_size = 64;
 /// One command is collected after a wait for each such part of it.
@@ -87,7 +87,7 @@ void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
 
 void hold(const HeldCommand& command, Recorder& recorder) {
   if (command.record.command % batch_size == 0)
-    collect(recorder, std::size_t{2} * batch_size, most_running);
+    collect(recorder, std::size_t{2} * batch_size, lookahead);
   const std::scoped_lock lock(held().mutex);
   held().commands.push_back(command);
 }
@@ -101,12 +101,12 @@ void collect_before_wait(Recorder& recorder) { collect(recorder, batch_size, 1);
 
 void collect_after_wait(const trace::Call& wait, Recorder& recorder) {
   collect(recorder, static_cast<std::size_t>((wait.end - wait.begin) / wait_per_command),
-          most_running);
+          lookahead);
 }
 
 void collect_all_device_times(Recorder& recorder) { collect(recorder, no_limit, no_limit); }
 
-void collect_ended_commands(Recorder& recorder) { collect(recorder, no_limit, most_running); }
+void collect_ended_commands(Recorder& recorder) { collect(recorder, no_limit, lookahead); }
 
 // It may run in a signal handler, so it frees nothing and waits for no lock.
 void drain_device_times() {

@@ -100,13 +100,14 @@ Word set_callback(Invocation& invocation, Recorder& recorder) {
   constexpr Position data_position = 3;
   Word& function = invocation.arguments[function_position];
   if (function == 0) return invocation.run(recorder);
-  auto* const pending = new (std::nothrow)
-      Callback{reinterpret_cast<decltype(Callback::function)>(function),
-               invocation.pointer<void>(data_position), invocation.integer(1) == CL_COMPLETE};
+  const bool is_for_completion = invocation.integer(1) == CL_COMPLETE;
+  auto* const pending =
+      new (std::nothrow) Callback{reinterpret_cast<decltype(Callback::function)>(function),
+                                  invocation.pointer<void>(data_position), is_for_completion};
   if (pending == nullptr) return invocation.run(recorder);
   function = reinterpret_cast<Word>(run_callback);
   invocation.arguments[data_position] = reinterpret_cast<Word>(pending);
-  if (pending->is_for_completion) {
+  if (is_for_completion) {
     write_now({.queue = invocation.arguments[0],
                .object = reinterpret_cast<trace::Handle>(pending),
                .op = Op::watch_event},

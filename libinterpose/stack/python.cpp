@@ -76,7 +76,8 @@ std::atomic<bool> is_found = false;
 template <class Value>
 Value field(Object object, int offset) {
   Value value;
-  std::memcpy(static_cast<void*>(&value), object + offset, sizeof value);
+  std::memcpy(static_cast<void*>(&value), object + offset,
+              sizeof(decltype(value)));  // NOLINT(bugprone-sizeof-expression)
   return value;
 }
 

@@ -30,6 +30,16 @@ TEST_CASE("bad input gets one line and its own exit status") {
       {"gputrace", 2, "no program"},
       {"gputrace --json no/folder touch ran", 2, "cannot write no/folder"},
       {"gputrace --json tmp touch ran", 2, "cannot write tmp"},
+      {"gputrace --delay soon touch ran", 2, "--delay takes a time"},
+      {"gputrace --duration -1 touch ran", 2, "--duration takes a time"},
+      {"gputrace --max-trace-size 5 touch ran", 2, "1MB or more"},
+      {"gputrace --capture-range nvtx: touch ran", 2, "nvtx:NAME"},
+      {"gputrace --error-exitcode 256 touch ran", 2, "1 to 255"},
+      {"gputrace --fail-on note touch ran", 2, "error or warning"},
+      {"gputrace --fail-above 5 touch ran", 2, "does not apply to a run"},
+      {"gputrace report --no-cupti tmp", 2, "does not apply to report"},
+      {"gputrace compare one", 2, "two traces"},
+      {"gputrace report 1", 2, "neither a trace nor a process"},
       {"gputrace report", 2, "one trace"},
       {"gputrace report missing", 2, "missing"},
       {"gputrace report tmp", 2, "no gputrace files"},
@@ -91,7 +101,7 @@ TEST_CASE("colour is for terminals, unless NO_COLOR is set") {
   CHECK_FALSE(has(shell.run("NO_COLOR=1 " + on_terminal).out, "\x1b["));
 }
 
-TEST_CASE("the package runs from a path with spaces, on its own libraries") {
+TEST_CASE("the package runs from a path with spaces, on its own libraries", "[unsanitized]") {
   const Outcome outcome = Shell(Shell::Driver::fake).run(R"(
       cmake --install $BUILD --prefix staged >/dev/null; mv staged "my tööls"
       ldd "my tööls/bin/gputrace"

@@ -10,8 +10,8 @@ namespace {
 Outcome run(const std::string& command) { return Shell(Shell::Driver::fake).run(command); }
 
 TEST_CASE("a program that crashes gets its report, and gputrace ends as it did") {
-  const auto [scenario, signal] =
-      GENERATE(table<std::string, int>({{"segfaults", SIGSEGV}, {"is_killed", SIGKILL}}));
+  const auto [scenario, signal] = GENERATE(table<std::string, int>(
+      {{"segfaults", SIGSEGV}, {"is_killed", SIGKILL}, {"aborts", SIGABRT}}));
   const Outcome outcome = run("traced process_scenarios " + scenario + "; exit $?");
   CHECK(outcome.status == 128 + signal);
   CHECK(outcome.findings() == Strings{"event-not-ready error"});
@@ -54,8 +54,8 @@ TEST_CASE("threads that come and go each keep their own work") {
   const Outcome outcome = run("traced process_scenarios many_threads");
   CHECK(outcome.gaps().empty());
   REQUIRE(outcome.verdicts() == Strings{"ok"});
-  CHECK(outcome.report["timers"][0]["count"] == 64 * 20);
-  CHECK(outcome.report["kernels"].at(0)["count"] == 64 * 22);
+  CHECK(outcome.report["timers"][0]["count"] == 128 * 20);
+  CHECK(outcome.report["kernels"].at(0)["count"] == 128 * 22);
 }
 
 TEST_CASE("recording survives closed descriptors and a change of directory") {
@@ -136,6 +136,68 @@ TEST_CASE("a polling loop does not fill the trace") {
       run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so event_scenarios retries;"
           "echo bytes $(cat raw/*.raw | wc -c)");
   CHECK(outcome.printed("bytes") < 200'000);
+}
+
+TEST_CASE("after SIGKILL every call is in the trace, and the missing GPU times are counted") {
+  const Outcome outcome = run("traced process_scenarios is_killed_after_many_runs");
+  CHECK(outcome.report["timers"].at(0)["count"] == 5000);
+  CHECK(outcome.report["timers"].size() == 2);
+  CHECK(outcome.report["kernels"].at(0)["count"] >= 5002);
+  CHECK((outcome.report["kernels"][0]["count"] == 5003 ||
+         has(outcome.err, "no GPU times for 1 of 5003")));
+}
+
+TEST_CASE("each program in a chain of execs is reported") {
+  CHECK(run("traced process_scenarios execs").verdicts() == Strings{"event-not-ready", "ok"});
+}
+
+TEST_CASE("at the size limit recording stops, and the program runs on") {
+  const Outcome outcome =
+      run("traced --max-trace-size 1MB sh -c 'process_scenarios runs_many_times; echo bytes $(cat "
+          "$GPUTRACE_DIR/*.raw | wc -c)'");
+  CHECK(has(outcome.out, "finished\n"));
+  CHECK(outcome.printed("bytes") < 1.1 * (1 << 20));
+  CHECK(outcome.gaps() == Strings{"size-limit"});
+  CHECK(outcome.verdicts() == Strings{"unverified"});
+}
+
+TEST_CASE("a stripped program gets the same findings, by offset") {
+  const Outcome outcome = run("strip -o app $BUILD/tests/event_scenarios; traced ./app not_ready");
+  REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
+  CHECK(has(outcome.err, "error: app+0x"));
+}
+
+TEST_CASE("programs that are built with a sanitizer run as they do alone") {
+  const std::string sanitizer = GENERATE("address", "thread");
+  CAPTURE(sanitizer);
+  const Outcome outcome =
+      run("setarch -R gputrace --json report.json event_scenarios_" + sanitizer + " not_ready");
+  CHECK(outcome.status == 0);
+  REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
+  CHECK(outcome.report["findings"][0]["location"]["line"] == outcome.printed("line"));
+  CHECK_FALSE(has(outcome.err, "Sanitizer"));
+}
+
+TEST_CASE("a plug-in that is unloaded and loaded again keeps its lines") {
+  const Outcome outcome = run("traced loader_scenarios reloads_plugin");
+  REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
+  CHECK(outcome.report["findings"][0]["count"] == 2);
+  CHECK(outcome.report["findings"][0]["location"]["line"] == outcome.printed("line"));
+}
+
+TEST_CASE("spaces and other letters in paths do no harm") {
+  const Outcome outcome =
+      run(R"(mkdir "mön dossier"; cp $BUILD/tests/event_scenarios "mön dossier/程 序"
+      TMPDIR="mön dossier" traced -o "mön dossier/é t" "mön dossier/程 序" not_ready)");
+  CHECK(outcome.report["findings"].at(0)["location"]["line"] == outcome.printed("line"));
+  CHECK(outcome.gaps().empty());
+}
+
+TEST_CASE("traces are readable by their owner only") {
+  const Outcome outcome =
+      run("umask 0; gputrace -o saved sh -c 'event_scenarios waits_for_event; stat -c %a "
+          "$GPUTRACE_DIR $GPUTRACE_DIR/*.raw | sort -u'; stat -c %a saved");
+  CHECK(outcome.out == "600\n700\n600\n");
 }
 
 }  // namespace

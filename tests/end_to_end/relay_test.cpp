@@ -40,7 +40,8 @@ TEST_CASE("output goes on when gputrace is killed") {
         "survived\n");
 }
 
-TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of long output") {
+TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of long output",
+          "[unsanitized]") {
   const Shell shell(Shell::Driver::fake);
   CHECK(shell.run("ulimit -d 100000; gputrace head -c 1000000000 /dev/zero | wc -c").out ==
         "1000000000\n");

@@ -85,7 +85,8 @@ void observe(const fake::Submitted* work, std::size_t count) {
       const auto other =
           kind == Kind::upload ? CUPTI_ACTIVITY_MEMCPY_KIND_HTOD : CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
       add<CUpti_ActivityMemcpy5>(CUPTI_ACTIVITY_KIND_MEMCPY, start, end).copyKind =
-          kind == Kind::download ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH : other;
+          static_cast<std::uint8_t>(kind == Kind::download ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH
+                                                           : other);
     }
   }
   if (!state().reports_calls && !state().kinds.contains(CUPTI_ACTIVITY_KIND_DRIVER)) return;

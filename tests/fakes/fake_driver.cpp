@@ -131,7 +131,7 @@ CUresult launch(unsigned threads, CUstream stream, void** parameters) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter,readability-non-const-parameter)
 extern "C" {
 
 void fake_observe(fake::Observer observer) { device().observer = observer; }
@@ -344,4 +344,4 @@ CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t fla
 }
 
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter,readability-non-const-parameter)

@@ -26,7 +26,7 @@ SCENARIO(reads_in_signal_handlers) {
   const itimerval often{{0, 200}, {0, 200}};
   setitimer(ITIMER_REAL, &often, nullptr);
   while (handled < 2000) {
-    const std::string allocated(1000, 'x');
+    [[maybe_unused]] const std::string allocated(1000, 'x');
     Clock::now();
     cuEventRecord(gpu.start, nullptr);
   }
@@ -39,7 +39,7 @@ SCENARIO(allocates_in_threads) {
   for (std::jthread& thread : threads) {
     thread = std::jthread([] {
       for (std::size_t size = 1; size < 20'000; ++size) {
-        const std::string allocated(size * 7, 'x');
+        [[maybe_unused]] const std::string allocated(size * 7, 'x');
         Clock::now();
       }
     });

@@ -13,7 +13,7 @@ void* driver() { return dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL); }
 /// A kernel on stream 0, and the events on a stream of their own that blocks.
 template <class Find>
 void time_through(const Find& find) {
-#define CALL(name, ...) reinterpret_cast<decltype(name)*>(find(#name))(__VA_ARGS__)
+#define CALL(name, ...) (reinterpret_cast<decltype(name)*>(find(#name))(__VA_ARGS__))
   CUevent start = nullptr;
   CUevent stop = nullptr;
   CUstream other = nullptr;
@@ -61,6 +61,14 @@ SCENARIO(by_per_thread_proc_address) {
 SCENARIO(probes_global_scope) {
   std::puts(dlsym(RTLD_DEFAULT, "cuInit") == nullptr && dlerror() != nullptr ? "absent"
                                                                              : "present");
+}
+
+SCENARIO(reloads_plugin) {
+  for (int i = 0; i < 2; ++i) {
+    void* const plugin = dlopen("libplugin.so", RTLD_NOW);
+    reinterpret_cast<void (*)()>(dlsym(plugin, "time_wrongly"))();
+    dlclose(plugin);
+  }
 }
 
 SCENARIO(opens_missing_driver) {

@@ -1,4 +1,5 @@
 // Things that programs do to their own process while they use the GPU.
+#include <cudaProfiler.h>
 #include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -40,6 +41,41 @@ SCENARIO(is_killed) {
   raise(SIGKILL);
 }
 
+SCENARIO(aborts) {
+  time_wrongly();
+  std::abort();
+}
+
+SCENARIO(is_killed_after_many_runs) {
+  Gpu gpu;
+  for (int i = 0; i < 5000; ++i) time_rightly(gpu, 0);
+  usleep(300'000);
+  time_rightly(gpu, 0);
+  raise(SIGKILL);
+}
+
+SCENARIO(runs_many_times) {
+  Gpu gpu;
+  for (int i = 0; i < 20'000; ++i) time_rightly(gpu, 0);
+  std::puts("finished");
+}
+
+SCENARIO(execs) {
+  time_wrongly();
+  execlp("sh", "sh", "-c", "exec event_scenarios waits_for_event", nullptr);
+}
+
+SCENARIO(profiles_a_part) {
+  Gpu gpu;
+  for (int i = 0; i < 9; ++i) {
+    gpu.timed_spin(1 + i);
+    if (i == 3 || i == 7) cuProfilerStart();
+    if (i == 5 || i == 8) cuProfilerStop();
+    cuEventSynchronize(gpu.stop);
+    gpu.read();
+  }
+}
+
 SCENARIO(exits_at_once) {
   time_wrongly();
   _exit(7);
@@ -70,7 +106,7 @@ SCENARIO(forks_before_cuda) {
 
 SCENARIO(many_threads) {
   for (int round = 0; round < 2; ++round) {
-    std::vector<std::jthread> threads(32);
+    std::vector<std::jthread> threads(64);
     for (std::jthread& thread : threads) {
       thread = std::jthread([] {
         Gpu gpu;
@@ -96,7 +132,7 @@ SCENARIO(has_no_room) {
 }
 
 SCENARIO(keeps_errno_and_throws) {
-  Gpu gpu;
+  const Gpu gpu;
   for (int i = 0; i < 5000; ++i) {
     errno = EDOM;
     cuEventRecord(gpu.start, nullptr);

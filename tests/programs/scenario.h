@@ -10,9 +10,9 @@ inline std::map<std::string, void (*)()>& scenarios() {
   return all;
 }
 
-#define SCENARIO(name)                                                    \
-  static void name();                                                     \
-  static const bool name##_is_listed = (scenarios()[#name] = name, true); \
+#define SCENARIO(name)                                                      \
+  static void name();                                                       \
+  static const bool name##_is_listed = (scenarios()[#name] = (name), true); \
   static void name()
 
 /// Evaluates a call and prints the line on which it stands, for the test to compare.

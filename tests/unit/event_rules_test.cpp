@@ -1,3 +1,4 @@
+#include "launcher/report/statistics.h"
 #include "tests/support/catch.h"
 #include "tests/support/trace_builder.h"
 
@@ -31,11 +32,11 @@ TEST_CASE_METHOD(Fixture, "a timer's times are medians, and its span includes id
     read(start, stop, ms + 20);
   }
   const TimerSummary timer = report().timers.at(0);
-  CHECK(timer.count == 3);
+  CHECK(timer.runs.size() == 3);
   CHECK(timer.verdict == "ok");
-  CHECK(timer.times.reported_ms == 22);
-  CHECK(timer.times.gpu_busy_ms == 3);
-  CHECK(timer.times.gpu_span_ms.value_or(0) == Approx(21.001));
+  CHECK(medians_of(timer.runs).reported_ms == 22);
+  CHECK(medians_of(timer.runs).gpu_busy_ms == 3);
+  CHECK(medians_of(timer.runs).gpu_span_ms.value_or(0) == Approx(21.001));
 }
 
 TEST_CASE_METHOD(Fixture, "event-not-ready") {
@@ -103,7 +104,7 @@ TEST_CASE_METHOD(Fixture, "event-order") {
   time([&] { kernel(5); });
   SECTION("swapped events keep their ground truth") {
     read(stop, start, -5);
-    CHECK(report().findings.at(0).times.gpu_busy_ms == 5);
+    CHECK(medians_of(report().findings.at(0).runs).gpu_busy_ms == 5);
   }
   SECTION("one event") { read(stop, stop, 0); }
   CHECK(findings() == Strings{"event-order error"});
@@ -171,7 +172,7 @@ TEST_CASE_METHOD(Fixture, "wrong-stream stays silent") {
   }
   read(start, stop, busy_ms);
   CHECK(findings().empty());
-  CHECK(report().timers.at(0).times.gpu_busy_ms == busy_ms);
+  CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms == busy_ms);
 }
 
 TEST_CASE_METHOD(Fixture, "an outer timer does not excuse an inner one on the wrong stream") {
@@ -221,7 +222,7 @@ TEST_CASE_METHOD(Fixture, "a kernel without a record makes the time unknown, not
     call(Op::kernel, legacy);
   });
   read(start, stop, 2);
-  CHECK_FALSE(report().timers.at(0).times.gpu_busy_ms.has_value());
+  CHECK_FALSE(medians_of(report().timers.at(0).runs).gpu_busy_ms.has_value());
   CHECK(report().gaps.at(0).kind == "gpu-times-missing");
 }
 
@@ -232,7 +233,7 @@ TEST_CASE_METHOD(Fixture, "activities are joined by key, whatever their order") 
   read(start, stop, 2);
   std::ranges::rotate(process.activities, process.activities.begin() + 1);
   std::ranges::reverse(process.api_calls);
-  CHECK(report().timers.at(0).times.gpu_busy_ms == 2);
+  CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms == 2);
 }
 
 }  // namespace

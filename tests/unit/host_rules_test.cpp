@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Fixture, "a sum, mean, median, extreme or time per launch finds
   CAPTURE(output);
   const Report found = report();
   REQUIRE(found.timers.size() == 1);
-  CHECK(found.timers[0].count == 20);
+  CHECK(found.timers[0].runs.size() == 20);
   CHECK(found.timers[0].printed + '\n' == output);
   CHECK(found.findings.empty());
 }

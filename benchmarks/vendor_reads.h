@@ -1,0 +1,3 @@
+#pragma once
+
+void read_clock_as_vendor(long count);

@@ -1,0 +1,92 @@
+// The outputs for other programs, read by readers that are not gputrace's.
+#include <map>
+
+#include "tests/support/catch.h"
+#include "tests/support/shell.h"
+
+namespace gputrace::test {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* wrong_job = " opencl_job 3000000 forget >/dev/null 2>&1\n";
+constexpr const char* hostile_job = " opencl_job 3000000 hostile >/dev/null 2>&1\n";
+constexpr const char* hostile_text = "=cmd|\"</script><img src=x onerror=alert(1)>";
+
+json printed_by(const std::string& command) {
+  const Outcome outcome = Shell().run(command);
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return json::parse(outcome.out);
+}
+
+TEST_CASE("Perfetto's definitions read the timers, and an arrow from each launch to its kernel") {
+  const json slices = printed_by(std::string("gputrace --perfetto p") + wrong_job +
+                                 "$BUILD/venv/bin/python $BUILD/tests/python/read_perfetto.py p");
+  std::map<json, json> launches;
+  int timers = 0;
+  int arrows = 0;
+  for (const json& slice : slices) {
+    if (has(slice["name"].get<std::string>(), "[host-timer-no-sync]")) ++timers;
+    if (!slice["from"].empty()) launches[slice["from"]] = slice;
+    if (slice["name"] != "iterate") continue;
+    CHECK(launches.at(slice["to"])["begin"] <= slice["begin"]);
+    ++arrows;
+  }
+  CHECK(timers == 12);
+  CHECK(arrows == 13);
+}
+
+TEST_CASE("a SARIF reader finds the rule, at a path within the repository") {
+  const Shell shell;
+  const Outcome outcome = shell.run(
+      std::string(
+          "cd $BUILD/tests/source; gputrace --sarif $SCRATCH/r.sarif --json $SCRATCH/report.json") +
+      hostile_job + "cd $SCRATCH; $BUILD/venv/bin/sarif csv -o r.csv r.sarif >&2; cat r.csv");
+  CHECK(has(outcome.out, "gputrace,error,host-timer-no-sync"));
+  CHECK(has(outcome.out, ",tests/programs/opencl_job.cpp," +
+                             outcome.report["findings"].at(0)["location"]["line"].dump()));
+  const json sarif = json::parse(read_file(shell.file("r.sarif")));
+  CHECK(sarif["version"] == "2.1.0");
+  for (const json& rule : sarif["runs"].at(0)["tool"]["driver"]["rules"])
+    CHECK(rule["help"]["text"].get<std::string>().size() > 100);
+}
+
+TEST_CASE("the CSV holds the timer table, and no cell that a spreadsheet would run") {
+  const json rows = printed_by(
+      std::string("gputrace --csv t.csv") + hostile_job +
+      R"sh(python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("t.csv", encoding="utf-8")))))')sh");
+  REQUIRE(rows.size() == 1);
+  CHECK(rows[0]["runs"] == "12");
+  CHECK(rows[0]["verdict"] == "host-timer-no-sync");
+  CHECK(rows[0]["name"].get<std::string>().starts_with(std::string("'") + hostile_text + "\\x1b"));
+}
+
+TEST_CASE("a program's text stays text in the terminal and in JSON") {
+  const Outcome outcome = Shell().run("traced opencl_job 3000000 hostile");
+  CHECK(has(outcome.err, hostile_text));
+  CHECK_FALSE(has(outcome.err, "\x1b"));
+  CHECK(outcome.report["ranges"].at(0)["name"].get<std::string>().starts_with(hostile_text));
+}
+
+TEST_CASE("the page shows the finding and the work that spills, zooms, and runs no text",
+          "[.browser]") {
+  const std::string read = "/usr/bin/python3 $BUILD/tests/python/read_page.py page.html";
+  const json wrong = printed_by(std::string("gputrace -o t") + hostile_job +
+                                "gputrace report t --html page.html;" + read);
+  CHECK(wrong["errors"].empty());
+  const std::string text = wrong["text"];
+  CHECK(has(text, "1 of 1 timer is wrong"));
+  CHECK(has(text, "s.launch();"));
+  CHECK(has(text, hostile_text));
+  CHECK(wrong["images"] == 0);
+  CHECK(wrong["red_rows"] > 8);
+  CHECK(wrong["zoom"] == Approx(2));
+
+  const json right = printed_by("gputrace --html page.html opencl_job 3000000 >/dev/null;" + read);
+  CHECK(right["errors"].empty());
+  CHECK(right["red_rows"] == 0);
+}
+
+}  // namespace
+}  // namespace gputrace::test
