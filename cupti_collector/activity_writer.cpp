@@ -49,17 +49,20 @@ ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : now_(host.now
 }
 
 void ActivityWriter::use_clock(const Cupti& cupti, trace::CuptiClock clock) {
-  const std::scoped_lock lock(mutex_);
-  program_clock_ = clock;
-  first_pair_ = read_clocks(cupti);
+  // CUPTI may hold its own locks when it delivers a buffer, so it is not called under this one.
   std::size_t dropped_for_the_program = 0;
   cupti.dropped_records(nullptr, 0, &dropped_for_the_program);
+  const ClockPair pair = read_clocks(cupti, clock);
+
+  const std::scoped_lock lock(mutex_);
+  program_clock_ = clock;
+  first_pair_ = pair;
   nanoseconds_per_tick_ = 1;
 }
 
 void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size) {
   const std::scoped_lock lock(mutex_);
-  latest_pair_ = read_clocks(cupti);
+  latest_pair_ = read_clocks(cupti, program_clock_);
   // PyTorch's profiler leaves CUPTI on the processor's cycle counter.
   if (program_clock_ != nullptr && latest_pair_.timestamp > first_pair_.timestamp) {
     nanoseconds_per_tick_ = static_cast<double>(latest_pair_.time - first_pair_.time) /
@@ -148,14 +151,15 @@ void ActivityWriter::write_overhead(const Record& record, trace::Chore kind, std
 }
 
 /// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.
-ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti) const {
+ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti,
+                                                      trace::CuptiClock clock) const {
   ClockPair pair;
   trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();
   for (int attempt = 0; attempt < 5; ++attempt) {
     std::uint64_t timestamp = 0;
     const trace::Nanos before = now_();
-    if (program_clock_ != nullptr) {
-      timestamp = program_clock_();
+    if (clock != nullptr) {
+      timestamp = clock();
     } else {
       cupti.timestamp(&timestamp);
     }

@@ -16,7 +16,7 @@ namespace {
 template <class Item>
 std::vector<Item> items_in(std::string_view tail) {
   std::vector<Item> items(tail.size() / sizeof(Item));
-  if (!items.empty()) std::memcpy(items.data(), tail.data(), items.size() * sizeof(Item));
+  tail.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(Item));
   return items;
 }
 
@@ -51,7 +51,7 @@ class ChunkReader {
   bool take(std::string_view bytes) {
     Record record{};
     if (bytes.size() < sizeof record) return false;
-    std::memcpy(&record, bytes.data(), sizeof record);
+    bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
     add(record, bytes.substr(sizeof record));
     return true;
   }

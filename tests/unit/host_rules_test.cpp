@@ -225,6 +225,31 @@ std::string unrelated_line(std::mt19937& random, unsigned kind) {
   }
 }
 
+void add_random_timers(Fixture& program) {
+  auto& random = program.random;
+  const Handle start = program.event();
+  const Handle stop = program.event();
+  for (auto timer = static_cast<trace::Id>(random() % 3 + 1); timer > 0; --timer) {
+    const double ms = 0.005 * std::pow(10.0, std::uniform_real_distribution<>(0, 4)(random));
+    const int launches = random() % 2 == 0 ? 1 : 10;
+    const bool by_events = random() % 2 == 0;
+    const auto work = [&] {
+      for (int i = 0; i < launches; ++i) program.kernel(ms);
+      program.wait_all();
+    };
+    for (int run = std::array{1, 5, 30}[random() % 3]; run > 0; --run) {
+      if (by_events) program.record(start);
+      const double measured =
+          by_events ? (work(), ms * launches + std::uniform_real_distribution<>(0, 0.01)(random))
+                    : program.time(work, timer * 10);
+      if (!by_events) continue;
+      program.record(stop);
+      program.wait_all();
+      program.read(start, stop, measured, timer * 10);
+    }
+  }
+}
+
 TEST_CASE("under 1% of traces gain a match from unrelated output") {
   constexpr unsigned traces = 1500;
   unsigned with_match = 0;
@@ -232,27 +257,7 @@ TEST_CASE("under 1% of traces gain a match from unrelated output") {
     Fixture program;
     auto& random = program.random;
     random.seed(seed);
-    const Handle start = program.event();
-    const Handle stop = program.event();
-    for (auto timer = static_cast<trace::Id>(random() % 3 + 1); timer > 0; --timer) {
-      const double ms = 0.005 * std::pow(10.0, std::uniform_real_distribution<>(0, 4)(random));
-      const int launches = random() % 2 == 0 ? 1 : 10;
-      const bool by_events = random() % 2 == 0;
-      const auto work = [&] {
-        for (int i = 0; i < launches; ++i) program.kernel(ms);
-        program.wait_all();
-      };
-      for (int run = std::array{1, 5, 30}[random() % 3]; run > 0; --run) {
-        if (by_events) program.record(start);
-        const double measured =
-            by_events ? (work(), ms * launches + std::uniform_real_distribution<>(0, 0.01)(random))
-                      : program.time(work, timer * 10);
-        if (!by_events) continue;
-        program.record(stop);
-        program.wait_all();
-        program.read(start, stop, measured, timer * 10);
-      }
-    }
+    add_random_timers(program);
     for (auto kinds = random() % 6 + 1; kinds > 0; --kinds) {
       const auto kind = static_cast<unsigned>(random());
       for (int line = std::array{1, 1, 5, 30}[random() % 4]; line > 0; --line)
