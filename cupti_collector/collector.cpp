@@ -98,10 +98,15 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
     return nullptr;
   }
   static const trace::Collector collector{
-      .take_cupti = [](bool subscribes,
-                       trace::CuptiClock clock) { session.take_cupti(subscribes, clock); },
+      .take_cupti =
+          [](bool subscribes, trace::CuptiClock clock) {
+            if (!is_stopped) session.take_cupti(subscribes, clock);
+          },
       .hand_over = [] { session.hand_over(); },
-      .pause = [](bool is_paused) { session.pause(is_paused); },
+      .pause =
+          [](bool is_paused) {
+            if (!is_stopped) session.pause(is_paused);
+          },
       .watch_managed_memory = [] { session.watch_managed_memory(); },
       .cupti_library = cupti->library,
       .drain = drain,

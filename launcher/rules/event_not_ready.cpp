@@ -24,7 +24,8 @@ std::optional<Severity> judge(const Run& run) {
 std::string outcome_of(const Reading& reading) {
   if (reading.is_frameworks)
     return "The events had not fired yet, so the call raised an error and gave no time.";
-  if (reading.status == 0) return "The command had not run yet, so the call gave a time of zero.";
+  if (reading.status == 0)
+    return "The command had not run yet, and the call gave a time that is not its own.";
   return fmt::format("The call returned {} and left the result unwritten.",
                      status_name(reading.status));
 }

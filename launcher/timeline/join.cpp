@@ -1,6 +1,7 @@
 #include "launcher/timeline/join.h"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 namespace gputrace {
@@ -12,22 +13,35 @@ void sort_by(std::vector<Item>& items, const Key& key) {
   if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
 }
 
-const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call) {
+/// The first item whose key is not less. Look-ups mostly come in order, so the item after the last
+/// one found is tried first.
+template <class Item, class Key>
+auto find_from(const std::vector<Item>& items, Key key, auto key_of, std::size_t& hint) {
+  const auto is_before = [&](std::size_t i) { return std::invoke(key_of, items[i]) < key; };
+  if (++hint >= items.size() || is_before(hint) || !is_before(hint - 1)) {
+    hint =
+        static_cast<std::size_t>(std::ranges::lower_bound(items, key, {}, key_of) - items.begin());
+  }
+  return items.begin() + static_cast<std::ptrdiff_t>(hint);
+}
+
+const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call,
+                                    std::size_t& hint) {
   const auto thread = submissions.by_thread.find(call.thread);
   if (thread == submissions.by_thread.end()) return nullptr;
-  const auto found = std::ranges::lower_bound(thread->second, call.middle, {}, &Submission::end);
+  const auto found = find_from(thread->second, call.middle, &Submission::end, hint);
   return found != thread->second.end() && found->begin <= call.middle ? &*found : nullptr;
 }
 
 /// Ids start again when CUPTI is restarted, so of several calls the last before the work is taken.
 const trace::ApiCall* call_of(const std::vector<trace::ApiCall>& calls,
-                              const trace::GpuActivity& activity) {
-  const auto same =
-      std::ranges::equal_range(calls, activity.correlation, {}, &trace::ApiCall::correlation);
-  if (same.empty()) return nullptr;
-  const auto before_work =
-      std::ranges::upper_bound(same, activity.end, {}, &trace::ApiCall::middle);
-  return &*(before_work == same.begin() ? before_work : std::prev(before_work));
+                              const trace::GpuActivity& activity, std::size_t& hint) {
+  const trace::ApiCall* found = nullptr;
+  for (auto call = find_from(calls, activity.correlation, &trace::ApiCall::correlation, hint);
+       call != calls.end() && call->correlation == activity.correlation; ++call) {
+    if (found == nullptr || call->middle <= activity.end) found = &*call;
+  }
+  return found;
 }
 
 struct Joined {
@@ -71,10 +85,12 @@ void join_activities(trace::Process& process, const Submissions& submissions, Ti
     const auto self = process.thread_selves.find(call.thread);
     if (self != process.thread_selves.end()) call.thread = self->second;
   }
+  std::size_t submission_hint = 0;
+  std::size_t call_hint = 0;
   // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call tells
   // that from a lost record.
   for (const trace::ApiCall& call : process.api_calls) {
-    const Submission* const submission = submission_around(submissions, call);
+    const Submission* const submission = submission_around(submissions, call, submission_hint);
     if (submission == nullptr) continue;
     Work& work = timeline.work[submission->first_work];
     work.has_gpu_times = !work.computes;
@@ -89,9 +105,9 @@ void join_activities(trace::Process& process, const Submissions& submissions, Ti
     if (!timeline.activity_names.contains(activity.name)) {
       timeline.activity_names[activity.name] = demangle(process.text(activity.name));
     }
-    const trace::ApiCall* const call = call_of(process.api_calls, activity);
+    const trace::ApiCall* const call = call_of(process.api_calls, activity, call_hint);
     if (const auto* submission =
-            call != nullptr ? submission_around(submissions, *call) : nullptr) {
+            call != nullptr ? submission_around(submissions, *call, submission_hint) : nullptr) {
       joined.push_back({submission, &activity});
     } else if (activity.start != 0) {
       unjoined.push_back(converted(activity));

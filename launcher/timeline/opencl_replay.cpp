@@ -7,6 +7,17 @@ namespace gputrace {
 using trace::Op;
 namespace flag = trace::flag;
 
+namespace {
+
+/// NVIDIA's runtime answers for a command that has not run yet, with an earlier command's times.
+bool is_premature(const trace::Call& read, const trace::CommandTimes* times) {
+  const auto timestamp = static_cast<trace::Timestamp>(read.count);
+  if (times == nullptr || timestamp < trace::Timestamp::started) return false;
+  return read.queue < (timestamp == trace::Timestamp::started ? times->start : times->end);
+}
+
+}  // namespace
+
 OpenClReplay::OpenClReplay(TimelineBuilder& builder) : builder_(builder) {
   for (const trace::CommandTimes& times : builder.process.commands)
     times_by_command_[times.command] = &times;
@@ -82,6 +93,7 @@ void OpenClReplay::enqueue(const Call& call) {
   if (const auto ended = times_by_command_.find(call.count); ended != times_by_command_.end()) {
     const trace::CommandTimes& times = *ended->second;
     ended_.push_back({event.first_work, &times});
+    event.times = &times;
     if (times.status < 0) {
       Failure& failure = builder_.add_failure(call, Failure::Kind::aborted);
       failure.status = times.status;
@@ -158,14 +170,13 @@ void OpenClReplay::describe(Event& event, const Call& call, Reading& reading) {
   reading.fault = is_stale ? rejected : event.failure;
 
   const Frontier past = past_of(call.object, call);
-  // NVIDIA's runtime answers with zero for a command that has not been submitted.
-  const bool is_blank =
-      call.status == 0 && call.queue == 0 && !ordering_.is_complete(event.stop->point);
-  if (call.status == 0 && !is_blank) {
+  const bool is_stale_value = call.status == 0 && !ordering_.is_complete(event.stop->point) &&
+                              is_premature(call, event.times);
+  if (call.status == 0 && !is_stale_value) {
     // Reading until it succeeds is a way to wait.
     if (event.was_found_not_ready) ordering_.complete(past, call.begin);
     builder_.learn(call, past);
-  } else if (!is_blank && call.status != trace::opencl_status::no_profiling_info) {
+  } else if (!is_stale_value && call.status != trace::opencl_status::no_profiling_info) {
     return;
   } else if (event.is_untimed) {
     reading.result = Reading::Result::profiling_disabled;

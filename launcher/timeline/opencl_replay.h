@@ -29,6 +29,7 @@ class OpenClReplay {
     bool is_untimed = false;
     bool was_found_not_ready = false;
     const Failure* failure = nullptr;
+    const trace::CommandTimes* times = nullptr;
   };
   struct Rejection {
     const Failure* failure = nullptr;

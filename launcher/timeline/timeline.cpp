@@ -13,7 +13,9 @@ namespace {
 void add_overheads(const trace::Process& process, Timeline& timeline) {
   // A thread that has ended leaves its pthread_self to the next.
   std::unordered_multimap<std::uint32_t, std::uint32_t> tids{{0, 0}};
-  for (const auto& [tid, self] : process.thread_selves) tids.insert({{self, tid}, {tid, tid}});
+  for (const auto& [tid, self] : process.thread_selves) {
+    if (timeline.threads.contains(tid)) tids.insert({{self, tid}, {tid, tid}});
+  }
   for (const trace::Overhead& overhead : process.overheads) {
     for (auto [tid, last] = tids.equal_range(overhead.thread); tid != last; ++tid) {
       timeline.chores.push_back(

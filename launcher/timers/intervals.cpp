@@ -43,14 +43,26 @@ Nanos Intervals::last_before(Nanos time) const {
 Intervals Intervals::without(const Intervals& other) const {
   std::vector<Interval> left;
   left.reserve(pieces_.size());
+  auto hole = other.pieces_.begin();
   for (Interval piece : pieces_) {
-    for (const Interval hole : other.touching(piece)) {
-      if (hole.begin > piece.begin) left.push_back({piece.begin, hole.begin});
-      piece.begin = hole.end;
+    while (hole != other.pieces_.end() && hole->begin < piece.end) {
+      if (hole->begin > piece.begin) left.push_back({piece.begin, hole->begin});
+      piece.begin = std::max(piece.begin, hole->end);
+      if (hole->end > piece.end) break;
+      ++hole;
     }
     if (piece.end > piece.begin) left.push_back(piece);
   }
   return Intervals(std::move(left));
+}
+
+void Intervals::remove(const Intervals& other) {
+  const auto overlaps = [](const Intervals& few, const Intervals& many) {
+    return std::ranges::any_of(few.pieces_,
+                               [&](Interval piece) { return !many.touching(piece).empty(); });
+  };
+  if (pieces_.size() < other.pieces_.size() ? overlaps(*this, other) : overlaps(other, *this))
+    *this = without(other);
 }
 
 std::span<const Interval> Intervals::touching(Interval window) const {

@@ -23,6 +23,8 @@ class Intervals {
   /// The last of its moments before `time`, or zero.
   [[nodiscard]] Nanos last_before(Nanos time) const;
   [[nodiscard]] Intervals without(const Intervals& other) const;
+  /// The same, in place.
+  void remove(const Intervals& other);
 
  private:
   [[nodiscard]] std::span<const Interval> touching(Interval window) const;

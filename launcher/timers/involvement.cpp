@@ -22,8 +22,10 @@ Involvement::Involvement(const Timeline& timeline) : timeline_(timeline) {
   by_completion_.resize(timeline.work.size());
   std::iota(by_completion_.begin(), by_completion_.end(), 0);
   for (const WorkIndex i : by_completion_) work_by_thread_[timeline.work[i].thread].push_back(i);
-  std::ranges::stable_sort(by_completion_, {},
-                           [&](WorkIndex i) { return timeline.work[i].completed_at; });
+  if (!std::ranges::is_sorted(timeline.work, {}, &Work::completed_at)) {
+    std::ranges::stable_sort(by_completion_, {},
+                             [&](WorkIndex i) { return timeline.work[i].completed_at; });
+  }
   const auto silencer = std::ranges::find_if(timeline.failures, silences_launches);
   if (silencer != timeline.failures.end()) silenced_from_ = silencer->time;
 }

@@ -12,21 +12,16 @@ namespace {
 class Splitter {
  public:
   explicit Splitter(const Timeline& timeline) : timeline_(timeline) {
-    std::vector<Interval> all;
-    std::vector<Interval> kernels;
     std::vector<Interval> migration;
-    all.reserve(timeline.activities.size());
-    for (const Activity& activity : timeline.activities) {
-      all.push_back({activity.start, activity.end});
-      if (activity.kind == trace::ActivityKind::kernel) kernels.push_back(all.back());
-    }
     for (const Chore& chore : timeline.chores) {
       if (chore.kind == trace::Chore::migration) migration.push_back({chore.begin, chore.end});
     }
-    busy_ = Intervals(std::move(all));
-    kernels_ = Intervals(std::move(kernels));
+    busy_ = activities_that([](const Activity& /*any*/) { return true; });
+    if (migration.empty() && std::ranges::all_of(timeline.activities, is_kernel)) return;
+    const Intervals kernels = activities_that(is_kernel);
+    copies_ = busy_.without(kernels);
     migration_ = Intervals(std::move(migration));
-    migration_ = migration_.without(migration_.without(kernels_));
+    migration_ = migration_.without(migration_.without(kernels));
   }
 
   Split split(const Run& run) {
@@ -37,8 +32,8 @@ class Splitter {
     const double busy = ms_of(busy_);
     const double own = busy > 0 ? std::min(1.0, run.truth.busy_ms.value_or(0) / busy) : 0;
     split[Part::migration] = own * ms_of(migration_);
-    split[Part::kernels] = own * (ms_of(kernels_) - ms_of(migration_));
-    split[Part::copies] = own * (busy - ms_of(kernels_));
+    split[Part::kernels] = own * std::max(0.0, busy - ms_of(copies_) - ms_of(migration_));
+    split[Part::copies] = own * ms_of(copies_);
     split[Part::other_gpu_work] = (1 - own) * busy;
 
     const Host& host = host_of(run.thread);
@@ -56,6 +51,19 @@ class Splitter {
     Intervals presumed_jit;
   };
 
+  static bool is_kernel(const Activity& activity) {
+    return activity.kind == trace::ActivityKind::kernel;
+  }
+
+  [[nodiscard]] Intervals activities_that(bool (*count)(const Activity&)) const {
+    std::vector<Interval> pieces;
+    pieces.reserve(timeline_.activities.size());
+    for (const Activity& activity : timeline_.activities) {
+      if (count(activity)) pieces.push_back({activity.start, activity.end});
+    }
+    return Intervals(std::move(pieces));
+  }
+
   /// A framework's threads work on behalf of the user's.
   bool is_for(std::uint32_t thread, std::uint32_t other, const Stack* stack) {
     if (other == thread || other == 0) return true;
@@ -71,6 +79,7 @@ class Splitter {
     if (!is_new) return host;
 
     std::map<Part, std::vector<Interval>> spans;
+    spans[Part::launch_calls].reserve(timeline_.work.size());
     for (const Work& work : timeline_.work) {
       if (is_for(thread, work.thread, work.stack))
         spans[work.computes ? Part::launch_calls : Part::copy_calls].push_back(
@@ -87,24 +96,25 @@ class Splitter {
       for (const Wait& wait : life->second.waits)
         spans[Part::waits].push_back({wait.begin, wait.end});
     }
-    SetUp set_up = find_set_up(chores, Intervals(spans[Part::launch_calls]));
-    spans[Part::library_set_up] = std::move(set_up.libraries);
+    for (auto& [part, pieces] : spans) host.parts.emplace(part, std::move(pieces));
+    SetUp set_up = find_set_up(chores, host.parts[Part::launch_calls]);
+    host.parts.emplace(Part::library_set_up, std::move(set_up.libraries));
+    host.presumed_jit = Intervals(std::move(set_up.presumed_jit));
 
-    const auto what_is_left = [&](std::vector<Interval> pieces) {
-      Intervals left = Intervals(std::move(pieces)).without(busy_);
-      for (const auto& [part, earlier] : host.parts) left = left.without(earlier);
-      return left;
+    const auto cut = [&](Intervals& own, const auto last_earlier) {
+      own.remove(busy_);
+      for (auto earlier = host.parts.begin(); earlier != last_earlier; ++earlier)
+        own.remove(earlier->second);
     };
-    for (auto& [part, pieces] : spans) {
-      if (!pieces.empty()) host.parts.emplace(part, what_is_left(std::move(pieces)));
-    }
-    host.presumed_jit = what_is_left(std::move(set_up.presumed_jit));
+    for (auto part = host.parts.begin(); part != host.parts.end(); ++part) cut(part->second, part);
+    cut(host.presumed_jit, host.parts.end());
     return host;
   }
 
   const Timeline& timeline_;
   Intervals busy_;
-  Intervals kernels_;
+  /// Where no kernel runs beside them.
+  Intervals copies_;
   Intervals migration_;
   std::map<std::uint32_t, Host> hosts_;
   std::unordered_map<std::uint32_t, bool> helpers_;

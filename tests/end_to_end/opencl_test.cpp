@@ -49,7 +49,7 @@ TEST_CASE("OpenCL's mistakes get the rules of CUDA's, in OpenCL's words", "[open
       {"only_sleeps", "event-not-synchronized warning", "clWaitForEvents"},
       {"reads_back_out_of_order", "event-not-synchronized warning", "clWaitForEvents"},
       {"waits_for_another_queue", "event-not-synchronized warning", "clWaitForEvents"},
-      {"is_held_by_user_event", "event-not-ready error", "CL_PROFILING_INFO_NOT_AVAILABLE"},
+      {"is_held_by_user_event", "event-not-ready error", "clWaitForEvents"},
       {"reads_user_event", "event-invalid error", "user event"},
       {"inherits_work", "host-timer-inherits-work error", "clFinish"},
       {"launch_is_rejected", "launch-failed error", "CL_INVALID_WORK_DIMENSION"},

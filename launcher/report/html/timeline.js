@@ -161,7 +161,7 @@ class Timeline {
     const letters = Math.floor(room / 7);
     if (letters < 4) return;
     this.pen.fillStyle = colour;
-    this.pen.fillText(text.length > letters ? `${text.slice(0, letters - 1)}…` : text, x, y);
+    this.pen.fillText(text.length > letters ? `${text.slice(0, letters - 1)}…` : text, x, y, Math.min(room - 4, this.width));
   }
 
   drawTitle(row, above, y) {
