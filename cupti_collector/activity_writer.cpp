@@ -1,5 +1,6 @@
 #include "cupti_collector/activity_writer.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace gputrace::collector {
@@ -115,18 +116,27 @@ void ActivityWriter::write(const Cupti& cupti, const CUpti_Activity& record) {
       write_overhead(reinterpret_cast<const CUpti_ActivityUnifiedMemoryCounter2&>(record),
                      trace::Chore::migration, 0);
       break;
-    case CUPTI_ACTIVITY_KIND_DRIVER: {
-      const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
-      if (call.cbid >= cupti.submits_work.size() || !cupti.submits_work[call.cbid]) break;
-      const std::uint64_t length = call.end > call.start ? call.end - call.start : 0;
-      writer_.append(trace::ApiCall{.correlation = call.correlationId,
-                                    .thread = call.threadId,
-                                    .middle = to_trace_time(call.start + length / 2)});
+    case CUPTI_ACTIVITY_KIND_DRIVER:
+      write_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), cupti.driver_submits);
       break;
-    }
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+      write_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), cupti.runtime_submits);
+      break;
     default:
       break;
   }
+}
+
+void ActivityWriter::write_call(const CUpti_ActivityAPI& call, const Cupti::Functions& wanted) {
+  if (call.cbid >= wanted.size() || !wanted[call.cbid]) return;
+  const trace::Nanos start = to_trace_time(call.start);
+  const trace::Nanos half = std::max<trace::Nanos>(to_trace_time(call.end) - start, 0) / 2;
+  const trace::Nanos reach = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? half : 0;
+  writer_.append(trace::ApiCall{
+      .correlation = call.correlationId,
+      .thread = call.threadId,
+      .reach = static_cast<std::uint32_t>(std::min<trace::Nanos>(reach, UINT32_MAX)),
+      .middle = start + half});
 }
 
 template <class Record>

@@ -28,6 +28,7 @@ class ActivityWriter {
   };
 
   void write(const Cupti& cupti, const CUpti_Activity& record);
+  void write_call(const CUpti_ActivityAPI& call, const Cupti::Functions& wanted);
   template <class Record>
   void write_work(const Record& record, trace::ActivityKind kind, const char* name);
   template <class Record>

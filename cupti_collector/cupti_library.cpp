@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "trace/environment.h"
-#include "trace/library_code.h"
 
 namespace gputrace::collector {
 namespace {
@@ -80,14 +80,16 @@ void* find_library(const trace::CollectorHost& host, std::string& problem) {
   return nullptr;
 }
 
-void find_submitting_functions(Cupti& cupti) {
-  constexpr std::array families{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-  for (CUpti_CallbackId id = 1; id < cupti.submits_work.size(); ++id) {
+Cupti::Functions submitting_functions(const Cupti& cupti, CUpti_CallbackDomain api) {
+  constexpr std::array families{"Launch", "Memcpy", "Memset"};
+  Cupti::Functions found;
+  for (CUpti_CallbackId id = 1; id < found.size(); ++id) {
     const char* name = nullptr;
-    cupti.submits_work[id] =
-        cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-        name != nullptr && trace::starts_with_any(name, families);
+    if (cupti.callback_name(api, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
+    found[id] = std::strstr(name, "Node") == nullptr &&
+                std::ranges::any_of(families, [&](const char* family) { return std::strstr(name, family) != nullptr; });
   }
+  return found;
 }
 
 }  // namespace
@@ -113,7 +115,8 @@ std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& p
       find(cupti.flush, "cuptiActivityFlushAll") &&
       find(cupti.next_record, "cuptiActivityGetNextRecord") &&
       find(cupti.dropped_records, "cuptiActivityGetNumDroppedRecords")) {
-    find_submitting_functions(cupti);
+    cupti.driver_submits = submitting_functions(cupti, CUPTI_CB_DOMAIN_DRIVER_API);
+    cupti.runtime_submits = submitting_functions(cupti, CUPTI_CB_DOMAIN_RUNTIME_API);
     return cupti;
   }
   return std::nullopt;

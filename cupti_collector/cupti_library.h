@@ -30,8 +30,10 @@ struct Cupti {
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
 
-  /// By the ids of driver functions, with room for those that are newer than the header.
-  std::bitset<2048> submits_work;
+  /// By the ids of functions, with room for those that are newer than the header.
+  using Functions = std::bitset<2048>;
+  Functions driver_submits;
+  Functions runtime_submits;
 };
 
 /// Opens the copy that the program is using or the user named, or else the first of: one that is

@@ -114,16 +114,18 @@ bool Session::check(CUptiResult result, const char* what) {
 }
 
 bool Session::enable_submitting_calls(bool enabled) {
-  // Single functions can be chosen only at the start. Later CUPTI accepts the choice and records
-  // nothing, so all are recorded, and the writer drops the rest.
-  if (cupti_.enable_driver_function == nullptr || !is_first_start_) {
-    return check((enabled ? cupti_.enable : cupti_.disable)(CUPTI_ACTIVITY_KIND_DRIVER),
-                 "cuptiActivityEnable");
+  if (cupti_.enable_driver_function != nullptr && is_first_start_) {
+    for (CUpti_CallbackId id = 0; id < cupti_.driver_submits.size(); ++id) {
+      if (cupti_.driver_submits[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
+    }
+    return true;
   }
-  for (CUpti_CallbackId id = 0; id < cupti_.submits_work.size(); ++id) {
-    if (cupti_.submits_work[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
-  }
-  return true;
+  // Later CUPTI accepts a choice of functions and records nothing, so all are recorded, and the
+  // writer drops the rest. A driver call that the runtime makes then has only the runtime's record.
+  const auto set = [&](CUpti_ActivityKind kind) {
+    return check((enabled ? cupti_.enable : cupti_.disable)(kind), "cuptiActivityEnable");
+  };
+  return set(CUPTI_ACTIVITY_KIND_DRIVER) && set(CUPTI_ACTIVITY_KIND_RUNTIME);
 }
 
 void Session::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {

@@ -297,6 +297,9 @@ struct ApiCall {
   std::uint32_t correlation;
   /// Thread::self or Thread::tid, as CUPTI is set.
   std::uint32_t thread;
+  /// Zero for a driver call, which lies within the Call. A runtime call holds the Call, and lasts
+  /// for this many nanoseconds on each side of its middle.
+  std::uint32_t reach;
   Nanos middle;
 };
 

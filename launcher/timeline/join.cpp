@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <tuple>
 
 namespace gputrace {
@@ -29,8 +30,13 @@ const Submission* submission_around(const Submissions& submissions, const trace:
                                     std::size_t& hint) {
   const auto thread = submissions.by_thread.find(call.thread);
   if (thread == submissions.by_thread.end()) return nullptr;
-  const auto found = find_from(thread->second, call.middle, &Submission::end, hint);
-  return found != thread->second.end() && found->begin <= call.middle ? &*found : nullptr;
+  const std::vector<Submission>& all = thread->second;
+  const auto next = find_from(all, call.middle, &Submission::end, hint);
+  const auto is_within_reach = [&](const Submission& submission) {
+    return std::abs(std::midpoint(submission.begin, submission.end) - call.middle) <= call.reach;
+  };
+  if (next != all.end() && (next->begin <= call.middle || is_within_reach(*next))) return &*next;
+  return next != all.begin() && is_within_reach(next[-1]) ? &next[-1] : nullptr;
 }
 
 /// Ids start again when CUPTI is restarted, so of several calls the last before the work is taken.
