@@ -236,5 +236,18 @@ TEST_CASE_METHOD(Fixture, "activities are joined by key, whatever their order") 
   CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms == 2);
 }
 
+TEST_CASE_METHOD(Fixture, "a runtime call's record finds the driver call inside it, and no other") {
+  const auto [shift, reach, is_joined] = GENERATE(table<Nanos, std::uint32_t, bool>(
+      {{-400, 700, true}, {400, 700, true}, {400, 100, false}, {-400, 100, false}}));
+  kernel(7);
+  time([&] { kernel(2); });
+  kernel(11);
+  read(start, stop, 2);
+  process.api_calls[1].middle += shift;
+  process.api_calls[1].reach = reach;
+  CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms ==
+        (is_joined ? std::optional(2.0) : std::nullopt));
+}
+
 }  // namespace
 }  // namespace gputrace::test
