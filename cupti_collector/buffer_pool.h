@@ -2,29 +2,35 @@
 // a fresh one would add most of a millisecond to a timer, so they are cleared and touched ahead.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace gputrace::collector {
 
 class BufferPool {
  public:
-  static constexpr std::size_t buffer_size = std::size_t{256} * 1024;
+  using Buffer = std::span<std::uint8_t>;
 
   BufferPool();
-  /// A buffer of zeros, or null if memory has run out.
-  std::uint8_t* lend();
-  void take_back(std::uint8_t* buffer, std::size_t used);
+  /// A buffer of zeros, which is empty if memory has run out.
+  Buffer lend();
+  void take_back(Buffer buffer, std::size_t used);
   /// Marks the buffers that are lent now, and returns whether there are any. Those that CUPTI keeps
   /// through a flush hold records of unfinished work. It may take another to record the flush.
   bool mark_lent();
   bool any_marked();
 
  private:
+  void add_spare(Buffer buffer);
+
   std::mutex mutex_;
-  std::vector<std::uint8_t*> spare_;
+  std::atomic<int> large_buffers_ = 0;
+  /// The largest last.
+  std::vector<Buffer> spare_;
   std::vector<std::uint8_t*> lent_;
   std::vector<std::uint8_t*> marked_;
 };

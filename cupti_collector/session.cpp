@@ -40,7 +40,7 @@ void Session::hand_over() {
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
   }
-  is_first_start_ = false;
+  was_handed_over_ = true;
 }
 
 void Session::pause(bool is_paused) {
@@ -63,7 +63,6 @@ bool Session::enable_records() {
 void Session::disable_records() {
   for (const CUpti_ActivityKind kind : work_kinds) cupti_.disable(kind);
   enable_submitting_calls(false);
-  is_first_start_ = false;
 }
 
 // Many systems do not offer these counters. Migration then counts as the kernel's own time.
@@ -114,14 +113,15 @@ bool Session::check(CUptiResult result, const char* what) {
 }
 
 bool Session::enable_submitting_calls(bool enabled) {
-  if (cupti_.enable_driver_function != nullptr && is_first_start_) {
+  if (cupti_.enable_driver_function != nullptr && !was_handed_over_) {
     for (CUpti_CallbackId id = 0; id < cupti_.driver_submits.size(); ++id) {
       if (cupti_.driver_submits[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
     }
     return true;
   }
-  // Later CUPTI accepts a choice of functions and records nothing, so all are recorded, and the
-  // writer drops the rest. A driver call that the runtime makes then has only the runtime's record.
+  // Once a profiler has switched whole kinds, a choice of functions records nothing. So all are
+  // recorded, and the writer drops the rest. A driver call that the runtime makes then has only the
+  // runtime's record.
   const auto set = [&](CUpti_ActivityKind kind) {
     return check((enabled ? cupti_.enable : cupti_.disable)(kind), "cuptiActivityEnable");
   };
@@ -129,16 +129,17 @@ bool Session::enable_submitting_calls(bool enabled) {
 }
 
 void Session::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-  *buffer = instance->buffers_.lend();
-  *size = *buffer != nullptr ? BufferPool::buffer_size : 0;
+  const BufferPool::Buffer lent = instance->buffers_.lend();
+  *buffer = lent.data();
+  *size = lent.size();
   *most_records = 0;
 }
 
 void Session::read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
-                          std::size_t /*size*/, std::size_t used) {
+                          std::size_t size, std::size_t used) {
   if (buffer == nullptr) return;
   instance->writer_.write_buffer(instance->cupti_, buffer, used);
-  instance->buffers_.take_back(buffer, used);
+  instance->buffers_.take_back({buffer, size}, used);
 }
 
 }  // namespace gputrace::collector

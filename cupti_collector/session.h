@@ -39,7 +39,7 @@ class Session {
   std::mutex mutex_;
   bool is_recording_ = false;
   bool is_paused_ = false;
-  bool is_first_start_ = true;
+  bool was_handed_over_ = false;
   bool has_failed_ = false;
   bool has_asked_for_managed_memory_ = false;
   bool watches_managed_memory_ = false;
