@@ -132,11 +132,11 @@ void ActivityWriter::write_call(const CUpti_ActivityAPI& call, const Cupti::Func
   const trace::Nanos start = to_trace_time(call.start);
   const trace::Nanos half = std::max<trace::Nanos>(to_trace_time(call.end) - start, 0) / 2;
   const trace::Nanos reach = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? half : 0;
-  writer_.append(trace::ApiCall{
-      .correlation = call.correlationId,
-      .thread = call.threadId,
-      .reach = static_cast<std::uint32_t>(std::min<trace::Nanos>(reach, UINT32_MAX)),
-      .middle = start + half});
+  writer_.append(
+      trace::ApiCall{.correlation = call.correlationId,
+                     .thread = call.threadId,
+                     .reach = static_cast<std::uint32_t>(std::min<trace::Nanos>(reach, UINT32_MAX)),
+                     .middle = start + half});
 }
 
 template <class Record>

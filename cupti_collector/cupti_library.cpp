@@ -87,7 +87,9 @@ Cupti::Functions submitting_functions(const Cupti& cupti, CUpti_CallbackDomain a
     const char* name = nullptr;
     if (cupti.callback_name(api, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
     found[id] = std::strstr(name, "Node") == nullptr &&
-                std::ranges::any_of(families, [&](const char* family) { return std::strstr(name, family) != nullptr; });
+                std::ranges::any_of(families, [&](const char* family) {
+                  return std::strstr(name, family) != nullptr;
+                });
   }
   return found;
 }

@@ -1,5 +1,6 @@
 // Gives each piece of work the GPU activities that it caused. CUPTI's record of a call lies within
-// the interposer's or around it, on the same thread, and shares a correlation id with the activities.
+// the interposer's or around it, on the same thread, and shares a correlation id with the
+// activities.
 #pragma once
 
 #include "launcher/timeline/timeline.h"
