@@ -2,6 +2,12 @@
 #pragma once
 #pragma clang system_header
 
+// clang's own <new> needs these two, before the toolkit defines __device__ as nothing.
+#include <stdlib.h>
+#define __device__ __attribute__((device))
+#include <new>
+#undef __device__
+
 #include <cuda_runtime.h>
 
 #undef __global__

@@ -19,7 +19,8 @@ void sort_by(std::vector<Item>& items, const Key& key) {
 template <class Item, class Key>
 auto find_from(const std::vector<Item>& items, Key key, auto key_of, std::size_t& hint) {
   const auto is_before = [&](std::size_t i) { return std::invoke(key_of, items[i]) < key; };
-  if (++hint >= items.size() || is_before(hint) || !is_before(hint - 1)) {
+  ++hint;
+  if (hint >= items.size() || is_before(hint) || !is_before(hint - 1)) {
     hint =
         static_cast<std::size_t>(std::ranges::lower_bound(items, key, {}, key_of) - items.begin());
   }

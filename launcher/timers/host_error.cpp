@@ -46,7 +46,7 @@ Nanos delay_of(const Run& run, WorkRange range, Nanos end, Nanos learnt_at,
   // A poll or a callback blocks no call, but then the run ends as soon as the work has.
   const Nanos idle_tail = run.stop_time - std::max(end, run.truth.last_end);
   const Nanos unblocked = overlap - std::max<Nanos>(idle_tail, 0);
-  return std::max<Nanos>({0, std::min(overlap, blocked), unblocked});
+  return std::max({Nanos{0}, std::min(overlap, blocked), unblocked});
 }
 
 void find_own_error(Run& run, HostFacts& host, WorkRange range, const Involvement& involvement) {

@@ -37,6 +37,8 @@ struct State {
   CUpti_BuffersCallbackCompleteFunc deliver = nullptr;
   std::set<CUpti_ActivityKind> kinds;
   bool reports_calls = false;
+  /// As in the real one, single functions cannot be chosen after their whole kind has been off.
+  bool ignores_choice_of_calls = false;
   bool has_subscriber = false;
   std::uint32_t correlation = 0;
   std::vector<Buffer> buffers;
@@ -155,10 +157,13 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
                            : change([&] { state().kinds.insert(kind); });
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-  return change([&] { state().kinds.erase(kind); });
+  return change([&] {
+    state().kinds.erase(kind);
+    if (kind == CUPTI_ACTIVITY_KIND_DRIVER) state().ignores_choice_of_calls = true;
+  });
 }
 CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, uint8_t enable) {
-  return change([&] { state().reports_calls = enable != 0; });
+  return change([&] { state().reports_calls = enable != 0 && !state().ignores_choice_of_calls; });
 }
 CUptiResult cuptiActivityFlushAll(uint32_t forced) {
   return change([&] {

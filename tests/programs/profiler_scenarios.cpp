@@ -31,8 +31,10 @@ void register_buffers() {
 
 void profile_three_kernels(const Gpu& gpu) {
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER);
   for (int i = 0; i < 3; ++i) gpu.spin(1);
   cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  cuptiActivityDisable(CUPTI_ACTIVITY_KIND_DRIVER);
   cuCtxSynchronize();
   cuptiActivityFlushAll(1);
 }

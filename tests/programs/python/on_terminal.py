@@ -15,7 +15,8 @@ PROGRAMS = {
     "while os.get_terminal_size(1).columns != 132: time.sleep(0.01)\n"
     "print('resized')",
     "prompt": "print('hello', input('name? '))",
-    "interrupt": "try:\n print('waiting'); time.sleep(60)\n"
+    # Python does not notice a signal that comes just before a sleep until that sleep ends.
+    "interrupt": "try:\n print('waiting')\n while True: time.sleep(0.05)\n"
     "except KeyboardInterrupt:\n time.sleep(0.2); print('interrupted once')",
     "curses": "import curses\n"
     "print('key', curses.wrapper(lambda w: (w.addstr('press'), w.getkey())[1]))",

@@ -14,7 +14,9 @@ COUNT_SPILL = """
 const canvas = arguments[0];
 const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
 let count = 0;
-for (let i = 0; i < data.length; i += 4) count += data[i] > 180 && data[i + 1] < 100;
+// The colour of a nearly transparent pixel is rounded beyond recognition.
+for (let i = 0; i < data.length; i += 4)
+  count += data[i] > 180 && data[i + 1] < 100 && data[i + 3] > 200;
 return count / canvas.width;
 """
 AFTER_DRAWING = "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))"
