@@ -68,6 +68,12 @@ void take_default_action(int signal) {
   sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
+bool is_stopped(pid_t child) {
+  siginfo_t change{};
+  waitid(P_PID, static_cast<id_t>(child), &change, WSTOPPED | WNOHANG | WNOWAIT);
+  return change.si_pid == child;
+}
+
 /// The terminal signals the whole foreground group, which the program is in. Only its hang-up goes
 /// to the session's leader alone.
 bool has_reached_program(const siginfo_t& signal, pid_t child) {
@@ -87,14 +93,21 @@ Ending run_program(const std::vector<std::string>& command, const Redirections& 
   const pid_t child = spawn(command, redirections, inherited);
 
   int status = 0;
+  bool is_asked_to_stop = false;
   while (waitpid(child, &status, WNOHANG) == 0) {
+    // The shell takes the terminal back when gputrace stops, so the program must stop first.
+    if (is_asked_to_stop && is_stopped(child)) {
+      is_asked_to_stop = false;
+      take_default_action(SIGTSTP);
+    }
     siginfo_t signal{};
     const timespec second{1, 0};
     const bool has_come = sigtimedwait(&watched, &signal, &second) > 0;
     if (!has_come) now_and_then();
     if (!has_come || signal.si_signo == SIGCHLD) continue;
     if (!has_reached_program(signal, child)) kill(child, signal.si_signo);
-    if (signal.si_signo == SIGTSTP) take_default_action(SIGTSTP);
+    if (signal.si_signo == SIGTSTP) is_asked_to_stop = true;
+    if (signal.si_signo == SIGCONT) is_asked_to_stop = false;
   }
   // A signal that came with the program's end must not cost the report. A later one may.
   const timespec at_once{};

@@ -65,7 +65,7 @@ TEST_CASE("compare tells slower from faster, and sees through a timer that stopp
   const Shell shell;
   REQUIRE(shell
               .run("gputrace -o short opencl_job 2000000; gputrace -o long opencl_job 20000000; "
-                   "gputrace -o cheat opencl_job 20000000 forget; gputrace -o none true")
+                   "gputrace -o cheat opencl_job 60000000 forget; gputrace -o none true")
               .status == 0);
   const auto compared = [&](const std::string& arguments) {
     return shell.run("gputrace compare --json report.json " + arguments);
@@ -82,7 +82,7 @@ TEST_CASE("compare tells slower from faster, and sees through a timer that stopp
   CHECK(faster.report["timers"].at(0)["gpu_busy"]["verdict"] == "faster");
   CHECK(faster.report["timers"][0]["only_seems_faster"] == false);
 
-  CHECK(has(compared("short cheat").out, "the program's time improved, and the GPU's did not"));
+  CHECK(has(compared("long cheat").out, "the program's time improved, and the GPU's did not"));
   CHECK(has(compared("short none --fail-above 5").err, "no timer or kernel in common"));
 }
 

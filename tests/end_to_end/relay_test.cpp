@@ -57,7 +57,7 @@ TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of l
 
 TEST_CASE("a terminal stays a terminal") {
   const std::string scenario =
-      GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend");
+      GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend", "unstoppable");
   const Outcome outcome = Shell().run(
       "PATH=$BUILD/bin:/usr/bin python3 $BUILD/tests/python/on_terminal.py " + scenario);
   CAPTURE(scenario, outcome.err);

@@ -21,6 +21,9 @@ PROGRAMS = {
     "curses": "import curses\n"
     "print('key', curses.wrapper(lambda w: (w.addstr('press'), w.getkey())[1]))",
     "suspend": "print('got', input('waiting'))",
+    "unstoppable": "import signal\n"
+    "signal.signal(signal.SIGTSTP, lambda *_: os.write(1, b'refused'))\n"
+    "print('waiting'); time.sleep(1); print('got', input())",
 }
 
 
@@ -73,6 +76,12 @@ elif name == "suspend":
     os.write(terminal, b"\x1a")
     expect(b"Stopped")
     os.write(terminal, b"fg\nmore\n")
+    expect(b"got more")
+elif name == "unstoppable":
+    expect(b"waiting")
+    os.write(terminal, b"\x1a")
+    expect(b"refused")
+    os.write(terminal, b"more\n")
     expect(b"got more")
 
 expect(b"no GPU use was seen")
