@@ -101,8 +101,9 @@ Report analyse_folder(const std::filesystem::path& directory, bool with_picture)
   }
   std::ifstream conditions(directory / environment::conditions_file);
   analysis.set_conditions(
-      conditions ? read_conditions(conditions)
-                 : ConditionLog{.problem = "only the launcher reads them, and only for CUDA"});
+      conditions
+          ? read_conditions(conditions)
+          : ConditionLog{.problem = "no sample was taken, which needs the launcher and CUDA"});
   return analysis.finish(with_picture);
 }
 
