@@ -69,8 +69,9 @@ TEST_CASE("the clock hooks are safe in signal handlers, under jemalloc and befor
   const Shell shell(Shell::Driver::fake);
   CHECK(shell.run("gputrace clock_scenarios reads_in_signal_handlers").out == "finished\n");
   CHECK(shell.run("gputrace clock_scenarios keeps_results_and_errno").out == "finished\n");
-  const Outcome jemalloc =
-      shell.run("LD_PRELOAD=libjemalloc.so.2 gputrace clock_scenarios allocates_in_threads");
+  const Outcome jemalloc = shell.run(
+      "gputrace sh -c 'LD_PRELOAD=$LD_PRELOAD:libjemalloc.so.2 clock_scenarios "
+      "allocates_in_threads'");
   CHECK(jemalloc.out == "finished\n");
   CHECK_FALSE(has(jemalloc.err, "cannot be preloaded"));
   CHECK(
