@@ -67,7 +67,8 @@ TEST_CASE("only a trace is overwritten, and a trace only by a trace") {
   CHECK(shell.run("gputrace report t").status == 0);
 }
 
-TEST_CASE("a trace that cannot be saved costs neither the old one nor the report") {
+TEST_CASE("a trace that cannot be saved costs neither the old one nor the report",
+          "[unsanitized]") {
   const Shell shell;
   const Outcome outcome = shell.run(
       "gputrace -o t true; cp t old; (ulimit -f 0; gputrace -o t true; echo status $?) 2>&1 | cat; "
