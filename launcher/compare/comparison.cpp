@@ -143,9 +143,7 @@ bool TimerChange::only_seems_faster() const {
 
 Comparison compare(const Report& before, const Report& after) {
   Comparison comparison{.gaps = before.gaps};
-  for (const Gap& gap : after.gaps) {
-    if (std::ranges::count(comparison.gaps, gap) == 0) comparison.gaps.push_back(gap);
-  }
+  for (const Gap& gap : after.gaps) add_once(comparison.gaps, gap);
   std::set<const TimerSummary*> taken;
   const auto partners = pair_timers(before, after, taken);
   for (std::size_t i = 0; i < partners.size(); ++i)

@@ -51,12 +51,10 @@ void Analysis::add(trace::Process process) {
     report_.processes.push_back(describe(process));
     report_.used_gpu = report_.used_gpu || !report_.is_partial || !timeline.work.empty();
   }
-  for (Gap& gap : find_gaps(process, timeline)) add_gap(std::move(gap));
+  for (const Gap& gap : find_gaps(process, timeline)) add_gap(gap);
 }
 
-void Analysis::add_gap(Gap gap) {
-  if (std::ranges::count(report_.gaps, gap) == 0) report_.gaps.push_back(std::move(gap));
-}
+void Analysis::add_gap(const Gap& gap) { add_once(report_.gaps, gap); }
 
 Report Analysis::finish(bool with_picture) {
   std::vector<const Timeline*> timelines;

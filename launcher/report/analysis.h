@@ -15,7 +15,7 @@ class Analysis {
   /// Takes what the program wrote to one stream.
   void add_output(std::string_view text) { output_.add(text); }
   void set_conditions(ConditionLog log) { conditions_ = std::move(log); }
-  void add_gap(Gap gap);
+  void add_gap(const Gap& gap);
   [[nodiscard]] bool saw_gpu_use() const { return report_.used_gpu; }
   Report finish(bool with_picture = false);
 

@@ -179,6 +179,10 @@ std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeli
   return gaps;
 }
 
+void add_once(std::vector<Gap>& gaps, const Gap& gap) {
+  if (std::ranges::count(gaps, gap) == 0) gaps.push_back(gap);
+}
+
 bool is_mild(const Gap& gap) {
   constexpr std::array mild{"no-cupti",        "cupti-error",       "cupti-in-use",
                             "records-dropped", "gpu-times-missing", "binary-changed"};

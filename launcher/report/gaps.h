@@ -7,6 +7,9 @@ namespace gputrace {
 
 std::vector<Gap> find_gaps(const trace::Process& process, const Timeline& timeline);
 
+/// Adds the gap unless the list has it already.
+void add_once(std::vector<Gap>& gaps, const Gap& gap);
+
 /// Whether the gap leaves the order of calls, and so the verdicts, intact.
 bool is_mild(const Gap& gap);
 

@@ -1,6 +1,7 @@
 // The GPU is idle for most of a timer.
 #include <fmt/format.h>
 
+#include "launcher/report/text.h"
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
 #include "launcher/timers/split_runs.h"
@@ -54,11 +55,11 @@ Review review(const Timer& timer) {
   return {Severity::note,
           runs,
           {.title = "the GPU is idle for most of the timer",
-           .message = fmt::format("The GPU works for {} of the time, on {} submission{}. The "
-                                  "largest part of the rest is {}: {}.",
-                                  percent(all - idle, all), typical.truth.work.all,
-                                  typical.truth.work.all == 1 ? "" : "s", words_for(cause),
-                                  duration((*split)[cause])),
+           .message =
+               fmt::format("The GPU works for {} of the time, on {}. The "
+                           "largest part of the rest is {}: {}.",
+                           percent(all - idle, all), counted(typical.truth.work.all, "submission"),
+                           words_for(cause), duration((*split)[cause])),
            .fix = std::string(fix_for(*split, typical)),
            .split = split}};
 }

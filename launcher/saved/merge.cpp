@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "launcher/report/gaps.h"
+
 namespace gputrace {
 namespace {
 
@@ -141,9 +143,7 @@ Report merge_reports(std::vector<Report> reports) {
     all.is_partial |= report.is_partial;
     absorb(all.conditions, report.conditions);
     move_processes(report, all);
-    for (const Gap& gap : report.gaps) {
-      if (std::ranges::count(all.gaps, gap) == 0) all.gaps.push_back(gap);
-    }
+    for (const Gap& gap : report.gaps) add_once(all.gaps, gap);
   }
   if (const auto gap = check_ranks(all.processes)) all.gaps.push_back(*gap);
   all.findings = merged(reports, &Report::findings);

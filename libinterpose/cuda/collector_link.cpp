@@ -22,6 +22,12 @@ std::atomic<const trace::Collector*> collector = nullptr;
 /// Only the process that started CUPTI may use it: a flush in a forked child hangs.
 std::atomic<pid_t> collector_pid = 0;
 
+/// Null unless this process has started one.
+const trace::Collector* own_collector() {
+  const trace::Collector* const running = collector;
+  return running != nullptr && collector_pid == getpid() ? running : nullptr;
+}
+
 void load(trace::Writer& writer) {
   if (is_order_only()) {
     writer.notice(trace::NoticeKind::cupti_disabled);
@@ -52,7 +58,7 @@ void load(trace::Writer& writer) {
   // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
   std::atexit([] {
     drain_collector();
-    if (collector != nullptr && collector_pid == getpid()) collector.load()->stop();
+    if (const auto* const own = own_collector()) own->stop();
   });
 }
 
@@ -64,16 +70,18 @@ void start_collector(Recorder& recorder) {
 }
 
 void watch_managed_memory() {
-  if (collector != nullptr && collector_pid == getpid()) collector.load()->watch_managed_memory();
+  if (const auto* const own = own_collector()) own->watch_managed_memory();
 }
 
 void follow_window(const Recorder& recorder) {
   static std::atomic<bool> is_paused = false;
   const bool must_pause = !recorder.is_in_window();
-  if (is_paused == must_pause || collector == nullptr || collector_pid != getpid()) return;
+  if (is_paused == must_pause) return;
+  const trace::Collector* const own = own_collector();
+  if (own == nullptr) return;
   is_paused = must_pause;
   const trace::Nanos begin = now();
-  collector.load()->pause(must_pause);
+  own->pause(must_pause);
   recorder.write({.begin = begin,
                   .end = now(),
                   .op = trace::Op::chore,
@@ -81,11 +89,8 @@ void follow_window(const Recorder& recorder) {
 }
 
 void drain_collector() {
-  const trace::Collector* const running = collector;
   // After a fault no work will end.
-  if (running != nullptr && collector_pid == getpid()) {
-    running->drain(has_faulted() ? 0 : longest_drain);
-  }
+  if (const auto* const own = own_collector()) own->drain(has_faulted() ? 0 : longest_drain);
 }
 
 }  // namespace gputrace::interpose::cuda
