@@ -3,7 +3,7 @@ include(Programs.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
 add_executable(gputrace_tests ${sources})
-target_link_libraries(gputrace_tests PRIVATE launcher Catch2::Catch2)
+target_link_libraries(gputrace_tests PRIVATE launcher trace_writer Catch2::Catch2)
 target_compile_options(gputrace_tests PRIVATE -O0)
 
 add_test(NAME without_gpu COMMAND gputrace_tests)

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <limits>
+#include <memory>
 #include <stdexcept>
 #include <string_view>
 #include <system_error>
@@ -20,12 +22,16 @@ std::vector<Item> items_in(std::string_view tail) {
   return items;
 }
 
-class ChunkReader {
- public:
-  explicit ChunkReader(Process& process) : process_(process) {}
+using Tail = std::string_view;
 
-  /// Returns false at the first record that makes no sense.
-  bool read(std::string_view chunk) {
+/// Gives `visit` each record of a chunk with its tail. Calls and clock reads get their thread.
+template <class Visit>
+class ChunkParser {
+ public:
+  explicit ChunkParser(Visit visit) : visit_(std::move(visit)) {}
+
+  /// Leaves in `chunk` what follows its records. Returns false at one that makes no sense.
+  bool parse(std::string_view& chunk) {
     while (chunk.size() >= sizeof(Head)) {
       Head head{};
       std::memcpy(&head, chunk.data(), sizeof head);
@@ -51,45 +57,126 @@ class ChunkReader {
   bool take(std::string_view bytes) {
     Record record{};
     if (bytes.size() < sizeof record) return false;
-    bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
-    add(record, bytes.substr(sizeof record));
+    std::memcpy(&record, bytes.data(), sizeof record);
+    if constexpr (std::is_same_v<Record, Thread>) tid_ = record.tid;
+    visit_(completed(record), bytes.substr(sizeof record));
     return true;
   }
 
-  using Tail = std::string_view;
+  template <class Record>
+  [[nodiscard]] Record completed(const Record& record) const {
+    return record;
+  }
+  [[nodiscard]] ThreadClockRead completed(const ClockRead& read) const { return {read, tid_}; }
+  [[nodiscard]] ThreadCall completed(const Call& call) const { return {call, tid_}; }
+  [[nodiscard]] ThreadCall completed(const BriefCall& call) const {
+    return {{.stack = call.stack,
+             .begin = call.begin,
+             .end = call.begin + call.length,
+             .queue = call.queue,
+             .op = call.op,
+             .flags = call.flags},
+            tid_};
+  }
+
+  Visit visit_;
+  std::uint32_t tid_ = 0;
+};
+
+class RawFile {
+ public:
+  explicit RawFile(const std::filesystem::path& path) : input_(path, std::ios::binary) {
+    if (!input_)
+      throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+  }
+
+  /// Shorter at the end of the file, and valid until the next read.
+  std::string_view read(std::size_t offset, std::size_t size) {
+    input_.clear();
+    input_.seekg(static_cast<std::streamoff>(offset));
+    input_.read(buffer_.data(), static_cast<std::streamsize>(size));
+    return {buffer_.data(), static_cast<std::size_t>(input_.gcount())};
+  }
+
+ private:
+  std::ifstream input_;
+  std::string buffer_ = std::string(chunk_size, '\0');
+};
+
+/// The records that a chunk held at first. A running process may have added more since.
+struct Extent {
+  std::shared_ptr<RawFile> file;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+template <class Record>
+void add_batch(Batches<Record>& batches, const Extent& extent, std::size_t count, Nanos begin = 0) {
+  if (count == 0) return;
+  const auto read = [extent, count] {
+    std::vector<Record> records;
+    records.reserve(count);
+    std::string_view bytes = extent.file->read(extent.offset, extent.size);
+    ChunkParser([&]<class Found>(const Found& record, Tail /*tail*/) {
+      if constexpr (std::is_same_v<Found, Record>) records.push_back(record);
+    }).parse(bytes);
+    if (records.size() != count) throw std::runtime_error("a trace file changed while it was read");
+    return records;
+  };
+  batches.all.push_back({begin, read});
+  batches.record_count += count;
+}
+
+/// Adds one chunk to a process: its rare records themselves, and batches for the others.
+class ChunkLoader {
+ public:
+  explicit ChunkLoader(Process& process) : process_(process) {}
+
+  /// Returns false if the file ends before `offset`.
+  bool load(const std::shared_ptr<RawFile>& file, std::size_t offset) {
+    const std::string_view chunk = file->read(offset, chunk_size);
+    if (chunk.empty()) return false;
+    std::string_view rest = chunk;
+    const bool is_sound =
+        ChunkParser([this](const auto& record, Tail tail) { this->add(record, tail); }).parse(rest);
+    if (!is_sound || chunk.size() != chunk_size) process_.damaged = true;
+    const Extent extent{file, offset, chunk.size() - rest.size()};
+    add_batch(process_.calls, extent, calls_, first_call_);
+    add_batch(process_.api_calls, extent, api_calls_);
+    add_batch(process_.activities, extent, activities_);
+    return true;
+  }
+
+ private:
   void add(const Thread& thread, Tail /*tail*/) {
-    tid_ = thread.tid;
-    process_.thread_selves[tid_] = thread.self;
+    process_.thread_selves[thread.tid] = thread.self;
   }
   void add(const Text& text, Tail tail) { process_.texts[text.id] = tail; }
   void add(const Module& module, Tail tail) {
     process_.modules[module.id] = {std::string(tail), module.modified_ns};
   }
   void add(const Stack& stack, Tail tail) { process_.stacks[stack.id] = items_in<Frame>(tail); }
-  void add(const Call& call, Tail /*tail*/) { process_.calls.push_back({call, tid_}); }
-  void add(const BriefCall& call, Tail tail) {
-    add(Call{.stack = call.stack,
-             .begin = call.begin,
-             .end = call.begin + call.length,
-             .queue = call.queue,
-             .op = call.op,
-             .flags = call.flags},
-        tail);
-  }
   void add(const PythonStack& stack, Tail tail) {
     process_.python_stacks[stack.id] = {stack.native, items_in<PythonFrame>(tail)};
   }
-  void add(const ClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back({read, tid_}); }
-  void add(const ApiCall& call, Tail /*tail*/) { process_.api_calls.push_back(call); }
-  void add(const GpuActivity& activity, Tail /*tail*/) { process_.activities.push_back(activity); }
+  void add(const ThreadClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back(read); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
   void add(const Overhead& overhead, Tail /*tail*/) { process_.overheads.push_back(overhead); }
   void add(const Notice& notice, Tail tail) {
     process_.notices.push_back({notice.kind, notice.value, std::string(tail)});
   }
+  void add(const ThreadCall& call, Tail /*tail*/) {
+    ++calls_;
+    first_call_ = std::min(first_call_, call.begin);
+  }
+  void add(const ApiCall& /*call*/, Tail /*tail*/) { ++api_calls_; }
+  void add(const GpuActivity& /*activity*/, Tail /*tail*/) { ++activities_; }
 
   Process& process_;
-  std::uint32_t tid_ = 0;
+  Nanos first_call_ = std::numeric_limits<Nanos>::max();
+  std::size_t calls_ = 0;
+  std::size_t api_calls_ = 0;
+  std::size_t activities_ = 0;
 };
 
 }  // namespace
@@ -115,39 +202,22 @@ std::vector<std::filesystem::path> raw_files_in(const std::filesystem::path& dir
 }
 
 Process read_process(const std::filesystem::path& file) {
-  std::ifstream input(file, std::ios::binary);
-  if (!input) {
-    throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
-  }
-  std::string buffer(chunk_size, '\0');
-  const auto next = [&](std::size_t size) {
-    input.read(buffer.data(), static_cast<std::streamsize>(size));
-    return std::string_view(buffer.data(), static_cast<std::size_t>(input.gcount()));
-  };
-
+  const auto input = std::make_shared<RawFile>(file);
   Process process;
-  const bool whole_header = next(header_size).size() == header_size;
-  std::memcpy(&process.header, buffer.data(), sizeof process.header);
+  const std::string_view header = input->read(0, header_size);
+  header.copy(reinterpret_cast<char*>(&process.header), sizeof process.header);
   // A full disk, or a kill at the wrong moment, leaves a file without a header.
   if (process.header.magic == decltype(file_magic){}) return {.damaged = true};
   if (process.header.magic != file_magic) {
     throw std::runtime_error(file.string() + " is not a gputrace file");
   }
-  if (!whole_header) return {.damaged = true};
+  if (header.size() != header_size) return {.damaged = true};
   if (process.header.build != build_id) {
     throw std::runtime_error(
         file.string() + " was written by another build of gputrace: use that build to read it");
   }
-  // Room that is never touched costs nothing, and growing would copy and double everything.
-  const std::size_t most_records =
-      file_size(file) / (sizeof(BriefCall) + sizeof(ApiCall) + sizeof(GpuActivity));
-  process.calls.reserve(most_records);
-  process.api_calls.reserve(most_records);
-  process.activities.reserve(most_records);
-  ChunkReader reader(process);
-  for (auto chunk = next(chunk_size); !chunk.empty(); chunk = next(chunk_size)) {
-    if (!reader.read(chunk) || chunk.size() != chunk_size) process.damaged = true;
-  }
+  std::size_t offset = header_size;
+  while (ChunkLoader(process).load(input, offset)) offset += chunk_size;
   return process;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -34,7 +35,26 @@ struct NoticeText {
   std::string text;
 };
 
-/// Everything that one process image recorded. Each thread's calls are in their own order.
+/// Records of which a run may have millions. They stay in their file, and are read in batches.
+template <class Record>
+struct Batches {
+  struct Batch {
+    /// For calls, when the earliest began.
+    Nanos begin = 0;
+    std::function<std::vector<Record>()> read;
+  };
+  std::vector<Batch> all;
+  std::size_t record_count = 0;
+
+  /// In the order of the file.
+  void for_each(const auto& visit) const {
+    for (const Batch& batch : all) {
+      for (const Record& record : batch.read()) visit(record);
+    }
+  }
+};
+
+/// Everything that one process image had recorded when its file was first read.
 struct Process {
   FileHeader header{};
   /// Part of the file was cut off or unreadable.
@@ -45,10 +65,10 @@ struct Process {
   std::unordered_map<Id, PythonFrames> python_stacks;
   /// Thread::self by Thread::tid.
   std::unordered_map<std::uint32_t, std::uint32_t> thread_selves;
-  std::vector<ThreadCall> calls;
+  Batches<ThreadCall> calls;
   std::vector<ThreadClockRead> clock_reads;
-  std::vector<ApiCall> api_calls;
-  std::vector<GpuActivity> activities;
+  Batches<ApiCall> api_calls;
+  Batches<GpuActivity> activities;
   std::vector<CommandTimes> commands;
   std::vector<Overhead> overheads;
   std::vector<NoticeText> notices;

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include "launcher/cli/commands.h"
@@ -56,9 +55,6 @@ Ending act(const std::vector<std::string>& arguments) try {
 }  // namespace gputrace
 
 int main(int argc, char** argv) {
-  // Page faults are much of a large analysis, so each step reuses the memory of the one before.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
   gputrace::reserve_standard_descriptors();
   gputrace::end_like(gputrace::act({argv + 1, argv + argc}));
 }

@@ -74,8 +74,7 @@ Report Analysis::finish(bool with_picture) {
   }
   report_.conditions = conditions_between(conditions_, std::min(first_start, last_stop), last_stop);
   add_verdicts({timelines, found.timers, found.strays, report_.conditions}, report_);
-  for (auto& [name, times] : found.ranges)
-    report_.ranges.push_back({name, std::move(times.lengths), std::move(times.busy)});
+  for (auto& [name, range] : found.ranges) report_.ranges.push_back(std::move(range));
   add_work_summaries(timelines, report_);
   sort_report(report_);
   std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });

@@ -107,7 +107,8 @@ std::optional<Gap> missing_times_gap(const trace::Process& process, const Timeli
                                  NoticeKind::cupti_error, NoticeKind::cupti_busy}) {
     if (process.has(cause)) return {};
   }
-  const auto missing = std::ranges::count(timeline.work, false, &Work::has_gpu_times);
+  const auto missing =
+      std::ranges::count_if(timeline.work, [](const Work& work) { return !work.has_gpu_times; });
   if (missing == 0) return {};
   const auto gap = [&](std::string_view cause, const char* remedy) {
     return Gap{"gpu-times-missing",

@@ -50,7 +50,7 @@ class Painter {
       if (is_new)
         call->second = name(fmt::format("{} at {}", work.computes ? "launch" : "transfer",
                                         work.stack->site().label()));
-      add(SliceKind::submission, work.submitted, work.returned, work.thread, call->second,
+      add(SliceKind::submission, work.submitted, work.returned(), work.thread, call->second,
           ++number);
       for (const Activity& activity : timeline.activities_of(work))
         add_activity(activity, work.point.queue, number);

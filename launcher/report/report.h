@@ -8,6 +8,7 @@
 #include "launcher/report/picture.h"
 #include "launcher/rules/rule.h"
 #include "launcher/timers/distribution.h"
+#include "launcher/timers/ranges.h"
 
 namespace gputrace {
 
@@ -98,13 +99,6 @@ struct TimerSummary {
 struct WorkSummary {
   std::string name;
   std::vector<Nanos> lengths;
-};
-
-struct RangeSummary {
-  std::string name;
-  std::vector<Nanos> lengths;
-  /// Of those occurrences whose work all has GPU times.
-  std::vector<Nanos> busy;
 };
 
 struct Report {

@@ -14,8 +14,7 @@ std::optional<Severity> judge(const Run& run) {
   const Mark& start = *run.reading->start.mark;
   const Mark& stop = *run.reading->stop.mark;
   const bool is_reversed =
-      stop_was_recorded_first(run) &&
-      start.follows(stop.point, run.timeline->ordering.completed_at(stop.point));
+      stop_was_recorded_first(run) && start.follows(stop.point, run.timeline->ordering);
   if (is_reversed || run.reported_ms.value_or(0) < 0) return Severity::error;
   return {};
 }

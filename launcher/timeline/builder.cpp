@@ -12,17 +12,15 @@ void TimelineBuilder::begin(const Call& call) {
   life.last_call = std::max(life.last_call, call.end);
 }
 
-void TimelineBuilder::finish() {
-  finish_waits_until(never);
-  for (Work& work : timeline.work) work.completed_at = timeline.ordering.completed_at(work.point);
-}
+void TimelineBuilder::finish() { finish_waits_until(never); }
 
 Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
   return timeline.work.emplace_back(
       Work{.submitted = call.begin,
-           .returned = call.end,
+
            .stack = stack_of(call),
            .point = timeline.ordering.submit(queue),
+           .call_length = static_cast<float>(call.end - call.begin),
            .thread = call.tid,
            .api = api_of(call),
            .computes = call.op == Op::kernel || call.op == Op::launch_graph,

@@ -110,9 +110,7 @@ void CudaReplay::note_fault(const Call& call) {
 void CudaReplay::submit(const Call& call) {
   const QueueId queue = queues_.queue(call);
   if (has(call, flag::drains_queue)) builder_.wait(call, ordering_.awaited_by_queue_wait(queue));
-  if (call.op != Op::other_work) {
-    submissions_of(call).push_back({call.begin, call.end, builder_.next_work(), 1});
-  }
+  if (call.op != Op::other_work) submissions_of(call).push_back(builder_.next_work());
   builder_.add_work(call, queue).has_gpu_times = call.op == Op::other_work;
   if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
 }
@@ -123,8 +121,9 @@ void CudaReplay::launch_graph(const Call& call) {
   const QueueId queue = queues_.queue(call);
   const WorkIndex first = builder_.next_work();
   std::uint32_t placed = 0;
+  std::vector<std::uint32_t> sizes;
   const auto add_part = [&](std::uint32_t until) {
-    if (!graph.event_nodes.empty()) submissions_.part_sizes[builder_.next_work()] = until - placed;
+    sizes.push_back(until - placed);
     builder_.add_work(call, queue);
     placed = until;
   };
@@ -137,9 +136,8 @@ void CudaReplay::launch_graph(const Call& call) {
     }
   }
   if (graph.work > placed || graph.is_inexact) add_part(graph.work);
-  if (const WorkIndex next = builder_.next_work(); next > first) {
-    submissions_of(call).push_back({call.begin, call.end, first, next - first});
-  }
+  if (!sizes.empty()) submissions_of(call).push_back(first);
+  if (sizes.size() > 1) submissions_.part_sizes[first] = std::move(sizes);
 }
 
 Mark& CudaReplay::place_mark(const Call& call, trace::Handle event, QueueId queue) {
@@ -243,7 +241,7 @@ trace::Handle CudaReplay::next_timed_event(trace::Handle start) const {
   return next;
 }
 
-std::vector<Submission>& CudaReplay::submissions_of(const Call& call) {
+std::vector<WorkIndex>& CudaReplay::submissions_of(const Call& call) {
   const auto& selves = builder_.process.thread_selves;
   const auto self = selves.find(call.tid);
   return submissions_.by_thread[self != selves.end() ? self->second : call.tid];

@@ -50,7 +50,7 @@ void add_device_times(std::span<const EndedCommand> commands, const trace::Proce
       continue;
     }
     const Nanos least = offset_between(times.queued, work.submitted);
-    const Nanos greatest = offset_between(times.queued, work.returned);
+    const Nanos greatest = offset_between(times.queued, work.returned());
     Stretch& stretch = by_device[times.device];
     if (least > stretch.greatest_offset || greatest < stretch.least_offset) {
       add_activities(std::exchange(stretch, {}), process, timeline);

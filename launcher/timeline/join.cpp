@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 namespace gputrace {
 namespace {
 
-/// Records mostly come in order already.
-template <class Item, class Key>
-void sort_by(std::vector<Item>& items, const Key& key) {
-  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
-}
+constexpr WorkIndex no_work = std::numeric_limits<WorkIndex>::max();
 
 /// The first item whose key is not less. Look-ups mostly come in order, so the item after the last
 /// one found is tried first.
@@ -27,114 +23,138 @@ auto find_from(const std::vector<Item>& items, Key key, auto key_of, std::size_t
   return items.begin() + static_cast<std::ptrdiff_t>(hint);
 }
 
-const Submission* submission_around(const Submissions& submissions, const trace::ApiCall& call,
-                                    std::size_t& hint) {
-  const auto thread = submissions.by_thread.find(call.thread);
-  if (thread == submissions.by_thread.end()) return nullptr;
-  const std::vector<Submission>& all = thread->second;
-  const auto next = find_from(all, call.middle, &Submission::end, hint);
-  const auto is_within_reach = [&](const Submission& submission) {
-    return std::abs(std::midpoint(submission.begin, submission.end) - call.middle) <= call.reach;
-  };
-  if (next != all.end() && (next->begin <= call.middle || is_within_reach(*next))) return &*next;
-  return next != all.begin() && is_within_reach(next[-1]) ? &next[-1] : nullptr;
-}
+/// The activities are read twice, to count each submission's and then to put them in their places,
+/// so that they are never in memory twice.
+class Joiner {
+ public:
+  Joiner(const trace::Process& process, const Submissions& submissions, Timeline& timeline)
+      : process_(process), submissions_(submissions), timeline_(timeline) {}
 
-/// Ids start again when CUPTI is restarted, so of several calls the last before the work is taken.
-const trace::ApiCall* call_of(const std::vector<trace::ApiCall>& calls,
-                              const trace::GpuActivity& activity, std::size_t& hint) {
-  const trace::ApiCall* found = nullptr;
-  for (auto call = find_from(calls, activity.correlation, &trace::ApiCall::correlation, hint);
-       call != calls.end() && call->correlation == activity.correlation; ++call) {
-    if (found == nullptr || call->middle <= activity.end) found = &*call;
+  void join() {
+    link_calls();
+    count_activities();
+    place_activities();
+    for (const auto& [first, sizes] : submissions_.part_sizes)
+      deal(std::span(timeline_.work).subspan(first, sizes.size()), sizes);
   }
-  return found;
-}
 
-struct Joined {
-  const Submission* submission;
-  const trace::GpuActivity* activity;
-};
-
-Activity converted(const trace::GpuActivity& activity) {
-  return {activity.start, activity.end, activity.name, activity.kind};
-}
-
-/// Deals one call's activities, which are in the order of their start, to its pieces of work.
-void deal(std::span<const Joined> joined, const Submissions& submissions, Timeline& timeline) {
-  const Submission& submission = *joined.front().submission;
-  const auto size_of = [&](std::uint32_t part) -> std::size_t {
-    if (submission.work_count == 1) return joined.size();
-    return submissions.part_sizes.at(submission.first_work + part);
+ private:
+  /// One of CUPTI's calls, and the submission that it is.
+  struct Link {
+    std::uint32_t correlation;
+    WorkIndex work;
+    Nanos time;
   };
-  std::size_t expected = 0;
-  for (std::uint32_t part = 0; part < submission.work_count; ++part) expected += size_of(part);
-  const bool is_whole = expected == joined.size() && joined.front().activity->start != 0;
 
-  std::size_t next = 0;
-  for (std::uint32_t part = 0; part < submission.work_count; ++part) {
-    Work& work = timeline.work[submission.first_work + part];
-    const std::size_t end = is_whole ? next + size_of(part) : joined.size();
-    work.has_gpu_times = is_whole;
-    work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
-    for (; next < end; ++next) {
-      if (joined[next].activity->start == 0) continue;
-      timeline.activities.push_back(converted(*joined[next].activity));
-      ++work.activity_count;
+  WorkIndex submission_around(const trace::ApiCall& call) {
+    const auto self = process_.thread_selves.find(call.thread);
+    const auto thread = submissions_.by_thread.find(
+        self != process_.thread_selves.end() ? self->second : call.thread);
+    if (thread == submissions_.by_thread.end()) return no_work;
+    const std::vector<WorkIndex>& all = thread->second;
+    const std::vector<Work>& work = timeline_.work;
+    const auto next = find_from(
+        all, call.middle, [&](WorkIndex i) { return work[i].returned(); }, submission_hint_);
+    const auto is_within_reach = [&](WorkIndex i) {
+      return std::abs(std::midpoint(work[i].submitted, work[i].returned()) - call.middle) <=
+             call.reach;
+    };
+    if (next != all.end() && (work[*next].submitted <= call.middle || is_within_reach(*next)))
+      return *next;
+    return next != all.begin() && is_within_reach(next[-1]) ? next[-1] : no_work;
+  }
+
+  void link_calls() {
+    links_.reserve(process_.api_calls.record_count);
+    process_.api_calls.for_each([&](const trace::ApiCall& call) {
+      const WorkIndex index = submission_around(call);
+      links_.push_back({call.correlation, index, call.middle});
+      // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call
+      // tells that from a lost record.
+      if (index != no_work) timeline_.work[index].has_gpu_times = !timeline_.work[index].computes;
+    });
+    const auto key = [](const Link& link) { return std::pair(link.correlation, link.time); };
+    if (!std::ranges::is_sorted(links_, {}, key)) std::ranges::sort(links_, {}, key);
+  }
+
+  /// Ids start again when CUPTI is restarted, so of several calls the last before the work is
+  /// taken.
+  Work* submission_of(const trace::GpuActivity& activity) {
+    const Link* found = nullptr;
+    for (auto link = find_from(links_, activity.correlation, &Link::correlation, link_hint_);
+         link != links_.end() && link->correlation == activity.correlation; ++link) {
+      if (found == nullptr || link->time <= activity.end) found = &*link;
+    }
+    return found != nullptr && found->work != no_work ? &timeline_.work[found->work] : nullptr;
+  }
+
+  /// Leaves `first_activity` just past the room for each submission's activities.
+  void count_activities() {
+    process_.activities.for_each([&](const trace::GpuActivity& activity) {
+      Work* const work = submission_of(activity);
+      if (work == nullptr || activity.start == 0) return;
+      ++work->activity_count;
+      work->has_gpu_times = true;
+    });
+    auto end = static_cast<std::uint32_t>(timeline_.activities.size());
+    for (Work& work : timeline_.work) {
+      if (work.api == Api::cuda) work.first_activity = end += work.activity_count;
+    }
+    timeline_.activities.reserve(timeline_.activities.size() + process_.activities.record_count);
+    timeline_.activities.resize(end);
+  }
+
+  void place_activities() {
+    process_.activities.for_each([&](const trace::GpuActivity& activity) {
+      if (const auto [name, is_new] = timeline_.activity_names.try_emplace(activity.name); is_new)
+        name->second = demangle(process_.text(activity.name));
+      const Activity converted{activity.start, activity.end, activity.name, activity.kind};
+      Work* const work = submission_of(activity);
+      if (activity.start == 0) {
+        if (work != nullptr) work->has_gpu_times = false;
+      } else if (work != nullptr) {
+        timeline_.activities.at(--work->first_activity) = converted;
+      } else {
+        timeline_.activities.push_back(converted);
+        if (activity.kind == trace::ActivityKind::kernel) ++timeline_.unjoined_kernels;
+      }
+    });
+    for (const Work& work : timeline_.work) {
+      if (work.activity_count < 2) continue;
+      std::ranges::sort(
+          std::span(timeline_.activities).subspan(work.first_activity, work.activity_count), {},
+          &Activity::start);
     }
   }
-}
+
+  /// Shares out among a graph's parts the activities that the first has got, unless some are
+  /// missing.
+  static void deal(std::span<Work> parts, std::span<const std::uint32_t> sizes) {
+    const Work whole = parts.front();
+    parts.front().has_gpu_times = false;
+    if (!whole.has_gpu_times || whole.activity_count != std::reduce(sizes.begin(), sizes.end()))
+      return;
+    std::uint32_t next = whole.first_activity;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i].has_gpu_times = true;
+      parts[i].first_activity = std::exchange(next, next + sizes[i]);
+      parts[i].activity_count = sizes[i] & Work::most_activities;
+    }
+  }
+
+  const trace::Process& process_;
+  const Submissions& submissions_;
+  Timeline& timeline_;
+  std::vector<Link> links_;
+  std::size_t submission_hint_ = 0;
+  std::size_t link_hint_ = 0;
+};
 
 }  // namespace
 
-void join_activities(trace::Process& process, const Submissions& submissions, Timeline& timeline) {
-  for (trace::ApiCall& call : process.api_calls) {
-    const auto self = process.thread_selves.find(call.thread);
-    if (self != process.thread_selves.end()) call.thread = self->second;
-  }
-  std::size_t submission_hint = 0;
-  std::size_t call_hint = 0;
-  // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call tells
-  // that from a lost record.
-  for (const trace::ApiCall& call : process.api_calls) {
-    const Submission* const submission = submission_around(submissions, call, submission_hint);
-    if (submission == nullptr) continue;
-    Work& work = timeline.work[submission->first_work];
-    work.has_gpu_times = !work.computes;
-  }
-
-  sort_by(process.api_calls,
-          [](const trace::ApiCall& call) { return std::pair(call.correlation, call.middle); });
-  std::vector<Joined> joined;
-  std::vector<Activity> unjoined;
-  joined.reserve(process.activities.size());
-  for (const trace::GpuActivity& activity : process.activities) {
-    if (!timeline.activity_names.contains(activity.name)) {
-      timeline.activity_names[activity.name] = demangle(process.text(activity.name));
-    }
-    const trace::ApiCall* const call = call_of(process.api_calls, activity, call_hint);
-    if (const auto* submission =
-            call != nullptr ? submission_around(submissions, *call, submission_hint) : nullptr) {
-      joined.push_back({submission, &activity});
-    } else if (activity.start != 0) {
-      unjoined.push_back(converted(activity));
-      if (activity.kind == trace::ActivityKind::kernel) ++timeline.unjoined_kernels;
-    }
-  }
-
-  process.api_calls = std::vector<trace::ApiCall>();
-  sort_by(joined, [](const Joined& entry) {
-    return std::pair(entry.submission->first_work, entry.activity->start);
-  });
-  timeline.activities.reserve(process.activities.size());
-  for (auto first = joined.begin(); first != joined.end();) {
-    const auto last = std::find_if(first, joined.end(), [&](const Joined& entry) {
-      return entry.submission != first->submission;
-    });
-    deal({first, last}, submissions, timeline);
-    first = last;
-  }
-  timeline.activities.insert(timeline.activities.end(), unjoined.begin(), unjoined.end());
+void join_activities(const trace::Process& process, const Submissions& submissions,
+                     Timeline& timeline) {
+  Joiner(process, submissions, timeline).join();
 }
 
 }  // namespace gputrace

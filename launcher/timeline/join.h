@@ -7,22 +7,15 @@
 
 namespace gputrace {
 
-/// A call that submitted work.
-struct Submission {
-  Nanos begin = 0;
-  Nanos end = 0;
-  WorkIndex first_work = 0;
-  /// More than one for a graph with event nodes.
-  std::uint32_t work_count = 0;
-};
-
+/// The calls that submitted work. Each is known by its first piece of work.
 struct Submissions {
   /// Each thread's, by trace::Thread::self, in the order of time.
-  std::unordered_map<std::uint32_t, std::vector<Submission>> by_thread;
-  /// For a graph's parts, how many activities each should get.
-  std::unordered_map<WorkIndex, std::uint32_t> part_sizes;
+  std::unordered_map<std::uint32_t, std::vector<WorkIndex>> by_thread;
+  /// For a graph that event nodes cut into several pieces, how many activities each should get.
+  std::map<WorkIndex, std::vector<std::uint32_t>> part_sizes;
 };
 
-void join_activities(trace::Process& process, const Submissions& submissions, Timeline& timeline);
+void join_activities(const trace::Process& process, const Submissions& submissions,
+                     Timeline& timeline);
 
 }  // namespace gputrace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "launcher/timeline/call_order.h"
 #include "launcher/timeline/cuda_replay.h"
 #include "launcher/timeline/opencl_replay.h"
 #include "launcher/timeline/range_replay.h"
@@ -57,15 +58,12 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
       process.header.exited != 0 && !lost_records && !process.has(trace::NoticeKind::partial);
   timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
 
-  if (!std::ranges::is_sorted(process.calls, {}, &trace::Call::begin)) {
-    std::ranges::stable_sort(process.calls, {}, &trace::Call::begin);
-  }
-  timeline.work.reserve(process.calls.size());
+  timeline.work.reserve(process.calls.record_count);
   TimelineBuilder builder(process, stacks, timeline);
   CudaReplay cuda(builder);
   OpenClReplay opencl(builder);
   RangeReplay ranges(builder);
-  for (const trace::ThreadCall& call : process.calls) {
+  for_each_by_begin(process.calls, [&](const trace::ThreadCall& call) {
     builder.begin(call);
     if (call.op == trace::Op::chore) {
       builder.add_chore(call, static_cast<trace::Chore>(call.count));
@@ -82,8 +80,7 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
     } else {
       cuda.take(call);
     }
-  }
-  process.calls = std::vector<trace::ThreadCall>();
+  });
   builder.finish();
   opencl.finish();
   join_activities(process, cuda.finish(), timeline);

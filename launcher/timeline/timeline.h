@@ -24,24 +24,28 @@ using WorkIndex = std::uint32_t;
 
 /// One submission: a kernel, a copy, a memset, or the part of a graph between two event nodes.
 struct Work {
-  /// When its call began and ended.
+  static constexpr std::uint32_t most_activities = (1U << 28U) - 1;
+
+  /// When its call began.
   Nanos submitted = 0;
-  Nanos returned = 0;
-  /// When the host learnt that it was done.
-  Nanos completed_at = never;
   const Stack* stack = nullptr;
   Point point;
+  /// In nanoseconds, which is exact up to 16 ms.
+  float call_length = 0;
   std::uint32_t thread = 0;
   /// Its part of Timeline::activities.
   std::uint32_t first_activity = 0;
-  std::uint32_t activity_count = 0;
-  Api api{};
+  std::uint32_t activity_count : 28 = 0;
+  Api api : 1 = Api::cuda;
   /// A kernel or a graph, as opposed to a transfer.
-  bool computes = false;
+  bool computes : 1 = false;
   /// Its call did most of it before returning, as a copy from pageable memory does.
-  bool is_staged = false;
-  bool has_gpu_times = false;
+  bool is_staged : 1 = false;
+  bool has_gpu_times : 1 = false;
+
+  [[nodiscard]] Nanos returned() const { return submitted + static_cast<Nanos>(call_length); }
 };
+static_assert(sizeof(Work) <= 40, "ten million launches are to fit in 1 GB");
 
 /// An event's place in a queue.
 struct Mark {
@@ -59,12 +63,9 @@ struct Mark {
   bool is_replaced = false;
   bool is_timed = false;
 
-  /// Whether the event fires only after this operation, which the host saw end at `completed_at`.
-  [[nodiscard]] bool follows(Point other, Nanos completed_at) const {
-    return completed_at <= placed || contains(past, other);
-  }
-  [[nodiscard]] bool follows(const Work& work) const {
-    return follows(work.point, work.completed_at);
+  /// Whether the event fires only after this operation.
+  [[nodiscard]] bool follows(Point other, const Ordering& ordering) const {
+    return contains(past, other) || ordering.completed_at(other) <= placed;
   }
 };
 
@@ -191,6 +192,11 @@ struct Activity {
   trace::ActivityKind kind{};
 };
 
+inline void sort_by_start(std::vector<const Activity*>& activities) {
+  if (!std::ranges::is_sorted(activities, {}, &Activity::start))
+    std::ranges::sort(activities, {}, &Activity::start);
+}
+
 struct Timeline {
   Ordering ordering;
   /// In the order of submission. Rejected and captured calls are not work.
@@ -239,6 +245,10 @@ struct Timeline {
     return next != windows.end() && *next <= stop;
   }
 
+  /// When the host learnt that it was done, or `never`.
+  [[nodiscard]] Nanos completed_at(const Work& piece) const {
+    return ordering.completed_at(piece.point);
+  }
   /// When the GPU finished it, if that is known.
   [[nodiscard]] std::optional<Nanos> end_of(const Work& piece) const {
     if (!piece.has_gpu_times) return std::nullopt;
@@ -248,7 +258,7 @@ struct Timeline {
   }
 };
 
-/// Reorders the process's records as it goes.
+/// Sorts the process's clock reads.
 void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline);
 
 }  // namespace gputrace

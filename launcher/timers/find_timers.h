@@ -20,7 +20,7 @@ class FoundTimers {
 
   std::vector<Timer> timers;
   std::vector<Stray> strays;
-  std::map<std::string, RangeTimes> ranges;
+  std::map<std::string, RangeSummary> ranges;
 
  private:
   struct Process {

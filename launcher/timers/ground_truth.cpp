@@ -10,10 +10,10 @@ bool waits_for(const Run& run, const Work& work) {
   // GPU times never convict, but they acquit: work that had ended was waited for, by whatever
   // means.
   if (run.host) {
-    return work.completed_at <= run.stop_time ||
+    return run.timeline->completed_at(work) <= run.stop_time ||
            run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time;
   }
-  return run.last_mark == nullptr || run.last_mark->follows(work);
+  return run.last_mark == nullptr || run.last_mark->follows(work.point, run.timeline->ordering);
 }
 
 void keep_longer(const Activity*& longest, std::span<const Activity> activities) {

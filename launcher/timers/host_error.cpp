@@ -25,7 +25,7 @@ Inherited find_inherited(const Run& run, WorkRange range, const Involvement& inv
       continue;
     host.inherited.add(work);
     host.last_inherited = &work;
-    inherited.learnt_at = work.completed_at;
+    inherited.learnt_at = run.timeline->completed_at(work);
     inherited.end =
         end && inherited.end ? std::optional(std::max(*end, *inherited.end)) : std::nullopt;
   }

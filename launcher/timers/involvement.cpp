@@ -22,10 +22,11 @@ Involvement::Involvement(const Timeline& timeline) : timeline_(timeline) {
   by_completion_.resize(timeline.work.size());
   std::iota(by_completion_.begin(), by_completion_.end(), 0);
   for (const WorkIndex i : by_completion_) work_by_thread_[timeline.work[i].thread].push_back(i);
-  if (!std::ranges::is_sorted(timeline.work, {}, &Work::completed_at)) {
-    std::ranges::stable_sort(by_completion_, {},
-                             [&](WorkIndex i) { return timeline.work[i].completed_at; });
-  }
+  std::vector<Nanos> times;
+  times.reserve(timeline.work.size());
+  for (const Work& work : timeline.work) times.push_back(timeline.completed_at(work));
+  if (!std::ranges::is_sorted(times))
+    std::ranges::stable_sort(by_completion_, {}, [&](WorkIndex i) { return times[i]; });
   const auto silencer = std::ranges::find_if(timeline.failures, silences_launches);
   if (silencer != timeline.failures.end()) silenced_from_ = silencer->time;
 }
@@ -66,7 +67,7 @@ std::span<const Wait> Involvement::waits(std::uint32_t thread, Nanos start, Nano
 
 std::span<const WorkIndex> Involvement::completed(Nanos start, Nanos stop) const {
   return between(by_completion_, start, stop,
-                 [&](WorkIndex i) { return timeline_.work[i].completed_at; });
+                 [&](WorkIndex i) { return timeline_.completed_at(timeline_.work[i]); });
 }
 
 bool Involvement::is_helper(std::uint32_t thread) {

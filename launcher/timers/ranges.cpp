@@ -33,7 +33,7 @@ class RangeIndex {
 }  // namespace
 
 void measure_ranges(const Timeline& timeline, const WorkSums& sums,
-                    std::map<std::string, RangeTimes>& ranges) {
+                    std::map<std::string, RangeSummary>& ranges) {
   for (const Range& range : timeline.ranges) {
     if (range.end == never) continue;
     std::vector<WorkIndex> foreign;
@@ -41,7 +41,8 @@ void measure_ranges(const Timeline& timeline, const WorkSums& sums,
       const Work& work = timeline.work[i];
       if (work.thread != range.thread && work.stack->site().is_user_code) foreign.push_back(i);
     }
-    RangeTimes& times = ranges[*range.name];
+    RangeSummary& times = ranges[*range.name];
+    times.name = *range.name;
     times.lengths.push_back(range.end - range.begin);
     if (const auto coverage = sums.cover({range.first_work, range.last_work}, foreign))
       times.busy.push_back(coverage->busy);

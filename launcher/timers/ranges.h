@@ -11,7 +11,8 @@
 
 namespace gputrace {
 
-struct RangeTimes {
+struct RangeSummary {
+  std::string name;
   std::vector<Nanos> lengths;
   /// Of those occurrences whose work all has GPU times.
   std::vector<Nanos> busy;
@@ -20,7 +21,7 @@ struct RangeTimes {
 /// Adds the closed ranges of one timeline, by name. A range's work is what its thread, or a
 /// framework's, submitted within it.
 void measure_ranges(const Timeline& timeline, const WorkSums& sums,
-                    std::map<std::string, RangeTimes>& ranges);
+                    std::map<std::string, RangeSummary>& ranges);
 
 void name_timers(std::span<Timer> timers);
 

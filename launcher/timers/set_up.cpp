@@ -27,10 +27,17 @@ Cause cause_of(const Stack& stack) {
 
 }  // namespace
 
-SetUp find_set_up(std::span<const Chore* const> chores, const Intervals& calls) {
+SetUp find_set_up(std::span<const Chore* const> chores, const Sweep::Source& launches) {
   SetUp found;
   std::unordered_map<const Stack*, Cause> causes;
   const Chore* previous = nullptr;
+  Sweep::Span launch = launches();
+  Nanos last_return = 0;
+  const auto last_launch_before = [&](Nanos time) {
+    for (; launch.begin < time; launch = launches())
+      last_return = std::max(last_return, launch.end);
+    return std::min(last_return, time);
+  };
   for (const Chore* chore : chores) {
     const auto [cause, is_new] = causes.try_emplace(chore->stack);
     if (is_new) cause->second = cause_of(*chore->stack);
@@ -38,12 +45,12 @@ SetUp find_set_up(std::span<const Chore* const> chores, const Intervals& calls) 
     if (cause->second == Cause::library) {
       const bool goes_on = previous != nullptr && causes[previous->stack] == Cause::library &&
                            previous->stack->site().key() == chore->stack->site().key() &&
-                           calls.last_before(chore->begin) <= previous->end;
+                           last_launch_before(chore->begin) <= previous->end;
       found.libraries.push_back({goes_on ? previous->begin : chore->begin, chore->end});
     } else if (cause->second == Cause::compiler &&
                (chore->kind == trace::Chore::module || chore->kind == trace::Chore::jit)) {
       found.presumed_jit.push_back(
-          {std::max(previous != nullptr ? previous->end : 0, calls.last_before(chore->begin)),
+          {std::max(previous != nullptr ? previous->end : 0, last_launch_before(chore->begin)),
            chore->begin});
     }
     previous = chore;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "launcher/timeline/timeline.h"
-#include "launcher/timers/intervals.h"
+#include "launcher/timers/sweep.h"
 
 namespace gputrace {
 
@@ -15,7 +15,7 @@ struct SetUp {
   std::vector<Interval> presumed_jit;
 };
 
-/// Takes one thread's chores that have stacks, in the order of time, and its other calls.
-SetUp find_set_up(std::span<const Chore* const> chores, const Intervals& calls);
+/// Takes one thread's chores that have stacks, in the order of time, and its launch calls.
+SetUp find_set_up(std::span<const Chore* const> chores, const Sweep::Source& launches);
 
 }  // namespace gputrace

@@ -28,6 +28,8 @@ enum class Part : std::uint8_t {
   host,
 };
 
+constexpr std::size_t index_of(Part part) { return static_cast<std::size_t>(part); }
+
 struct PartName {
   Part part;
   /// In JSON, where `_ms` follows it.
@@ -59,9 +61,7 @@ inline constexpr std::array gpu_parts{Part::kernels, Part::copies, Part::other_g
 inline constexpr std::array idle_parts{Part::allocation, Part::launch_calls, Part::copy_calls,
                                        Part::waits, Part::host};
 
-constexpr std::string_view words_for(Part part) {
-  return all_parts[static_cast<std::size_t>(part)].words;
-}
+constexpr std::string_view words_for(Part part) { return all_parts[index_of(part)].words; }
 
 /// In milliseconds.
 struct Split {
@@ -69,8 +69,8 @@ struct Split {
   /// The share of `jit` that was not measured: host time just before a compiler's module load.
   double presumed_jit = 0;
 
-  double& operator[](Part part) { return parts[static_cast<std::size_t>(part)]; }
-  double operator[](Part part) const { return parts[static_cast<std::size_t>(part)]; }
+  double& operator[](Part part) { return parts[index_of(part)]; }
+  double operator[](Part part) const { return parts[index_of(part)]; }
 
   [[nodiscard]] double total() const { return std::reduce(parts.begin(), parts.end()); }
   [[nodiscard]] double sum_of(std::span<const Part> some) const {

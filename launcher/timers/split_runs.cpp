@@ -2,122 +2,129 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
-#include "launcher/timers/intervals.h"
 #include "launcher/timers/set_up.h"
 
 namespace gputrace {
 namespace {
 
+using Span = Sweep::Span;
+
+/// Host time that is not measured is the rest, which leaves its place in a sweep free.
+constexpr Part presumed_jit = Part::host;
+
+/// Gives what `span_of` makes of each item, passing over those that it gives no beginning.
+template <class Item>
+Sweep::Source source_of(std::span<const Item> items, auto span_of) {
+  return [items, span_of]() mutable {
+    Span span;
+    for (; !items.empty() && span.begin == never; items = items.subspan(1))
+      span = span_of(items.front());
+    return span;
+  };
+}
+
+Split split_of(const Run& run, const Sweep::Totals& first, const Sweep::Totals& last) {
+  Split split;
+  for (std::size_t i = 0; i < last.size(); ++i) split.parts[i] = to_ms(last[i] - first[i]);
+  split.presumed_jit = std::exchange(split[presumed_jit], 0);
+  split[Part::jit] += split.presumed_jit;
+
+  // The GPU may have been busy for longer than this run's own work kept it.
+  constexpr std::array busy_parts{Part::migration, Part::kernels, Part::copies};
+  const double busy = split.sum_of(busy_parts);
+  const double own = busy > 0 ? std::min(1.0, run.truth.busy_ms.value_or(0) / busy) : 0;
+  for (const Part part : busy_parts) split[part] *= own;
+  split[Part::other_gpu_work] = (1 - own) * busy;
+
+  const Interval window = window_of(run);
+  split[Part::host] = std::max(0.0, to_ms(window.end - window.begin) - split.total());
+  return split;
+}
+
 class Splitter {
  public:
   explicit Splitter(const Timeline& timeline) : timeline_(timeline) {
-    std::vector<Interval> migration;
+    activities_.reserve(timeline.activities.size());
+    for (const Activity& activity : timeline.activities) activities_.push_back(&activity);
+    sort_by_start(activities_);
+    for (const Work& work : timeline.work) first_stacks_.try_emplace(work.thread, work.stack);
     for (const Chore& chore : timeline.chores) {
-      if (chore.kind == trace::Chore::migration) migration.push_back({chore.begin, chore.end});
+      if (chore.stack != nullptr) first_stacks_.try_emplace(chore.thread, chore.stack);
     }
-    busy_ = activities_that([](const Activity& /*any*/) { return true; });
-    if (migration.empty() && std::ranges::all_of(timeline.activities, is_kernel)) return;
-    const Intervals kernels = activities_that(is_kernel);
-    copies_ = busy_.without(kernels);
-    migration_ = Intervals(std::move(migration));
-    migration_ = migration_.without(migration_.without(kernels));
   }
 
-  Split split(const Run& run) {
-    const Interval window = window_of(run);
-    const auto ms_of = [&](const Intervals& intervals) { return to_ms(intervals.within(window)); };
-    Split split;
-    // The GPU may have been busy for longer than this run's own work kept it.
-    const double busy = ms_of(busy_);
-    const double own = busy > 0 ? std::min(1.0, run.truth.busy_ms.value_or(0) / busy) : 0;
-    split[Part::migration] = own * ms_of(migration_);
-    split[Part::kernels] = own * std::max(0.0, busy - ms_of(copies_) - ms_of(migration_));
-    split[Part::copies] = own * ms_of(copies_);
-    split[Part::other_gpu_work] = (1 - own) * busy;
+  void split(std::uint32_t thread, std::span<Run* const> runs) const {
+    std::vector<std::pair<Nanos, Run*>> edges;
+    for (Run* run : runs) {
+      const Interval window = window_of(*run);
+      edges.insert(edges.end(), {{window.begin, run}, {window.end, run}});
+    }
+    std::ranges::sort(edges);
 
-    const Host& host = host_of(run.thread);
-    for (const auto& [part, intervals] : host.parts) split[part] = ms_of(intervals);
-    split.presumed_jit = ms_of(host.presumed_jit);
-    split[Part::jit] += split.presumed_jit;
-    split[Part::host] = std::max(0.0, to_ms(window.end - window.begin) - split.total());
-    return split;
+    const std::vector<Span> chores = chores_of(thread);
+    Sweep sweep({gpu_work(), calls_of(thread, false), waits_of(thread),
+                 source_of(std::span(chores), std::identity())});
+    std::unordered_map<const Run*, Sweep::Totals> begun;
+    for (const auto& [time, run] : edges) {
+      const Sweep::Totals& totals = sweep.totals_before(time);
+      if (!begun.try_emplace(run, totals).second)
+        run->split = split_of(*run, begun.extract(run).mapped(), totals);
+    }
   }
 
  private:
-  /// What one thread was doing while the GPU was idle. None of it overlaps.
-  struct Host {
-    std::map<Part, Intervals> parts;
-    Intervals presumed_jit;
-  };
-
-  static bool is_kernel(const Activity& activity) {
-    return activity.kind == trace::ActivityKind::kernel;
-  }
-
-  [[nodiscard]] Intervals activities_that(bool (*count)(const Activity&)) const {
-    std::vector<Interval> pieces;
-    pieces.reserve(timeline_.activities.size());
-    for (const Activity& activity : timeline_.activities) {
-      if (count(activity)) pieces.push_back({activity.start, activity.end});
-    }
-    return Intervals(std::move(pieces));
-  }
-
   /// A framework's threads work on behalf of the user's.
-  bool is_for(std::uint32_t thread, std::uint32_t other, const Stack* stack) {
+  [[nodiscard]] bool is_for(std::uint32_t thread, std::uint32_t other) const {
     if (other == thread || other == 0) return true;
-    if (stack == nullptr) return helpers_[other];
-    const auto [helper, is_new] = helpers_.try_emplace(other);
-    if (is_new) helper->second = !stack->site().is_user_code;
-    return helper->second;
+    const auto first = first_stacks_.find(other);
+    return first != first_stacks_.end() && !first->second->site().is_user_code;
   }
 
-  const Host& host_of(std::uint32_t thread) {
-    const auto [entry, is_new] = hosts_.try_emplace(thread);
-    Host& host = entry->second;
-    if (!is_new) return host;
+  [[nodiscard]] Sweep::Source gpu_work() const {
+    return source_of(std::span(activities_), [](const Activity* activity) {
+      return Span{activity->start, activity->end,
+                  activity->kind == trace::ActivityKind::kernel ? Part::kernels : Part::copies};
+    });
+  }
 
-    std::map<Part, std::vector<Interval>> spans;
-    spans[Part::launch_calls].reserve(timeline_.work.size());
-    for (const Work& work : timeline_.work) {
-      if (is_for(thread, work.thread, work.stack))
-        spans[work.computes ? Part::launch_calls : Part::copy_calls].push_back(
-            {work.submitted, work.returned});
-    }
-    std::vector<const Chore*> chores;
+  [[nodiscard]] Sweep::Source calls_of(std::uint32_t thread, bool only_launches) const {
+    return source_of(std::span(timeline_.work), [this, thread, only_launches](const Work& work) {
+      if ((only_launches && !work.computes) || !is_for(thread, work.thread)) return Span{};
+      return Span{work.submitted, work.returned(),
+                  work.computes ? Part::launch_calls : Part::copy_calls};
+    });
+  }
+
+  [[nodiscard]] Sweep::Source waits_of(std::uint32_t thread) const {
+    const auto life = timeline_.threads.find(thread);
+    return source_of(
+        life != timeline_.threads.end() ? std::span(life->second.waits) : std::span<const Wait>(),
+        [](const Wait& wait) { return Span{wait.begin, wait.end, Part::waits}; });
+  }
+
+  /// With the set-up that lies between them, in the order in which they began.
+  [[nodiscard]] std::vector<Span> chores_of(std::uint32_t thread) const {
+    std::vector<Span> spans;
+    std::vector<const Chore*> called;
     for (const Chore& chore : timeline_.chores) {
-      if (chore.kind == trace::Chore::migration || !is_for(thread, chore.thread, chore.stack))
-        continue;
-      spans[part_of(chore.kind)].push_back({chore.begin, chore.end});
-      if (chore.stack != nullptr) chores.push_back(&chore);
+      if (!is_for(thread, chore.thread)) continue;
+      spans.push_back({chore.begin, chore.end, part_of(chore.kind)});
+      if (chore.stack != nullptr) called.push_back(&chore);
     }
-    if (const auto life = timeline_.threads.find(thread); life != timeline_.threads.end()) {
-      for (const Wait& wait : life->second.waits)
-        spans[Part::waits].push_back({wait.begin, wait.end});
-    }
-    for (auto& [part, pieces] : spans) host.parts.emplace(part, std::move(pieces));
-    SetUp set_up = find_set_up(chores, host.parts[Part::launch_calls]);
-    host.parts.emplace(Part::library_set_up, std::move(set_up.libraries));
-    host.presumed_jit = Intervals(std::move(set_up.presumed_jit));
-
-    const auto cut = [&](Intervals& own, const auto last_earlier) {
-      own.remove(busy_);
-      for (auto earlier = host.parts.begin(); earlier != last_earlier; ++earlier)
-        own.remove(earlier->second);
-    };
-    for (auto part = host.parts.begin(); part != host.parts.end(); ++part) cut(part->second, part);
-    cut(host.presumed_jit, host.parts.end());
-    return host;
+    const SetUp set_up = find_set_up(called, calls_of(thread, true));
+    for (const auto [begin, end] : set_up.libraries)
+      spans.push_back({begin, end, Part::library_set_up});
+    for (const auto [begin, end] : set_up.presumed_jit) spans.push_back({begin, end, presumed_jit});
+    std::ranges::sort(spans, {}, &Span::begin);
+    return spans;
   }
 
   const Timeline& timeline_;
-  Intervals busy_;
-  /// Where no kernel runs beside them.
-  Intervals copies_;
-  Intervals migration_;
-  std::map<std::uint32_t, Host> hosts_;
-  std::unordered_map<std::uint32_t, bool> helpers_;
+  /// In the order of their start.
+  std::vector<const Activity*> activities_;
+  std::unordered_map<std::uint32_t, const Stack*> first_stacks_;
 };
 
 }  // namespace
@@ -154,11 +161,14 @@ Interval window_of(const Run& run) {
 }
 
 void split_runs(const Timeline& timeline, std::vector<Run>& runs) {
-  if (runs.empty()) return;
-  Splitter splitter(timeline);
+  std::map<std::uint32_t, std::vector<Run*>> by_thread;
   for (Run& run : runs) {
-    if (run.reported_ms.value_or(-1) >= 0 && run.truth.busy_ms) run.split = splitter.split(run);
+    if (run.reported_ms.value_or(-1) >= 0 && run.truth.busy_ms)
+      by_thread[run.thread].push_back(&run);
   }
+  if (by_thread.empty()) return;
+  const Splitter splitter(timeline);
+  for (const auto& [thread, own] : by_thread) splitter.split(thread, own);
 }
 
 std::optional<Split> mean_split(std::span<const Run* const> runs) {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "launcher/timers/intervals.h"
+#include "launcher/timers/sweep.h"
 #include "launcher/timers/timer.h"
 
 namespace gputrace {

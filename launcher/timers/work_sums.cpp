@@ -1,6 +1,7 @@
 #include "launcher/timers/work_sums.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace gputrace {
 
@@ -10,15 +11,29 @@ void Coverage::add(const Coverage& other) {
   last_end = std::max(last_end, other.last_end);
 }
 
+void WorkSums::Tally::add(bool counts) {
+  Block& last = blocks_.back();
+  if (counts) last.bits |= std::uint64_t{1} << (size_ % width);
+  if (++size_ % width == 0)
+    blocks_.push_back(
+        {.before = last.before + static_cast<std::uint32_t>(std::popcount(last.bits))});
+}
+
+std::uint32_t WorkSums::Tally::before(WorkIndex position) const {
+  const Block& block = blocks_[position / width];
+  const std::uint64_t earlier = (std::uint64_t{1} << (position % width)) - 1;
+  return block.before + static_cast<std::uint32_t>(std::popcount(block.bits & earlier));
+}
+
 WorkSums::WorkSums(const Timeline& timeline)
     : timeline_(timeline), block_completed_at_(timeline.work.size() / block_size + 1) {
   for (std::size_t i = 0; i < timeline.work.size(); ++i) {
     const Work& work = timeline.work[i];
-    computing_before_.push_back(computing_before_.back() + (work.computes ? 1 : 0));
-    untimed_before_.push_back(untimed_before_.back() + (work.has_gpu_times ? 0 : 1));
+    computing_.add(work.computes);
+    untimed_.add(!work.has_gpu_times);
     by_stack_[work.stack].push_back(static_cast<WorkIndex>(i));
     Nanos& latest = block_completed_at_[i / block_size];
-    latest = std::max(latest, work.completed_at);
+    latest = std::max(latest, timeline.completed_at(work));
   }
   find_cuts();
 }
@@ -46,7 +61,7 @@ void WorkSums::find_cuts() {
 }
 
 WorkCount WorkSums::count(WorkRange range) const {
-  return {range.size(), computing_before_[range.last] - computing_before_[range.first]};
+  return {range.size(), computing_.within(range)};
 }
 
 std::uint32_t WorkSums::repeats(WorkRange range, WorkIndex example) const {
@@ -59,7 +74,7 @@ std::optional<Coverage> WorkSums::cover(WorkRange range,
                                         std::span<const WorkIndex> excluded) const {
   const auto untimed_excluded = std::ranges::count_if(
       excluded, [&](WorkIndex index) { return !timeline_.work[index].has_gpu_times; });
-  if (untimed_before_[range.last] - untimed_before_[range.first] > untimed_excluded) {
+  if (untimed_.within(range) > untimed_excluded) {
     return std::nullopt;
   }
   const WorkIndex plain_until = excluded.empty() ? range.last : excluded.front();
@@ -76,16 +91,17 @@ std::optional<Coverage> WorkSums::cover(WorkRange range,
 }
 
 Coverage WorkSums::cover_directly(WorkRange range, std::span<const WorkIndex> excluded) const {
-  std::vector<std::pair<Nanos, Nanos>> intervals;
+  std::vector<const Activity*> activities;
+  activities.reserve(range.size() - excluded.size());
   for (WorkIndex i = range.first; i < range.last; ++i) {
     if (std::ranges::binary_search(excluded, i)) continue;
-    for (const Activity& activity : timeline_.activities_of(timeline_.work[i])) {
-      intervals.emplace_back(activity.start, activity.end);
-    }
+    for (const Activity& activity : timeline_.activities_of(timeline_.work[i]))
+      activities.push_back(&activity);
   }
-  std::ranges::sort(intervals);
+  sort_by_start(activities);
   Coverage coverage;
-  for (const auto& [start, end] : intervals) {
+  for (const Activity* activity : activities) {
+    const auto [start, end, name, kind] = *activity;
     coverage.add({std::max<Nanos>(0, end - std::max(start, coverage.last_end)), start, end});
   }
   return coverage;
@@ -96,7 +112,7 @@ std::vector<WorkIndex> WorkSums::outstanding(WorkRange range, Nanos time) const 
   for (WorkIndex i = range.first; i < range.last; ++i) {
     if (block_completed_at_[i / block_size] <= time) {
       i += block_size - 1 - i % block_size;
-    } else if (timeline_.work[i].completed_at > time) {
+    } else if (timeline_.completed_at(timeline_.work[i]) > time) {
       found.push_back(i);
     }
   }

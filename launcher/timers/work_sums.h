@@ -39,6 +39,26 @@ class WorkSums {
     Nanos last_end_before;
     Nanos first_start_after;
   };
+  /// Counts the work of one sort, at two bits for each piece of work.
+  class Tally {
+   public:
+    void add(bool counts);
+    [[nodiscard]] std::uint32_t within(WorkRange range) const {
+      return before(range.last) - before(range.first);
+    }
+
+   private:
+    static constexpr WorkIndex width = 64;
+    struct Block {
+      std::uint64_t bits = 0;
+      std::uint32_t before = 0;
+    };
+
+    [[nodiscard]] std::uint32_t before(WorkIndex position) const;
+
+    std::vector<Block> blocks_{Block{}};
+    WorkIndex size_ = 0;
+  };
   static constexpr WorkIndex block_size = 128;
 
   void find_cuts();
@@ -46,8 +66,8 @@ class WorkSums {
                                         std::span<const WorkIndex> excluded = {}) const;
 
   const Timeline& timeline_;
-  std::vector<std::uint32_t> computing_before_{0};
-  std::vector<std::uint32_t> untimed_before_{0};
+  Tally computing_;
+  Tally untimed_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
   std::unordered_map<const Stack*, std::vector<WorkIndex>> by_stack_;

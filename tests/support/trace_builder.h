@@ -12,6 +12,21 @@ using trace::Op;
 
 inline constexpr Handle legacy = trace::legacy_queue;
 
+template <class Record>
+trace::Batches<Record> in_batches(const std::vector<Record>& records) {
+  constexpr std::size_t batch_size = 7;
+  trace::Batches<Record> batches{.record_count = records.size()};
+  for (std::size_t first = 0; first < records.size(); first += batch_size) {
+    const auto part =
+        std::span(records).subspan(first, std::min(batch_size, records.size() - first));
+    auto& batch = batches.all.emplace_back();
+    batch.read = [own = std::vector(part.begin(), part.end())] { return own; };
+    if constexpr (std::is_same_v<Record, trace::ThreadCall>)
+      batch.begin = std::ranges::min(part, {}, &Record::begin).begin;
+  }
+  return batches;
+}
+
 class TraceBuilder {
  public:
   TraceBuilder() {
@@ -24,15 +39,15 @@ class TraceBuilder {
                           trace::Id site = 1) {
     process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
     now += 1000;
-    process.calls.push_back({{.stack = site,
-                              .begin = now,
-                              .end = now + 500,
-                              .queue = queue,
-                              .object = object,
-                              .op = op,
-                              .flags = flags},
-                             thread});
-    return process.calls.back();
+    calls.push_back({{.stack = site,
+                      .begin = now,
+                      .end = now + 500,
+                      .queue = queue,
+                      .object = object,
+                      .op = op,
+                      .flags = flags},
+                     thread});
+    return calls.back();
   }
 
   Handle event(std::uint16_t flags = 0) {
@@ -49,16 +64,15 @@ class TraceBuilder {
 
   /// Gives the last call an activity, which starts when the one before it has ended.
   void activity(double ms, trace::ActivityKind kind = trace::ActivityKind::kernel) {
-    const auto correlation = static_cast<std::uint32_t>(process.calls.size());
-    process.api_calls.push_back(
-        {.correlation = correlation, .thread = thread, .middle = now + 250});
+    const auto correlation = static_cast<std::uint32_t>(calls.size());
+    api_calls.push_back({.correlation = correlation, .thread = thread, .middle = now + 250});
     const Nanos start = std::max(now + 500, gpu_free_);
     gpu_free_ = start + static_cast<Nanos>(ms * 1e6);
-    process.activities.push_back({.correlation = correlation,
-                                  .start = start,
-                                  .end = gpu_free_,
-                                  .name = kernel_name,
-                                  .kind = kind});
+    activities.push_back({.correlation = correlation,
+                          .start = start,
+                          .end = gpu_free_,
+                          .name = kernel_name,
+                          .kind = kind});
   }
   void kernel(double ms, Handle queue = legacy) {
     call(Op::kernel, queue);
@@ -92,14 +106,22 @@ class TraceBuilder {
   }
 
   void switch_off_gpu_times() {
-    process.activities.clear();
-    process.api_calls.clear();
+    activities.clear();
+    api_calls.clear();
     process.notices.push_back({.kind = trace::NoticeKind::cupti_disabled});
+  }
+
+  [[nodiscard]] trace::Process finished() const {
+    trace::Process whole = process;
+    whole.calls = in_batches(calls);
+    whole.api_calls = in_batches(api_calls);
+    whole.activities = in_batches(activities);
+    return whole;
   }
 
   [[nodiscard]] Report report() const {
     Analysis analysis;
-    analysis.add(process);
+    analysis.add(finished());
     analysis.add_output(output);
     return analysis.finish();
   }
@@ -113,7 +135,11 @@ class TraceBuilder {
     return found;
   }
 
+  /// All but the three lists below.
   trace::Process process;
+  std::vector<trace::ThreadCall> calls;
+  std::vector<trace::ApiCall> api_calls;
+  std::vector<trace::GpuActivity> activities;
   std::string output;
   std::uint32_t thread = 1;
   Nanos now = 1'000'000;

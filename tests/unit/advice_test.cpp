@@ -4,7 +4,7 @@
 #include <random>
 
 #include "launcher/clocks/survey.h"
-#include "launcher/timers/intervals.h"
+#include "launcher/timers/sweep.h"
 #include "tests/support/catch.h"
 #include "tests/support/trace_builder.h"
 
@@ -129,26 +129,35 @@ TEST_CASE("runs that drift are noted, and runs that scatter or grow are not") {
   CHECK(findings([](int i) { return 1.0 + i; }).empty());
 }
 
-TEST_CASE("sets of moments agree with brute force") {
+TEST_CASE("a sweep agrees with giving each nanosecond to the first part that is going on") {
   std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  const auto any_interval = [&] {
+  const auto any_span = [&] {
     const auto begin = static_cast<Nanos>(random() % 100);
-    return Interval{begin, begin + static_cast<Nanos>(random() % 20)};
+    return Sweep::Span{begin, begin + static_cast<Nanos>(random() % 30),
+                       all_parts[random() % all_parts.size()].part};
   };
-  const auto holds = [](const std::vector<Interval>& set, Nanos time) {
-    return std::ranges::any_of(
-        set, [&](Interval piece) { return piece.begin <= time && time < piece.end; });
-  };
-  for (int round = 0; round < 500; ++round) {
-    std::vector<Interval> kept(random() % 8);
-    std::vector<Interval> removed(random() % 8);
-    std::ranges::generate(kept, any_interval);
-    std::ranges::generate(removed, any_interval);
-    const Interval window = any_interval();
-    Nanos expected = 0;
-    for (Nanos time = window.begin; time < window.end; ++time)
-      expected += holds(kept, time) && !holds(removed, time) ? 1 : 0;
-    REQUIRE(Intervals(kept).without(Intervals(removed)).within(window) == expected);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Sweep::Span> all;
+    std::vector<Sweep::Source> sources;
+    for (int i = 0; i < 3; ++i) {
+      std::vector<Sweep::Span> own(random() % 12);
+      std::ranges::generate(own, any_span);
+      std::ranges::sort(own, {}, &Sweep::Span::begin);
+      all.insert(all.end(), own.begin(), own.end());
+      own.emplace_back();
+      sources.emplace_back([own, next = 0U]() mutable { return own.at(next++); });
+    }
+    Sweep sweep(sources);
+    Sweep::Totals expected{};
+    for (Nanos time = 0; time < 140; ++time) {
+      if (random() % 10 == 0) REQUIRE(sweep.totals_before(time) == expected);
+      std::set<Part> parts;
+      for (const Sweep::Span& span : all) {
+        if (span.begin <= time && time < span.end) parts.insert(span.part);
+      }
+      if (!parts.contains(Part::kernels)) parts.erase(Part::migration);
+      if (!parts.empty()) ++expected[index_of(*parts.begin())];
+    }
   }
 }
 

@@ -231,8 +231,8 @@ TEST_CASE_METHOD(Fixture, "activities are joined by key, whatever their order") 
   time([&] { kernel(2); });
   kernel(11);
   read(start, stop, 2);
-  std::ranges::rotate(process.activities, process.activities.begin() + 1);
-  std::ranges::reverse(process.api_calls);
+  std::ranges::rotate(activities, activities.begin() + 1);
+  std::ranges::reverse(api_calls);
   CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms == 2);
 }
 
@@ -243,8 +243,8 @@ TEST_CASE_METHOD(Fixture, "a runtime call's record finds the driver call inside 
   time([&] { kernel(2); });
   kernel(11);
   read(start, stop, 2);
-  process.api_calls[1].middle += shift;
-  process.api_calls[1].reach = reach;
+  api_calls[1].middle += shift;
+  api_calls[1].reach = reach;
   CHECK(medians_of(report().timers.at(0).runs).gpu_busy_ms ==
         (is_joined ? std::optional(2.0) : std::nullopt));
 }

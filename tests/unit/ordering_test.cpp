@@ -169,14 +169,16 @@ TEST_CASE("the ordering model agrees with a brute-force one") {
     RandomProgram program(seed);
     Symbolizer symbolizer;
     Timeline timeline;
-    build_timeline(program.trace.process, symbolizer.stacks_of(program.trace.process), timeline);
+    trace::Process process = program.trace.finished();
+    build_timeline(process, symbolizer.stacks_of(process), timeline);
     REQUIRE(timeline.work.size() == program.work.size());
     REQUIRE(timeline.marks.size() == program.marks.size());
 
     int disagreements = 0;
     const auto& nodes = program.model.nodes;
     for (std::size_t w = 0; w < timeline.work.size(); ++w) {
-      if (timeline.work[w].completed_at != nodes[program.work[w]].completed_at) ++disagreements;
+      if (timeline.completed_at(timeline.work[w]) != nodes[program.work[w]].completed_at)
+        ++disagreements;
     }
     for (std::size_t m = 0; m < timeline.marks.size(); ++m) {
       const Mark& mark = timeline.marks[m];
@@ -185,7 +187,7 @@ TEST_CASE("the ordering model agrees with a brute-force one") {
       for (WorkIndex w = 0; w < mark.next_work; ++w) {
         const bool follows = node.past.contains(program.work[w]);
         ++(follows ? ordered : unordered);
-        if (mark.follows(timeline.work[w]) != follows) ++disagreements;
+        if (mark.follows(timeline.work[w].point, timeline.ordering) != follows) ++disagreements;
       }
     }
     REQUIRE(disagreements == 0);
