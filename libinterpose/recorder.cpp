@@ -85,7 +85,7 @@ Recorder::~Recorder() {
 void Recorder::write(const trace::Call& call) const {
   if (!is_in_window_ && !trace::has_lasting_effect(call)) return;
   if ((call.flags & trace::flag::poll) == 0) {
-    epoch_count.fetch_add(1, std::memory_order_relaxed);
+    if ((epoch_word.load(std::memory_order_relaxed) & was_read) != 0) ++epoch_word;
   } else if (state_->polls.is_repeat(call, epoch())) {
     return;
   }

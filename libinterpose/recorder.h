@@ -53,8 +53,11 @@ class Recorder {
   /// Appends a call, unless it is outside the window or is a poll that tells nothing new.
   void write(const trace::Call& call) const;
 
-  /// Counts the calls, by any thread, that can change what a poll or a clock read means.
-  static std::uint64_t epoch() { return epoch_count.load(std::memory_order_relaxed); }
+  /// Is new after each call, by any thread, that can change what a poll or a clock read means.
+  static std::uint64_t epoch() {
+    const std::uint64_t value = epoch_word.load(std::memory_order_relaxed);
+    return (value & was_read) != 0 ? value : epoch_word.fetch_or(was_read) | was_read;
+  }
   static bool is_inside() { return inside; }
   static void ignore_this_thread() { inside = true; }
 
@@ -72,7 +75,9 @@ class Recorder {
  private:
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool inside = false;
 
-  static inline std::atomic<std::uint64_t> epoch_count = 1;
+  /// An epoch that nobody has read goes on, so that a loop of launches makes no atomic write.
+  static constexpr std::uint64_t was_read = 1;
+  static inline std::atomic<std::uint64_t> epoch_word = 0;
 
   ThreadState* state_ = nullptr;
   int program_errno_ = errno;
