@@ -24,10 +24,13 @@ void write(trace::Call call, Recorder& recorder) {
 }
 
 CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
-  call.stack = recorder.stack(invocation.return_slot);
+  // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
+  const bool launches = call.op == trace::Op::kernel || call.op == trace::Op::launch_graph;
+  if (!launches) call.stack = recorder.stack(invocation.return_slot);
   call.begin = now();
   const CUresult result = invocation.run(recorder);
   call.end = now();
+  if (launches) call.stack = recorder.stack(invocation.return_slot);
   call.status = static_cast<std::int16_t>(result);
   if (trace::cuda_status::is_fault(result)) faulted = true;
   return result;
