@@ -6,6 +6,7 @@
 #include <map>
 
 #include "launcher/printed/units.h"
+#include "launcher/timers/one_line.h"
 
 namespace gputrace {
 namespace {
@@ -42,6 +43,7 @@ class PairFinder {
     std::vector<ClockSite*> sites;
     sites.reserve(timeline_.clock_reads.size());
     for (const ClockRead& read : timeline_.clock_reads) sites.push_back(&site_of(read));
+    split_one_line_timers(sites);
     for (std::size_t i = 0; i < sites.size(); ++i) add(timeline_.clock_reads[i], *sites[i]);
   }
 
@@ -70,6 +72,25 @@ class PairFinder {
     ++site->reads;
     if ((read.flags & clock_flag::incidental) != 0) site->is_direct = false;
     return *site;
+  }
+
+  /// Gives every second read of such a site to a new one, the stop.
+  void split_one_line_timers(std::span<ClockSite*> sites) {
+    std::unordered_map<ClockSite*, std::vector<const ClockRead*>> reads_of;
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+      if (sites[i]->is_direct) reads_of[sites[i]].push_back(&timeline_.clock_reads[i]);
+    }
+    for (const auto& [start, reads] : reads_of) {
+      std::optional<Stack> line = line_that_times_itself(reads, timeline_);
+      if (!line) continue;
+      start->stack = &found_.lines.emplace_back(std::move(*line));
+      ClockSite& stop = found_.sites.emplace_back(*start);
+      stop.first_read = reads[1];
+      stop.reads = start->reads / 2;
+      start->reads -= stop.reads;
+      for (std::size_t i = 1; i < reads.size(); i += 2)
+        sites[static_cast<std::size_t>(reads[i] - timeline_.clock_reads.data())] = &stop;
+    }
   }
 
   void add(const ClockRead& read, ClockSite& site) {

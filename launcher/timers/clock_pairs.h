@@ -32,6 +32,8 @@ struct ClockPair {
 
 struct ClockPairs {
   std::deque<ClockSite> sites;
+  /// The stacks of timers that lie on one line.
+  std::deque<Stack> lines;
   std::deque<ClockPair> pairs;
   /// The longest time that reads outside these pairs' samples could measure.
   double unmeasured_ms = 0;

@@ -44,6 +44,18 @@ TEST_CASE("each fault of a host timer gets its own rule", "[driver]") {
   CHECK(trace(scenario, "--no-cupti").findings() == Strings{finding});
 }
 
+TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
+  const auto [scenario, severity, runs] =
+      GENERATE(table<std::string, std::string, int>({{"macro_in_a_loop", "error", 5},
+                                                     {"macro_unprinted", "warning", 1},
+                                                     {"macro_with_warm_up", "warning", 3}}));
+  const Outcome outcome = trace(scenario);
+  CAPTURE(scenario, outcome.err);
+  REQUIRE(outcome.findings() == Strings{"host-timer-no-sync " + severity});
+  CHECK(outcome.report["findings"][0]["count"] == runs);
+  CHECK(outcome.report["findings"][0]["location"]["line"] == outcome.printed("line"));
+}
+
 TEST_CASE("clock() misses the time that the host sleeps") {
   CHECK(trace("by_cpu_clock").findings() == Strings{"cpu-clock error"});
 }
@@ -56,9 +68,9 @@ TEST_CASE("the reads of two timers are not paired across them", "[driver]") {
 }
 
 TEST_CASE("logs, progress, timeouts and heartbeats are no timers", "[driver]") {
-  const std::string scenario =
-      GENERATE("logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total",
-               "shows_progress", "waits_with_timeouts", "has_heartbeat_thread");
+  const std::string scenario = GENERATE(
+      "logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total", "shows_progress",
+      "waits_with_timeouts", "has_heartbeat_thread", "stamps_on_one_line");
   const Outcome outcome = trace(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
   CHECK(outcome.verdicts().empty());

@@ -181,4 +181,53 @@ SCENARIO(has_heartbeat_thread) {
   done = true;
 }
 
+#define ADD_TIME(total, statement)           \
+  do {                                       \
+    const double start = steady_ms();        \
+    statement;                               \
+    AT_LINE((total) += steady_ms() - start); \
+  } while (false)
+
+SCENARIO(macro_in_a_loop) {
+  const Gpu gpu;
+  double total = 0;
+  for (int i = 0; i < 5; ++i) {
+    ADD_TIME(total, gpu.spin(long_ms / 4));
+    cuCtxSynchronize();
+  }
+  std::printf("mean: %.6f ms\n", total / 5);
+}
+
+SCENARIO(macro_unprinted) {
+  const Gpu gpu;
+  double total = 0;
+  ADD_TIME(total, gpu.spin(long_ms));
+  result = total;
+}
+
+#define WARM_UP_AND_ADD_TIME(total, statement) \
+  statement;                                   \
+  cuCtxSynchronize();                          \
+  ADD_TIME(total, statement)
+
+SCENARIO(macro_with_warm_up) {
+  const Gpu gpu;
+  double total = 0;
+  const volatile int rounds = 3;  // Keeps the loop a loop.
+  for (int i = 0; i < rounds; ++i) {
+    WARM_UP_AND_ADD_TIME(total, gpu.spin(long_ms / 4));
+    cuCtxSynchronize();
+  }
+  result = total;
+}
+
+#define STAMP_AND_LAUNCH(gpu) (steady_ms(), (gpu).spin(long_ms / 4))
+
+/// As a compiler leaves a loop that it has unrolled.
+SCENARIO(stamps_on_one_line) {
+  const Gpu gpu;
+  STAMP_AND_LAUNCH(gpu), STAMP_AND_LAUNCH(gpu), STAMP_AND_LAUNCH(gpu), STAMP_AND_LAUNCH(gpu);
+  cuCtxSynchronize();
+}
+
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -1,0 +1,14 @@
+// A timing macro puts a timer's start, its work and its stop on one line. So do the copies that a
+// compiler makes of a single read, and only the order of the calls tells the two apart.
+#pragma once
+
+#include "launcher/timeline/timeline.h"
+
+namespace gputrace {
+
+/// Takes all the reads that one thread has made of one clock through one line. If they start and
+/// stop a timer in turn, returns their stack from that line outwards.
+std::optional<Stack> line_that_times_itself(std::span<const ClockRead* const> reads,
+                                            const Timeline& timeline);
+
+}  // namespace gputrace
