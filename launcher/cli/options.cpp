@@ -80,6 +80,22 @@ bool applies(const std::string& option, Action action) {
   return option == "fail-above" && action == Action::compare;
 }
 
+/// The option, if any, that takes the argument after `flag` as its value. In a cluster of short
+/// options, the first that takes a value takes the rest.
+const po::option_description* awaiting_value(const std::string& flag,
+                                             const po::options_description& described) {
+  const auto with_value = [&](const std::string& name) {
+    const auto* const option = described.find_nothrow(name, false);
+    return option != nullptr && option->semantic()->min_tokens() > 0 ? option : nullptr;
+  };
+  if (flag.starts_with("--")) return with_value(flag.substr(2));
+  for (std::size_t i = 1; i < flag.size(); ++i) {
+    if (const auto* const option = with_value({'-', flag[i]}))
+      return i + 1 == flag.size() ? option : nullptr;
+  }
+  return nullptr;
+}
+
 struct SplitArguments {
   std::vector<std::string> flags;
   std::vector<std::string> rest;
@@ -90,10 +106,8 @@ SplitArguments split_flags(const std::vector<std::string>& arguments) {
   const po::options_description described = described_options();
   auto next = arguments.begin();
   while (next != arguments.end() && next->starts_with('-') && *next != "--" && *next != "-") {
-    const std::string name = *next == "-qo" ? "-o" : next->substr(next->starts_with("--") ? 2 : 0);
-    const auto* const option = described.find_nothrow(name, false);
-    ++next;
-    if (option == nullptr || option->semantic()->min_tokens() == 0) continue;
+    const po::option_description* const option = awaiting_value(*next++, described);
+    if (option == nullptr) continue;
     if (next == arguments.end() || next->starts_with("--"))
       throw UsageError("--" + option->long_name() + " needs a value");
     ++next;

@@ -59,14 +59,19 @@ bool matches(const Suppression& suppression, const Finding& finding) {
 std::vector<Suppression> read_suppressions(std::istream& lines, const std::string& name) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::vector<Suppression> suppressions;
-  std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
-    if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-    try {
-      if (const std::string text = without_comment(line); !text.empty())
-        suppressions.push_back(parse(text));
-    } catch (const std::invalid_argument& error) {
-      throw UsageError(fmt::format("{}:{}: {}", name, number, error.what()));
+  int number = 0;
+  for (std::string until_lf; std::getline(lines, until_lf);) {
+    if (until_lf.starts_with(byte_order_mark)) until_lf.erase(0, byte_order_mark.size());
+    if (until_lf.ends_with('\r')) until_lf.pop_back();
+    std::vector<std::string> pieces;
+    for (const std::string& line : boost::split(pieces, until_lf, boost::is_any_of("\r"))) {
+      ++number;
+      try {
+        if (const std::string text = without_comment(line); !text.empty())
+          suppressions.push_back(parse(text));
+      } catch (const std::invalid_argument& error) {
+        throw UsageError(fmt::format("{}:{}: {}", name, number, error.what()));
+      }
     }
   }
   if (!lines.eof())

@@ -41,7 +41,7 @@ TEST_CASE("suppressed findings are counted, and pass the gate") {
         "' >list; gputrace report t --suppressions list --fail-on error --json report.json");
   };
   for (const std::string& text :
-       Strings{"event-not-ready:event_not_ready.cpp", "*:samples/*",
+       Strings{"event-not-ready:event_not_ready.cpp", "*:samples/*", R"(# known\r*:samples/*\r)",
                "event-not-ready:./samples/opencl/*.cpp:" + std::to_string(line),
                R"(\xef\xbb\xbf# known\r\n\r\n  EVENT-NOT-READY : *.cpp   # why\r\n)"}) {
     CAPTURE(text);
@@ -53,7 +53,7 @@ TEST_CASE("suppressed findings are counted, and pass the gate") {
   for (const char* text : {"wrong-unit:*", "event-not-ready:ready.cpp", "event-not-ready:*:1", ""})
     CHECK(with(text).status == 1);
 
-  CHECK(with(R"(\n\nevent-not-redy:*)").err ==
+  CHECK(with(R"(\n\r\nevent-not-redy:*)").err ==
         "gputrace: list:3: there is no rule 'event-not-redy'; the nearest is event-not-ready\n");
   CHECK(has(with("event-not-ready").err, "list:1: expected rule:file-glob"));
   CHECK(has(with("event-not-ready:*:4x").err, "list:1: '4x' is no line number"));

@@ -14,6 +14,13 @@ TEST_CASE("everything from the program's name on is the program's") {
   CHECK(options.operands == Strings{"app", "--no-cupti", "--", "", "report"});
 }
 
+TEST_CASE("short options may be clustered, with the value joined or apart") {
+  const Options options = parse_options(GENERATE(
+      Strings{"-qo", "demo", "app"}, Strings{"-qodemo", "app"}, Strings{"-odemo", "-q", "app"}));
+  CHECK(options.operands == Strings{"app"});
+  CHECK(parse_options({"-ho", "demo", "report"}).action == Options::Action::help);
+}
+
 TEST_CASE("-- runs a program that is named like a command or an option") {
   CHECK(parse_options({"--", "report"}).action == Options::Action::run);
   CHECK(parse_options({"--no-cupti", "--", "--help"}).operands == Strings{"--help"});
