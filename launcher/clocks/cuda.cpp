@@ -12,6 +12,7 @@
 #include "launcher/clocks/survey.h"
 #include "launcher/rules/words.h"
 #include "launcher/run/library.h"
+#include "launcher/timers/distribution.h"
 #include "launcher/timers/median.h"
 
 namespace gputrace::clocks {
@@ -120,10 +121,7 @@ double event_resolution_ns(Gpu& gpu) {
   std::set<double> values;
   for (std::uint64_t i = 0; i < rounds; ++i)
     values.insert(std::round(gpu.event_ns([&] { gpu.launch(gpu.spin, 10 * i); })));
-  double step = *values.rbegin();
-  for (auto value = std::next(values.begin()); value != values.end(); ++value)
-    step = std::min(step, *value - *std::prev(value));
-  return step;
+  return smallest_step(values).value_or(*values.begin());
 }
 
 CudaDevice measure(const Library& driver, int ordinal) {

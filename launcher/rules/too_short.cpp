@@ -27,15 +27,11 @@ struct Steps {
 };
 
 Steps steps_of(const std::vector<double>& values) {
-  std::set<long long> nanoseconds;
-  for (const double ms : values) nanoseconds.insert(std::llround(ms * 1e6));
+  std::set<double> nanoseconds;
+  for (const double ms : values) nanoseconds.insert(std::round(ms * 1e6));
   Steps steps{nanoseconds.size()};
-  if (values.size() < fewest_runs || steps.distinct < 2 || steps.distinct > most_distinct_values)
-    return steps;
-  Nanos step = never;
-  for (auto value = std::next(nanoseconds.begin()); value != nanoseconds.end(); ++value)
-    step = std::min<Nanos>(step, *value - *std::prev(value));
-  steps.step_ms = to_ms(step);
+  if (values.size() >= fewest_runs && steps.distinct <= most_distinct_values)
+    steps.step_ms = smallest_step(nanoseconds).value_or(0) / 1e6;
   return steps;
 }
 

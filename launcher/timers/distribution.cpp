@@ -26,6 +26,14 @@ std::optional<Spread> spread_of(const std::vector<double>& values) {
   return spread;
 }
 
+std::optional<double> smallest_step(const std::set<double>& values) {
+  if (values.size() < 2) return std::nullopt;
+  double step = *values.rbegin() - *values.begin();
+  for (auto value = std::next(values.begin()); value != values.end(); ++value)
+    step = std::min(step, *value - *std::prev(value));
+  return step;
+}
+
 std::optional<Distribution> distribution_of(const std::vector<double>& values) {
   if (values.empty()) return std::nullopt;
   return Distribution{values.front(), mean_of(values),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace gputrace {
@@ -20,6 +21,9 @@ struct Spread {
 
 /// Nothing for no values.
 std::optional<Spread> spread_of(const std::vector<double>& values);
+
+/// The smallest difference between two values. Nothing for fewer than two.
+std::optional<double> smallest_step(const std::set<double>& values);
 
 /// The first run is kept apart, since it is so often unlike the rest.
 struct Distribution {

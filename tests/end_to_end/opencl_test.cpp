@@ -83,6 +83,13 @@ TEST_CASE("every kind of transfer is timed", "[opencl]") {
   CHECK(outcome.gaps().empty());
 }
 
+TEST_CASE("commands that are held back get their own times, once they have run", "[opencl]") {
+  const Outcome outcome = run("traced opencl_scenarios long_queue_is_held");
+  CHECK(outcome.report["kernels"].at(0)["count"] == 300);
+  CHECK(outcome.report["kernels"][0]["min_ms"] > 0);
+  CHECK(outcome.gaps().empty());
+}
+
 TEST_CASE("a command that is running at _exit gets its time", "[opencl]") {
   const Outcome outcome = run("traced opencl_scenarios leaves_work_running");
   CHECK(outcome.status == 7);

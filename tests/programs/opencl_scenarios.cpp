@@ -256,4 +256,16 @@ SCENARIO(launches_from_threads) {
   }
 }
 
+/// Enough commands for their times to be collected while later ones are held back.
+SCENARIO(long_queue_is_held) {
+  const Sample s(0, 1000);
+  cl_event gate = clCreateUserEvent(s.context, nullptr);
+  for (int i = 0; i < 100; ++i) s.launch();
+  clFinish(s.queue);
+  clEnqueueBarrierWithWaitList(s.queue, 1, &gate, nullptr);
+  for (int i = 0; i < 199; ++i) s.launch();
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(s.queue);
+}
+
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -115,7 +115,9 @@ TEST_CASE_METHOD(Fixture, "another timer excuses a missing wait only if it times
       },
       20);
   print("total {:.6f} ms", total);
-  CHECK(findings().at(0) == "host-timer-no-sync " + severity);
+  Strings expected{"host-timer-no-sync " + severity};
+  if (other_ms > 0) expected.emplace_back("launch-bound note");
+  CHECK(findings() == expected);
 }
 
 TEST_CASE_METHOD(Fixture, "host-timer-inherits-work") {
