@@ -113,8 +113,6 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
                      .name = name_of(invocation, recorder),
                      .device = queue.device,
                      .kind = kind_of(call.op)},
-          .ordered_queue = queue.is_ordered ? call.queue : 0,
-          .thread = pthread_self(),
           .uses_program_memory = entry.meaning == Meaning::host_copy},
          recorder);
   }

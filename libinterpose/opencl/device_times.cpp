@@ -41,59 +41,41 @@ Held& held() {
   return only;
 }
 
-cl_int status_of(const HeldCommand& command) {
+/// Writes the command's times, or returns false if it has not ended.
+bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
+  // The status comes first: NVIDIA's runtime gives times for a command that has not been submitted.
   cl_int status = CL_INVALID_EVENT;
   runtime::event_info(command.event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS},
                       sizeof status, &status, nullptr);
-  return status;
-}
+  if (status > CL_COMPLETE) return false;
 
-/// Only for a command that has ended: NVIDIA's runtime gives any other an earlier one's times.
-bool read_times(cl_event event, trace::CommandTimes& record) {
-  const auto read = [&](cl_profiling_info name, std::uint64_t& time) {
-    return runtime::profiling_info(event, name, sizeof time, &time, nullptr);
-  };
-  return read(CL_PROFILING_COMMAND_QUEUED, record.queued) &&
-         read(CL_PROFILING_COMMAND_START, record.start) &&
-         read(CL_PROFILING_COMMAND_END, record.end);
-}
-
-/// Writes the command's times, or returns false if it has not ended.
-bool write_if_ended(const HeldCommand& command, const Recorder& recorder,
-                    bool is_overtaken = false) {
   trace::CommandTimes record = command.record;
-  if (!is_overtaken || !read_times(command.event, record) || record.start < record.queued) {
-    const cl_int status = status_of(command);
-    if (status > CL_COMPLETE) return false;
-    if (status != CL_COMPLETE || !read_times(command.event, record)) record = command.record;
-    record.status = static_cast<std::int16_t>(status);
+  record.status = static_cast<std::int16_t>(status);
+  const auto read = [&](cl_profiling_info name, std::uint64_t& time) {
+    return runtime::profiling_info(command.event, name, sizeof time, &time, nullptr);
+  };
+  if (status != CL_COMPLETE || !read(CL_PROFILING_COMMAND_QUEUED, record.queued) ||
+      !read(CL_PROFILING_COMMAND_START, record.start) ||
+      !read(CL_PROFILING_COMMAND_END, record.end)) {
+    record.queued = record.start = record.end = 0;
   }
   recorder->writer.append(record);
   return true;
 }
 
-/// Stops after `most` commands that have ended, or `patience` that have not. A status takes
-/// NVIDIA's runtime 5 µs, so in a row of commands that run in order the last one's stands for all.
+/// Stops after `most` commands that have ended, or `patience` that have not.
 void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
   auto& [mutex, commands, drained] = held();
   std::list<HeldCommand> taken;
   if (const std::scoped_lock lock(mutex); most > 0) taken.swap(commands);
   for (auto next = taken.begin(); next != taken.end() && most > 0 && patience > 0;) {
-    auto row_end = std::next(next);
-    for (std::size_t room = std::min<std::size_t>(most, batch_size) - 1;
-         room > 0 && row_end != taken.end() && row_end->follows(*next); --room)
-      ++row_end;
-    const bool is_row_over =
-        row_end != std::next(next) && status_of(*std::prev(row_end)) == CL_COMPLETE;
-    while (next != row_end && patience > 0) {
-      if (write_if_ended(*next, recorder, is_row_over)) {
-        runtime::release(next->event);
-        next = taken.erase(next);
-        --most;
-      } else {
-        ++next;
-        --patience;
-      }
+    if (write_if_ended(*next, recorder)) {
+      runtime::release(next->event);
+      next = taken.erase(next);
+      --most;
+    } else {
+      ++next;
+      --patience;
     }
   }
   if (taken.empty()) return;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <CL/cl.h>
-#include <pthread.h>
 
 #include "libinterpose/recorder.h"
 
@@ -13,15 +12,7 @@ struct HeldCommand {
   cl_event event;
   /// All but the times and the status.
   trace::CommandTimes record;
-  /// Zero if the queue runs its commands in any order.
-  trace::Handle ordered_queue;
-  pthread_t thread;
   bool uses_program_memory;
-
-  /// Whether it is sure to run after one that was held before it.
-  [[nodiscard]] bool follows(const HeldCommand& earlier) const {
-    return ordered_queue != 0 && ordered_queue == earlier.ordered_queue && thread == earlier.thread;
-  }
 };
 
 /// Takes over one reference to the event.

@@ -115,8 +115,6 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
   recorder.write(call);
 
   queue.facts.is_measured = is_wanted && (queue.hides_profiling || (bits & profiling) != 0);
-  const bool is_ordered = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  queue.facts.is_ordered = is_ordered;
   remember(result, invocation.arguments[device_position], std::move(queue));
   call = {.begin = call.end,
           .end = call.end,
@@ -124,7 +122,7 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
           .op = trace::Op::create_queue,
           .flags = trace::flag::opencl};
   if ((bits & profiling) == 0) call.flags |= trace::flag::untimed;
-  if (!is_ordered) call.flags |= trace::flag::unordered;
+  if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) call.flags |= trace::flag::unordered;
   recorder.write(call);
   if (is_order_only()) recorder->writer.notice(trace::NoticeKind::cupti_disabled);
   describe_process(recorder->writer);

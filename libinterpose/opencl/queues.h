@@ -12,7 +12,6 @@ Word queue_info(const Invocation& invocation, Recorder& recorder);
 struct QueueFacts {
   /// Its commands' times are collected.
   bool is_measured = false;
-  bool is_ordered = false;
   /// Equal for queues that share a clock.
   std::uint8_t device = 0;
 };
