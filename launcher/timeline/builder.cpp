@@ -17,7 +17,6 @@ void TimelineBuilder::finish() { finish_waits_until(never); }
 Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
   return timeline.work.emplace_back(
       Work{.submitted = call.begin,
-
            .stack = stack_of(call),
            .point = timeline.ordering.submit(queue),
            .call_length = static_cast<float>(call.end - call.begin),
