@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <tuple>
 
 #include "trace/build.h"
 #include "trace/environment.h"
@@ -15,9 +16,11 @@
 namespace gputrace::trace {
 namespace {
 
+enum class Content : std::uint8_t { kept, zeroed };
+
 /// Maps a part of a file and closes it. The space is reserved first, because a store to a mapping
 /// on a full disk raises SIGBUS.
-void* map_and_close(int descriptor, std::size_t offset, std::size_t size) {
+void* map_and_close(int descriptor, std::size_t offset, std::size_t size, Content content) {
   if (descriptor < 0) return nullptr;
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
@@ -25,12 +28,18 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size) {
   while (error == EINTR) {
     error = posix_fallocate(descriptor, static_cast<off_t>(offset), static_cast<off_t>(size));
   }
+  if (error == 0 && content == Content::zeroed) {
+    // Only for speed: the kernel makes pages for one write in half the time that faults take.
+    static std::array<std::byte, chunk_size> zeros;
+    std::ignore = pwrite(descriptor, zeros.data(), size, static_cast<off_t>(offset));
+  }
   void* memory = nullptr;
   if (error == 0) {
-    memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, descriptor,
+    memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
                   static_cast<off_t>(offset));
     if (memory == MAP_FAILED) error = errno;
   }
+  if (error == 0) madvise(memory, size, MADV_POPULATE_WRITE);
   close(descriptor);
   errno = error;
   return error == 0 ? memory : nullptr;
@@ -40,8 +49,9 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size) {
 
 bool File::create(const char* directory, std::uint64_t size_limit) {
   std::snprintf(path_.data(), path_.size(), "%s/%s", directory, environment::size_counter);
-  folder_size_ = static_cast<std::uint64_t*>(map_and_close(
-      open(path_.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), 0, sizeof *folder_size_));
+  folder_size_ = static_cast<std::uint64_t*>(
+      map_and_close(open(path_.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), 0, sizeof *folder_size_,
+                    Content::kept));
   if (folder_size_ == nullptr) return false;
   size_limit_ = size_limit;
 
@@ -53,7 +63,7 @@ bool File::create(const char* directory, std::uint64_t size_limit) {
     descriptor = open(path_.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0 && errno != EEXIST) return false;
   }
-  header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size));
+  header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size, Content::zeroed));
   if (header_ == nullptr) return false;
   *header_ = {.magic = file_magic, .build = build_id, .pid = getpid()};
   return true;
@@ -67,7 +77,8 @@ std::byte* File::map_chunk() {
     return nullptr;
   }
   const std::size_t offset = size_.fetch_add(chunk_size);
-  void* const chunk = map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size);
+  void* const chunk =
+      map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size, Content::zeroed);
   if (chunk == nullptr) error.store(errno);
   return static_cast<std::byte*>(chunk);
 }
