@@ -57,7 +57,7 @@ class ChunkParser {
   bool take(std::string_view bytes) {
     Record record{};
     if (bytes.size() < sizeof record) return false;
-    std::memcpy(&record, bytes.data(), sizeof record);
+    std::memcpy(&record, &bytes.front(), sizeof record);
     if constexpr (std::is_same_v<Record, Thread>) tid_ = record.tid;
     visit_(completed(record), bytes.substr(sizeof record));
     return true;

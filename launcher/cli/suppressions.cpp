@@ -64,7 +64,8 @@ std::vector<Suppression> read_suppressions(std::istream& lines, const std::strin
     if (until_lf.starts_with(byte_order_mark)) until_lf.erase(0, byte_order_mark.size());
     if (until_lf.ends_with('\r')) until_lf.pop_back();
     std::vector<std::string> pieces;
-    for (const std::string& line : boost::split(pieces, until_lf, boost::is_any_of("\r"))) {
+    boost::split(pieces, until_lf, [](char c) { return c == '\r'; });
+    for (const std::string& line : pieces) {
       ++number;
       try {
         if (const std::string text = without_comment(line); !text.empty())

@@ -64,8 +64,11 @@ class Splitter {
     std::ranges::sort(edges);
 
     const std::vector<Span> chores = chores_of(thread);
-    Sweep sweep({gpu_work(), calls_of(thread, false), waits_of(thread),
-                 source_of(std::span(chores), std::identity())});
+    Sweep sweep;
+    sweep.add(gpu_work());
+    sweep.add(calls_of(thread, false));
+    sweep.add(waits_of(thread));
+    sweep.add(source_of(std::span(chores), std::identity()));
     std::unordered_map<const Run*, Sweep::Totals> begun;
     for (const auto& [time, run] : edges) {
       const Sweep::Totals& totals = sweep.totals_before(time);

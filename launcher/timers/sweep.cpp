@@ -4,9 +4,7 @@
 
 namespace gputrace {
 
-Sweep::Sweep(std::vector<Source> sources) : sources_(std::move(sources)) {
-  for (const Source& source : sources_) next_.push_back(source());
-}
+void Sweep::add(Source source) { next_.push_back(sources_.emplace_back(std::move(source))()); }
 
 const Sweep::Totals& Sweep::totals_before(Nanos time) {
   while (true) {

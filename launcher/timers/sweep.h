@@ -25,7 +25,8 @@ class Sweep {
   using Source = std::function<Span()>;
   using Totals = std::array<Nanos, all_parts.size()>;
 
-  explicit Sweep(std::vector<Source> sources);
+  /// All sources, at least one, are added before any total is asked for.
+  void add(Source source);
 
   /// Each part's time before `time`, which must not go back. Migration counts only while a kernel
   /// runs.

@@ -138,16 +138,15 @@ TEST_CASE("a sweep agrees with giving each nanosecond to the first part that is 
   };
   for (int round = 0; round < 200; ++round) {
     std::vector<Sweep::Span> all;
-    std::vector<Sweep::Source> sources;
+    Sweep sweep;
     for (int i = 0; i < 3; ++i) {
       std::vector<Sweep::Span> own(random() % 12);
       std::ranges::generate(own, any_span);
       std::ranges::sort(own, {}, &Sweep::Span::begin);
       all.insert(all.end(), own.begin(), own.end());
       own.emplace_back();
-      sources.emplace_back([own, next = 0U]() mutable { return own.at(next++); });
+      sweep.add([own, next = 0U]() mutable { return own.at(next++); });
     }
-    Sweep sweep(sources);
     Sweep::Totals expected{};
     for (Nanos time = 0; time < 140; ++time) {
       if (random() % 10 == 0) REQUIRE(sweep.totals_before(time) == expected);
