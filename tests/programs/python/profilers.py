@@ -4,6 +4,7 @@ import collections
 import contextlib
 import gzip
 import json
+import os
 import pathlib
 import sys
 import tempfile
@@ -42,6 +43,8 @@ def jax_profiler():
 
 
 if sys.argv[1] == "jax":
+    # Autotuning picks kernels by timing them, so two runs could name different ones.
+    os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=0"
     import jax
 
     matrix = jax.numpy.ones((8192, 8192))
