@@ -36,6 +36,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 
+include(cmake/FastBuild.cmake)
 include(cmake/InjectedLibrary.cmake)
 
 add_subdirectory(trace)

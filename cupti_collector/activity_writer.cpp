@@ -6,23 +6,23 @@
 namespace gputrace::collector {
 namespace {
 
-trace::Chore chore_of(CUpti_ActivityOverheadKind kind) {
+trace::OverheadKind overhead_of(CUpti_ActivityOverheadKind kind) {
   // Not all headers of CUPTI 12 name these.
   constexpr unsigned module_loading = 4U << 16U;
   constexpr unsigned function_loading = 5U << 16U;
   constexpr unsigned command_buffer_full = 6U << 16U;
   switch (static_cast<unsigned>(kind)) {
     case CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER:
-      return trace::Chore::jit;
+      return trace::OverheadKind::jit;
     case module_loading:
     case function_loading:
-      return trace::Chore::module;
+      return trace::OverheadKind::module;
     case CUPTI_ACTIVITY_OVERHEAD_UNKNOWN:
     case CUPTI_ACTIVITY_OVERHEAD_CUPTI_BUFFER_FLUSH:  // On a thread that is not the program's.
     case command_buffer_full:
-      return trace::Chore::none;
+      return trace::OverheadKind::none;
     default:
-      return trace::Chore::stall;
+      return trace::OverheadKind::stall;
   }
 }
 
@@ -108,13 +108,13 @@ void ActivityWriter::write(const Cupti& cupti, const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_OVERHEAD: {
       const auto& overhead = reinterpret_cast<const CUpti_ActivityOverhead&>(record);
       const bool has_thread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
-      write_overhead(overhead, chore_of(overhead.overheadKind),
+      write_overhead(overhead, overhead_of(overhead.overheadKind),
                      has_thread ? overhead.objectId.pt.threadId : 0);
       break;
     }
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
       write_overhead(reinterpret_cast<const CUpti_ActivityUnifiedMemoryCounter2&>(record),
-                     trace::Chore::migration, 0);
+                     trace::OverheadKind::migration, 0);
       break;
     case CUPTI_ACTIVITY_KIND_DRIVER:
       write_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), cupti.driver_submits);
@@ -152,9 +152,9 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
 }
 
 template <class Record>
-void ActivityWriter::write_overhead(const Record& record, trace::Chore kind, std::uint32_t thread) {
-  if (kind == trace::Chore::none || record.start == 0 || record.end <= record.start) return;
-  writer_.append(trace::Overhead{.thread = thread,
+void ActivityWriter::write_overhead(const Record& record, trace::OverheadKind kind, std::uint32_t thread) {
+  if (kind == trace::OverheadKind::none || record.start == 0 || record.end <= record.start) return;
+  writer_.append(trace::DriverOverhead{.thread = thread,
                                  .start = to_trace_time(record.start),
                                  .end = to_trace_time(record.end),
                                  .kind = kind});

@@ -32,7 +32,7 @@ class ActivityWriter {
   template <class Record>
   void write_work(const Record& record, trace::ActivityKind kind, const char* name);
   template <class Record>
-  void write_overhead(const Record& record, trace::Chore kind, std::uint32_t thread);
+  void write_overhead(const Record& record, trace::OverheadKind kind, std::uint32_t thread);
   [[nodiscard]] ClockPair read_clocks(const Cupti& cupti, trace::CuptiClock clock) const;
   [[nodiscard]] trace::Nanos to_trace_time(std::uint64_t timestamp) const;
 

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 embed(${PROJECT_SOURCE_DIR}/docs/rules.md)
 foreach(file page.html page.css page.js timeline.js)
-  embed(${CMAKE_CURRENT_SOURCE_DIR}/report/html/${file})
+  embed(${CMAKE_CURRENT_SOURCE_DIR}/formats/html/${file})
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -11,6 +11,9 @@ target_link_libraries(launcher PUBLIC
   trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw ZLIB::ZLIB)
 target_include_directories(launcher SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${OPENCL_INCLUDE_DIR}
   ${PROTOZERO_INCLUDE_DIR})
+
+compile_by_folder(launcher 13)
+target_precompile_headers(launcher PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 
 add_executable(gputrace cli/main.cpp)
 target_link_libraries(gputrace PRIVATE launcher)

@@ -1,17 +1,30 @@
 find_package(Catch2 REQUIRED)
 include(Programs.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp corpus/*.cpp end_to_end/*.cpp)
 add_executable(gputrace_tests ${sources})
 target_link_libraries(gputrace_tests PRIVATE launcher trace_writer Catch2::Catch2)
 target_compile_options(gputrace_tests PRIVATE -O0)
+target_precompile_headers(gputrace_tests PRIVATE
+  ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <nlohmann/json.hpp> support/catch.h)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-add_test(NAME without_gpu COMMAND gputrace_tests)
+# One test for each file, so that they can run side by side. Its label is its folder.
+list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/gpu_test\\.cpp$")
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  add_test(NAME ${name} COMMAND gputrace_tests "-#" "[#${name}]~[.]")
+  set_tests_properties(${name} PROPERTIES LABELS ${folder})
+endforeach()
+
 # The tests that accept either driver, and those that need the real one.
 add_test(NAME on_gpu COMMAND sh -c
   "nvidia-smi -L 2>/dev/null | grep -q ^GPU || exit 77; GPUTRACE_TEST_GPU=1 \"$0\" [driver],[gpu],[opencl]"
   $<TARGET_FILE:gputrace_tests>)
-set_tests_properties(on_gpu PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(on_gpu PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 
 add_test(NAME in_browser COMMAND sh -c "command -v chromedriver || exit 77; \"$0\" [browser]"
   $<TARGET_FILE:gputrace_tests>)

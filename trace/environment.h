@@ -36,5 +36,7 @@ inline constexpr const char* device_prefix = "device-";
 inline constexpr const char* conditions_file = "conditions";
 /// Starts the names of the files that hold what the program printed.
 inline constexpr const char* output_prefix = "output-";
+/// Ends the name of a second such file, with the last lines of a stream that is over its limit.
+inline constexpr const char* output_tail_suffix = ".tail";
 
 }  // namespace gputrace::environment

@@ -38,7 +38,7 @@ class ChunkParser {
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
       if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, BriefCall, ClockRead,
-                       ApiCall, GpuActivity, CommandTimes, Overhead, Notice>(
+                       ApiCall, GpuActivity, CommandTimes, DriverOverhead, Notice>(
               head.type, chunk.substr(0, head.size))) {
         return false;
       }
@@ -161,7 +161,7 @@ class ChunkLoader {
   }
   void add(const ThreadClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back(read); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
-  void add(const Overhead& overhead, Tail /*tail*/) { process_.overheads.push_back(overhead); }
+  void add(const DriverOverhead& overhead, Tail /*tail*/) { process_.overheads.push_back(overhead); }
   void add(const Notice& notice, Tail tail) {
     process_.notices.push_back({notice.kind, notice.value, std::string(tail)});
   }

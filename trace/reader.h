@@ -70,7 +70,7 @@ struct Process {
   Batches<ApiCall> api_calls;
   Batches<GpuActivity> activities;
   std::vector<CommandTimes> commands;
-  std::vector<Overhead> overheads;
+  std::vector<DriverOverhead> overheads;
   std::vector<NoticeText> notices;
 
   [[nodiscard]] bool has(NoticeKind kind) const;

@@ -33,6 +33,8 @@ struct FileHeader {
   std::int32_t write_error;
   /// Set when the process ran its exit handlers.
   std::uint32_t exited;
+  /// When `write_error` was set. All calls that had ended by then were recorded.
+  Nanos stopped_at;
 };
 
 // NOLINTNEXTLINE(performance-enum-size): Head is stored as one word, with no padding
@@ -114,6 +116,8 @@ struct PythonStack {
   Id native;
 };
 
+// Saved traces hold the values of the enumerations and flags below, so new ones go at the end.
+
 /// What a call means, whichever entry point it came through.
 enum class Op : std::uint8_t {
   /// Later calls of this thread belong to context `object`.
@@ -156,8 +160,8 @@ enum class Op : std::uint8_t {
   read_timestamp,
   /// A kernel's code could not be loaded. Text `object` is its name, if that is known.
   load_failed,
-  /// The host spends time on a Chore, which is `count`.
-  chore,
+  /// The host spends time on set-up or allocation. `count` is the OverheadKind.
+  overhead,
   /// An NVTX range, named by text `object`. `queue` tells it from others, or is zero for the
   /// thread's innermost.
   open_range,
@@ -169,7 +173,7 @@ enum class Op : std::uint8_t {
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
 
 /// What a call that neither submits nor waits is for.
-enum class Chore : std::uint8_t {
+enum class OverheadKind : std::uint8_t {
   none,
   context,
   module,
@@ -251,7 +255,7 @@ constexpr bool is_brief(const Call& call) {
 }
 
 /// A program that only prepares to use a GPU, or looks for one, has not used it.
-constexpr bool uses_gpu(const Call& call) { return call.op < Op::chore; }
+constexpr bool uses_gpu(const Call& call) { return call.op < Op::overhead; }
 
 /// Whether later calls cannot be understood without this one, however much is left out between.
 constexpr bool has_lasting_effect(const Call& call) {
@@ -331,15 +335,15 @@ struct CommandTimes {
   ActivityKind kind;
 };
 
-/// A Chore that CUPTI saw inside the driver.
-struct Overhead {
+/// Set-up or a stall that CUPTI saw inside the driver.
+struct DriverOverhead {
   static constexpr Type type = Type::overhead;
   Head head;
   /// As in ApiCall, or zero if it holds up every thread.
   std::uint32_t thread;
   Nanos start;
   Nanos end;
-  Chore kind;
+  OverheadKind kind;
 };
 
 enum class NoticeKind : std::uint8_t {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -45,6 +46,16 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size, Conten
   return error == 0 ? memory : nullptr;
 }
 
+/// The first failure counts. The system call keeps the clock read out of the trace.
+void stop_recording(FileHeader& header, std::int32_t error) {
+  timespec now{};
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  Nanos unset = 0;
+  if (std::atomic_ref(header.stopped_at)
+          .compare_exchange_strong(unset, now.tv_sec * 1'000'000'000 + now.tv_nsec))
+    std::atomic_ref(header.write_error).store(error);
+}
+
 }  // namespace
 
 bool File::create(const char* directory, std::uint64_t size_limit) {
@@ -70,16 +81,15 @@ bool File::create(const char* directory, std::uint64_t size_limit) {
 }
 
 std::byte* File::map_chunk() {
-  const std::atomic_ref error(header_->write_error);
-  if (error.load() != 0) return nullptr;
+  if (std::atomic_ref(header_->write_error).load() != 0) return nullptr;
   if (std::atomic_ref(*folder_size_).fetch_add(chunk_size) + chunk_size > size_limit_) {
-    error.store(over_size_limit);
+    stop_recording(*header_, over_size_limit);
     return nullptr;
   }
   const std::size_t offset = size_.fetch_add(chunk_size);
   void* const chunk =
       map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size, Content::zeroed);
-  if (chunk == nullptr) error.store(errno);
+  if (chunk == nullptr) stop_recording(*header_, errno);
   return static_cast<std::byte*>(chunk);
 }
 

@@ -12,7 +12,7 @@
 #include "launcher/clocks/presentation.h"
 #include "launcher/compare/presentation.h"
 #include "launcher/rules/manual.h"
-#include "launcher/run/descriptor.h"
+#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "launcher/report/text.h"
-#include "launcher/run/descriptor.h"
+#include "launcher/support/text.h"
+#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 

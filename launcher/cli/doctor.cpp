@@ -7,11 +7,11 @@
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
 #include "launcher/clocks/survey.h"
-#include "launcher/report/analysis.h"
-#include "launcher/report/page.h"
-#include "launcher/run/descriptor.h"
-#include "launcher/run/library.h"
-#include "launcher/run/scratch_folder.h"
+#include "launcher/verdicts/analysis.h"
+#include "launcher/formats/page.h"
+#include "launcher/support/descriptor.h"
+#include "launcher/support/library.h"
+#include "launcher/support/scratch_folder.h"
 
 namespace gputrace {
 namespace {
@@ -74,7 +74,7 @@ Report probe() {
   if (ending.signal != 0)
     throw std::runtime_error(
         fmt::format("A traced program was ended by signal {}.", ending.signal));
-  return analyse_folder(folder.path(), false);
+  return judge(read_raw_folder(folder.path()), false);
 }
 
 }  // namespace

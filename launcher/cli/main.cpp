@@ -3,7 +3,7 @@
 
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
-#include "launcher/run/descriptor.h"
+#include "launcher/support/descriptor.h"
 #include "trace/build.h"
 
 namespace gputrace {

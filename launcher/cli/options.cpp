@@ -56,11 +56,13 @@ po::options_description reporting_options() {
   add("perfetto", value("FILE"), "also write a timeline for ui.perfetto.dev");
   add("sarif", value("FILE"), "also write the findings as SARIF");
   add("csv", value("FILE"), "also write the timer table as CSV");
+  add("claims-csv", value("FILE"), "also write each printed number and its verdict as CSV");
   add("log-file", value("FILE"), "write the report here, and not to stderr");
   add("quiet,q", "show only errors, warnings and gaps");
+  add("verbose,v", "show notes in full, and fold no table of printed numbers");
   add("suppressions", value("FILE"), "leave out the findings that it lists");
   add("error-exitcode", value("N"), "exit with N on a finding, or if the run was not observed");
-  add("fail-on", value("LEVEL"), "the finding that does so: error (default) or warning");
+  add("fail-on", value("LEVEL"), "what does so: error (default), warning or unchecked");
   return options;
 }
 
@@ -149,9 +151,10 @@ std::optional<std::string> range_in(const std::string& text) {
   return names_range || text == environment::cuda_profiler ? std::optional(text) : std::nullopt;
 }
 
-std::optional<Severity> level_in(const std::string& text) {
-  if (text == "error") return Severity::error;
-  return text == "warning" ? std::optional(Severity::warning) : std::nullopt;
+std::optional<Gate> gate_in(const std::string& text) {
+  if (text == "error") return Gate{};
+  if (text != "warning" && text != "unchecked") return std::nullopt;
+  return Gate{.fails_on = Severity::warning, .fails_on_unchecked = text == "unchecked"};
 }
 
 void read_values(const po::variables_map& values, Options& options) {
@@ -161,19 +164,23 @@ void read_values(const po::variables_map& values, Options& options) {
                                      {Format::html, "html"},
                                      {Format::perfetto, "perfetto"},
                                      {Format::sarif, "sarif"},
-                                     {Format::csv, "csv"}}) {
+                                     {Format::csv, "csv"},
+                                     {Format::claims_csv, "claims-csv"}}) {
     if (const auto file = path(name)) options.files[format] = *file;
   }
   options.trace_path = path("output");
   options.suppressions_file = path("suppressions");
   options.quiet = values.contains("quiet");
+  options.verbose = values.contains("verbose");
+  if (options.quiet && options.verbose)
+    throw UsageError("--quiet and --verbose exclude each other");
   options.no_capture = values.contains("no-capture");
   options.fail_above = read_option(values, "fail-above", "a percentage", percentage_in);
 
-  const auto level = read_option(values, "fail-on", "error or warning", level_in);
-  const auto status =
-      read_option(values, "error-exitcode", "a number from 1 to 255", exit_status_in);
-  if (level || status) options.gate = Gate{level.value_or(Severity::error), status.value_or(1)};
+  options.gate = read_option(values, "fail-on", "error, warning or unchecked", gate_in);
+  if (const auto status =
+          read_option(values, "error-exitcode", "a number from 1 to 255", exit_status_in))
+    options.gate.emplace(options.gate.value_or(Gate{})).status = *status;
 
   constexpr std::string_view time = "a time, such as 30, 500ms or 2m";
   options.recording = {

@@ -18,11 +18,13 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv };
+enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv, claims_csv };
 
 struct Gate {
   Severity fails_on = Severity::error;
   int status = 1;
+  /// It also fails unless there are claims, and all were checked.
+  bool fails_on_unchecked = false;
 };
 
 struct Options {
@@ -37,6 +39,7 @@ struct Options {
   std::optional<std::string> trace_path;
   std::map<Format, std::string> files;
   bool quiet = false;
+  bool verbose = false;
   std::optional<std::string> suppressions_file;
   std::optional<Gate> gate;
   std::optional<double> fail_above;

@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "launcher/cli/options.h"
-#include "launcher/run/descriptor.h"
-#include "launcher/saved/saved_trace.h"
+#include "launcher/support/descriptor.h"
+#include "launcher/saved/trace_reader.h"
 
 namespace gputrace {
 

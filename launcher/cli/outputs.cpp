@@ -7,16 +7,16 @@
 #include <fstream>
 
 #include "launcher/cli/console.h"
-#include "launcher/report/csv.h"
-#include "launcher/report/gaps.h"
-#include "launcher/report/html.h"
-#include "launcher/report/json.h"
-#include "launcher/report/perfetto.h"
-#include "launcher/report/sarif.h"
-#include "launcher/report/terminal.h"
-#include "launcher/report/text.h"
-#include "launcher/report/verdict_line.h"
-#include "launcher/run/descriptor.h"
+#include "launcher/formats/csv.h"
+
+#include "launcher/formats/html.h"
+#include "launcher/formats/json.h"
+#include "launcher/formats/perfetto.h"
+#include "launcher/formats/sarif.h"
+#include "launcher/formats/terminal.h"
+#include "launcher/support/descriptor.h"
+#include "launcher/support/text.h"
+#include "launcher/verdicts/last_line.h"
 #include "trace/rank.h"
 
 namespace gputrace {
@@ -41,13 +41,19 @@ std::string why_gate_fails(const Gate& gate, const Report& report) {
                        name_of(gate.fails_on), gate.fails_on == Severity::error ? "" : " or worse");
   if (const auto gap = std::ranges::find_if_not(report.gaps, is_mild); gap != report.gaps.end())
     return fmt::format("the run was not fully observed [{}]", gap->kind);
-  return std::ranges::count(report.timers, verdict_unverified, &TimerSummary::verdict) > 0
-             ? "a timer could not be verified"
-             : "";
+  if (std::ranges::count(report.timers, verdict_unverified, &TimerSummary::verdict) > 0)
+    return "a timer could not be verified";
+  if (!gate.fails_on_unchecked) return {};
+  if (const std::size_t unchecked = report.claim_counts[ClaimVerdict::unchecked]; unchecked > 0)
+    return counted(unchecked, "printed number") + " could not be checked";
+  if (std::ranges::count(report.gaps, output_limit, &Gap::kind) > 0)
+    return "not all of the output was checked";
+  return report.claim_counts.total() == 0 ? "no printed number was checked" : "";
 }
 
 std::string text_of(const Report& report, const Options& options, bool in_colour) {
-  return (options.quiet ? quiet_report : terminal_report)(report, in_colour);
+  return options.quiet ? quiet_report(report, in_colour)
+                       : terminal_report(report, in_colour, options.verbose);
 }
 
 std::string contents_of(Format format, const Report& report, const Options& options) {
@@ -62,6 +68,8 @@ std::string contents_of(Format format, const Report& report, const Options& opti
       return sarif_report(report);
     case Format::csv:
       return csv_report(report);
+    case Format::claims_csv:
+      return claims_csv_report(report);
     case Format::log:
       break;
   }
@@ -93,7 +101,7 @@ Outputs::Outputs(const Options& options) : options_(options) {
 }
 
 bool Outputs::need_picture() const {
-  return options_.trace_path || files_.contains(Format::html) || files_.contains(Format::perfetto);
+  return files_.contains(Format::html) || files_.contains(Format::perfetto);
 }
 
 int Outputs::write(Report& report, bool to_stderr) {

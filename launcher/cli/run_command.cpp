@@ -8,9 +8,9 @@
 #include "launcher/cli/console.h"
 #include "launcher/cli/outputs.h"
 #include "launcher/cli/trace_file.h"
-#include "launcher/report/analysis.h"
 #include "launcher/run/monitor.h"
-#include "launcher/run/scratch_folder.h"
+#include "launcher/support/scratch_folder.h"
+#include "launcher/verdicts/analysis.h"
 #include "trace/rank.h"
 
 namespace gputrace {
@@ -29,26 +29,28 @@ Ending record(const Options& options, const std::filesystem::path& folder) {
 
 int conclude(const std::filesystem::path& folder, Outputs& outputs,
              const std::optional<TraceFile>& trace, bool is_quiet) {
+  const auto rank = trace::rank_of_this_process();
+  std::string failure;
   Report report;
   {
     const Progress progress("analysing");
-    report = analyse_folder(folder, outputs.need_picture());
+    Evidence evidence = read_raw_folder(folder);
+    if (rank && trace)
+      evidence.launcher = {.host = host_name(), .rank = rank->number, .job_size = rank->job_size};
+    // The evidence is saved first, so that it outlives a failure to judge it.
+    try {
+      if (trace) trace->save(evidence);
+    } catch (const std::runtime_error& error) {
+      failure = error.what();
+    }
+    report = judge(evidence, outputs.need_picture());
   }
-  if (!trace) return outputs.write(report);
-
-  // A rank that used no GPU is still accounted for.
-  const auto rank = trace::rank_of_this_process();
-  if (rank && report.processes.empty())
-    report.processes.push_back(
-        {.host = host_name(), .rank = rank->number, .job_size = rank->job_size});
-  try {
-    const Progress progress("saving the trace");
-    trace->save(report);
-  } catch (const std::runtime_error& error) {
+  if (!failure.empty()) {
     const int status = outputs.write(report);
-    tell(error.what());
+    tell(failure);
     return status != 0 ? status : own_failure_status;
   }
+  if (!trace) return outputs.write(report);
   if (rank && rank->number == 0 && !is_quiet) {
     tell(fmt::format("read the report of all {} ranks with: gputrace report {}", rank->job_size,
                      trace->path().parent_path().string()));

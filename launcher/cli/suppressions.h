@@ -3,7 +3,7 @@
 
 #include <istream>
 
-#include "launcher/report/report.h"
+#include "launcher/verdicts/report.h"
 
 namespace gputrace {
 

@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "launcher/cli/options.h"
-#include "launcher/report/analysis.h"
-#include "launcher/saved/saved_trace.h"
+#include "launcher/saved/save.h"
+#include "launcher/saved/trace_reader.h"
 #include "trace/rank.h"
 
 namespace gputrace {
@@ -51,12 +51,12 @@ void TraceFile::refuse_other_files() const {
       fmt::format("{} exists and is not a trace, so it is not overwritten", path_.string()));
 }
 
-void TraceFile::save(const Report& report) const {
+void TraceFile::save(const Evidence& evidence) const {
   std::string draft = path_.string() + ".XXXXXX";
   try {
     const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
     if (descriptor < 0) throw std::system_error(errno, std::generic_category());
-    save_trace(report, descriptor);
+    save_trace(evidence, descriptor);
     refuse_other_files();
     fs::rename(draft, path_);
   } catch (const UsageError& error) {

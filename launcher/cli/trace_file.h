@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "launcher/report/report.h"
+#include "launcher/timeline/evidence.h"
 
 namespace gputrace {
 
@@ -22,7 +22,7 @@ class TraceFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  void save(const Report& report) const;
+  void save(const Evidence& evidence) const;
 
  private:
   void refuse_other_files() const;

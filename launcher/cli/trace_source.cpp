@@ -7,10 +7,10 @@
 
 #include "launcher/cli/options.h"
 #include "launcher/cli/trace_file.h"
-#include "launcher/report/analysis.h"
-#include "launcher/run/scratch_folder.h"
-#include "launcher/saved/merge.h"
-#include "launcher/saved/saved_trace.h"
+#include "launcher/verdicts/analysis.h"
+#include "launcher/support/scratch_folder.h"
+#include "launcher/verdicts/merge.h"
+#include "launcher/saved/trace_reader.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -34,13 +34,13 @@ fs::path raw_folder_of(const std::string& pid) {
 
 Report read_one(const fs::path& trace, bool with_picture) {
   const fs::path running = trace.string() + running_suffix;
-  return is_directory(running) ? analyse_folder(running, with_picture)
-                               : load_trace(trace, with_picture);
+  return is_directory(running) ? judge(read_raw_folder(running), with_picture)
+                               : report_on_trace(trace, with_picture);
 }
 
 Report read_folder(const fs::path& folder, bool with_picture) {
   if (exists(folder / environment::loaded_marker) || !trace::raw_files_in(folder).empty())
-    return analyse_folder(folder, with_picture);
+    return judge(read_raw_folder(folder), with_picture);
   std::set<fs::path> traces;
   for (const auto& entry : fs::directory_iterator(folder)) {
     fs::path path = entry.path();
@@ -60,7 +60,7 @@ Report read_source(const std::string& operand, bool with_picture) try {
   const bool is_number =
       !operand.empty() && operand.find_first_not_of("0123456789") == std::string::npos;
   if (is_number && !fs::exists(operand))
-    return analyse_folder(raw_folder_of(operand), with_picture);
+    return judge(read_raw_folder(raw_folder_of(operand)), with_picture);
   return fs::is_directory(operand) ? read_folder(operand, with_picture)
                                    : read_one(operand, with_picture);
 } catch (const std::runtime_error& error) {

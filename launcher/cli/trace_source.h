@@ -1,7 +1,7 @@
 // What `report` and `compare` read.
 #pragma once
 
-#include "launcher/report/report.h"
+#include "launcher/verdicts/report.h"
 
 namespace gputrace {
 

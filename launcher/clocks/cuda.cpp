@@ -10,10 +10,9 @@
 
 #include "launcher/clocks/kernels.h"
 #include "launcher/clocks/survey.h"
-#include "launcher/rules/words.h"
-#include "launcher/run/library.h"
-#include "launcher/timers/distribution.h"
-#include "launcher/timers/median.h"
+#include "launcher/timeline/failures.h"
+#include "launcher/support/library.h"
+#include "launcher/support/statistics.h"
 
 namespace gputrace::clocks {
 namespace {

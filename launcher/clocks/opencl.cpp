@@ -4,7 +4,7 @@
 #include <array>
 
 #include "launcher/clocks/survey.h"
-#include "launcher/run/library.h"
+#include "launcher/support/library.h"
 
 namespace gputrace::clocks {
 namespace {

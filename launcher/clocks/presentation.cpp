@@ -5,10 +5,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "launcher/report/json.h"
-#include "launcher/report/page.h"
-#include "launcher/report/text.h"
-#include "launcher/rules/words.h"
+#include "launcher/formats/json.h"
+#include "launcher/formats/page.h"
+#include "launcher/support/text.h"
+#include "launcher/support/text.h"
 
 namespace gputrace::clocks {
 namespace {

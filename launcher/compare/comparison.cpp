@@ -6,9 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "launcher/report/gaps.h"
-#include "launcher/report/statistics.h"
-#include "launcher/timers/median.h"
+#include "launcher/support/statistics.h"
+#include "launcher/verdicts/medians.h"
 #include "trace/library_code.h"
 
 namespace gputrace {
@@ -49,7 +48,7 @@ std::array<std::string, 5> keys_of(const TimerSummary& timer) {
   });
   const std::string place =
       fmt::format("{}\n{}", trace::base_name(timer.stop.file), timer.stop.function);
-  const std::string words = timer.name + label;
+  const std::string words = timer.name + timer.kernel + label;
   const std::string kind(name_of(timer.kind));
   return {kind + place + words + label_of(timer), kind + place + words, words, kind + place, place};
 }

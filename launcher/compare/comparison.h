@@ -1,7 +1,7 @@
 // Sets the timers and kernels of two runs side by side.
 #pragma once
 
-#include "launcher/report/report.h"
+#include "launcher/verdicts/report.h"
 
 namespace gputrace {
 

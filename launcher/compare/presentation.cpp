@@ -5,9 +5,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "launcher/report/json.h"
-#include "launcher/report/page.h"
-#include "launcher/rules/words.h"
+#include "launcher/formats/json.h"
+#include "launcher/formats/page.h"
+#include "launcher/support/text.h"
 
 namespace gputrace {
 namespace {
@@ -63,7 +63,7 @@ std::string terminal_comparison(const Comparison& comparison, bool in_colour) {
   std::vector<Page::Row> timers{
       {{"Timer"}, {"Median of"}, {"Old"}, {"New"}, {"Change"}, {"Verdict"}}};
   for (const TimerChange& timer : comparison.timers) {
-    timers.push_back(row_of(timer.label, "program says", timer.reported));
+    timers.push_back(row_of(timer.label, "measured", timer.reported));
     timers.push_back(row_of("", "GPU busy", timer.gpu));
   }
   page.table(std::move(timers), "<<>>><", true);

@@ -1,59 +1,143 @@
 // One-off set-up falls inside a timer.
+
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
-#include "launcher/printed/candidate.h"
-#include "launcher/rules/host_severity.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
-#include "launcher/rules/words.h"
-#include "launcher/timers/distribution.h"
-#include "launcher/timers/median.h"
-#include "launcher/timers/split_runs.h"
+#include "launcher/support/statistics.h"
+#include "launcher/support/text.h"
+#include "launcher/support/words.h"
+#include "launcher/timers/measure/split_runs.h"
 
-namespace gputrace {
+namespace gputrace::cold_start {
 namespace {
 
+constexpr double noted_share = 0.05;
 constexpr double warning_share = 0.2;
+/// The warm runs that a cold one is compared with are the first few.
+constexpr std::size_t most_warm_runs = 50;
 
-/// A run that a printed minimum or median passed over was dropped, as a warm-up is.
-bool is_in_printed_number(const Run& run) {
-  return run.printed != nullptr && run.printed->summary.chosen.value_or(run.sample) == run.sample;
+/// Medians over warm runs, or nothing if there are none.
+struct Warm {
+  std::optional<double> time_ms;
+  /// For each submission.
+  std::optional<double> idle_ms;
+};
+
+Warm warm_part_of(const Usage& usage) {
+  std::vector<double> times;
+  std::vector<double> idle;
+  for (const MeasuredRun& run : usage.all_runs.subspan(usage.formula.first)) {
+    if (!is_warm(run) || !run.split) continue;
+    times.push_back(recurring_ms(*run.split));
+    idle.push_back(run.split->sum_of(idle_parts) / run.truth.work.all);
+    if (times.size() == most_warm_runs) break;
+  }
+  return {median(times), median(idle)};
 }
 
-bool is_meant_to_be_cold(const Run& run) {
-  return is_labelled(run, {"warm", "cold", "first", "init", "setup", "set up", "set-up", "startup",
-                           "start up", "start-up", "compil", "jit", "build", "load", "creat"});
+/// When the last of the run's set-up ended, if a library such as cuBLAS did some of it. Such a
+/// library also spends host time, between its calls, that no call shows.
+std::optional<Nanos> end_of_library_set_up(const MeasuredRun& run) {
+  bool is_a_librarys = false;
+  Nanos end = 0;
+  for (const Overhead& overhead : run.timeline->overheads) {
+    if (overhead.begin < run.start_time || overhead.begin > run.stop_time ||
+        std::ranges::count(set_up_parts, part_of(overhead.kind)) == 0)
+      continue;
+    end = std::max(end, overhead.end);
+    if (overhead.stack == nullptr) continue;
+    is_a_librarys =
+        is_a_librarys || overhead.stack->frames().front().module != overhead.stack->site().module;
+  }
+  return is_a_librarys ? std::optional(end) : std::nullopt;
 }
 
-/// Presumed compilation counts only as far as the warm runs bear it out.
-double certain_set_up_ms(const Split& split, std::optional<double> warm_ms) {
-  const double all = split.sum_of(set_up_parts);
-  const double excess = warm_ms ? split.total() - split[Part::gputrace] - *warm_ms : 0;
-  return std::clamp(excess, all - split.presumed_jit, all);
+/// The GPU's idle time for each submission, going by those after `time`, if they are most of them.
+double idle_ms_after(const MeasuredRun& run, Nanos time) {
+  constexpr double usual_launch_ms = 0.01;
+  const WorkRange range = run.range.value_or(WorkRange{});
+  const auto all = std::span(run.timeline->work).subspan(range.first, range.size());
+  const auto later = std::ranges::lower_bound(all, time, {}, &Work::submitted);
+  const auto count = static_cast<double>(all.end() - later);
+  if (count < 2 || 2 * count < range.size()) return usual_launch_ms;
+  return std::max(0.0, to_ms(window_of(run).end - later->submitted) / count -
+                           run.truth.busy_ms.value_or(0) / range.size());
 }
 
-/// The largest share that set-up has in any printed number, unless a warm one stands beside it.
-double share_of_printed(const Timer& timer, std::optional<double> warm_ms) {
-  struct Total {
-    double set_up = 0;
-    double all = 0;
+/// What the run would take after a warm-up. The GPU is taken to idle no more than it does in warm
+/// runs, or after the set-up. Failing both, presumed compilation is not counted as set-up.
+double warm_ms_of(const MeasuredRun& run, const Warm& warm, bool has_few_runs) {
+  if (!run.split) return run.reported_ms.value_or(0);
+  const Split& split = *run.split;
+  if (!is_cold(run)) return split.total() - split[Part::gputrace];
+  const double most = recurring_ms(split) + split.presumed_jit;
+  const double submissions = run.truth.work.all;
+  if (warm.idle_ms) return std::min(most, split.sum_of(gpu_parts) + *warm.idle_ms * submissions);
+  const std::optional<Nanos> end = has_few_runs ? end_of_library_set_up(run) : std::nullopt;
+  return end ? std::min(most, split.sum_of(gpu_parts) + idle_ms_after(run, *end) * submissions)
+             : most;
+}
+
+std::optional<double> repair(const Usage& usage) {
+  const Warm warm = warm_part_of(usage);
+  return usage.total([&](const MeasuredRun& run) {
+    return warm_ms_of(run, warm, usage.all_runs.size() <= most_warm_runs);
+  });
+}
+
+/// The share of the number that a warm-up would take away. gputrace's own stalls are left out.
+double share_of_set_up(const Usage& usage) {
+  const double all = usage.total([](const MeasuredRun& run) {
+    return run.split ? run.split->total() - (*run.split)[Part::gputrace]
+                     : run.reported_ms.value_or(0);
+  });
+  return all > 0 ? 1 - repair(usage).value_or(all) / all : 0;
+}
+
+/// In a log of rounds, the first is plainly the first, and the warm ones stand beside it. In a
+/// sweep of sizes it is taken for the time of its size.
+bool is_first_of_its_rounds(const Usage& usage) {
+  const Series& series = *usage.claim->series;
+  if (series.size() < 2 || usage.formula.last == usage.all_runs.size()) return false;
+  if (usage.label().numbers_rounds) return true;
+  // Otherwise the rows must count up by one, or have no whole number at all.
+  const auto first_integer = [&](std::uint32_t position) {
+    const std::string_view line = series.line_of(position);
+    const std::string_view lead =
+        line.substr(0, static_cast<std::size_t>(series.text_of(position).data() - line.data()));
+    long long value = -1;
+    const char* const end =
+        std::from_chars(std::ranges::find_if(lead, is_digit), lead.end(), value).ptr;
+    return end != lead.end() && *end == '.' ? -1 : value;
   };
-  std::map<const Series*, std::map<const Match*, Total>> totals;
-  for (const Run& run : timer.runs) {
-    if (!run.split || !is_in_printed_number(run) || is_meant_to_be_cold(run)) continue;
-    Total& total = totals[run.printed->series][run.printed];
-    total.set_up += certain_set_up_ms(*run.split, warm_ms);
-    total.all += run.split->total() - (*run.split)[Part::gputrace];
-  }
-  double largest = 0;
-  for (const auto& [series, numbers] : totals) {
-    double least = 1;
-    for (const auto& [match, total] : numbers)
-      least = std::min(least, total.all > 0 ? total.set_up / total.all : 0);
-    largest = std::max(largest, least);
-  }
-  return largest;
+  const long long first = first_integer(0);
+  return first < 0 || (first <= 1 && first_integer(1) == first + 1 &&
+                       first_integer(series.size() - 1) == first + series.size() - 1);
+}
+
+Objection judge(const Usage& usage) {
+  if (usage.severity > Severity::note || usage.label().means_set_up || is_whole_run_total(usage))
+    return {};
+  Runs cold = runs_where(usage, [](const MeasuredRun& run) {
+    return is_cold(run) && run.truth.missed.computing == 0;
+  });
+  if (cold.empty()) return {};
+  if (usage.claim == nullptr) return {Severity::note, std::move(cold)};
+  const double share = share_of_set_up(usage);
+  if (share < noted_share) return {};
+  return {
+      share >= warning_share && !is_first_of_its_rounds(usage) ? Severity::warning : Severity::note,
+      std::move(cold)};
 }
 
 std::string fix_for(Part cause, bool recurs) {
@@ -66,37 +150,24 @@ std::string fix_for(Part cause, bool recurs) {
   return "warm up: run the same work once, and wait for it, before the timer starts";
 }
 
-Review review(const Timer& timer) {
-  const bool is_printed =
-      std::ranges::any_of(timer.runs, [](const Run& run) { return run.printed != nullptr; });
-  Runs cold;
-  for (const Run& run : timer.runs) {
-    if (is_cold(run) && (!is_printed || is_in_printed_number(run))) cold.push_back(&run);
-  }
-  const std::optional<Split> split = mean_split(cold);
-  if (!split) return {};
-
-  const std::optional<double> warm_ms =
-      median(known_values(warm_runs(timer), [](const Run* run) { return run->reported_ms; }));
-  const double share = share_of_printed(timer, warm_ms);
-  const Part cause = split->largest_of(set_up_parts);
+Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
+  const Runs cold = runs_where(usage, is_cold);
+  const Split split = mean_split(cold).value_or(Split{});
+  const std::optional<double> warm_ms = warm_part_of(usage).time_ms;
+  const Part cause = split.largest_of(set_up_parts);
   std::string message = fmt::format(
-      "Set-up takes {}{} of {}, the largest part in {}.", split->presumed_jit > 0 ? "up to " : "",
-      duration(split->sum_of(set_up_parts)),
+      "Set-up takes {}{} of {}, the largest part in {}.", split.presumed_jit > 0 ? "up to " : "",
+      duration(split.sum_of(set_up_parts)),
       cold.size() == 1 ? "one run" : fmt::format("each of {} runs", cold.size()), words_for(cause));
-  if (share >= warning_share)
-    message += fmt::format(" That is {} of the printed number.", percent(share, 1));
+  if (const double share = share_of_set_up(usage); usage.claim != nullptr && share >= warning_share)
+    message += fmt::format(" It accounts for {} of the printed time.", percent(share, 1));
   if (warm_ms) message += fmt::format(" A warm run takes {}.", duration(*warm_ms));
-  return {share >= warning_share ? Severity::warning : Severity::note,
-          cold,
-          {.title = "one-off set-up falls inside the timer",
-           .message = message,
-           .fix = fix_for(cause, cold.size() > 2 && !warm_ms),
-           .split = split}};
+  return {"one-off set-up falls inside the timer", message,
+          fix_for(cause, cold.size() > 2 && !warm_ms), split};
 }
 
 }  // namespace
 
-extern const Rule cold_start_rule{.name = "cold-start", .review = review};
+extern const Rule rule{"cold-start", judge, explain, repair};
 
-}  // namespace gputrace
+}  // namespace gputrace::cold_start

@@ -1,36 +1,36 @@
 // A clock that counts CPU time is used to time GPU work.
+
 #include <fmt/format.h>
 
 #include <cmath>
+#include <string>
+#include <utility>
 
-#include "launcher/rules/host_severity.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::cpu_clock {
 namespace {
 
-bool differs_from_wall_time(const Run& run) {
-  const auto difference_ms = [](const HostError& error) {
-    return std::abs(error.wall_ms - error.clock_ms);
-  };
-  if (run.host && run.host->own)
-    return is_mismatched(*run.host, difference_ms, &HostError::wall_ms);
-  const double wall_ms = to_ms(run.stop_time - run.start_time);
-  return is_mismatch(std::abs(wall_ms - run.reported_ms.value_or(0)), wall_ms);
+bool differs_from_wall_time(const Usage& usage) {
+  const double wall_ms = usage.total(&MeasuredRun::wall_ms);
+  return is_mismatch(std::abs(wall_ms - usage.total([](const MeasuredRun& run) {
+                       return run.reported_ms.value_or(0);
+                     })),
+                     wall_ms);
 }
 
-std::optional<Severity> judge(const Run& run) {
-  if (!run.host || !run.host->counts_cpu_time) return {};
-  // A program that prints it as CPU time knows what it is.
-  if (!differs_from_wall_time(run) || is_labelled(run, {"cpu time", "process time", "user time"}))
-    return Severity::note;
-  return severity_when_wrong(run);
+Objection judge(const Usage& usage) {
+  Runs runs = runs_where(usage, [](const MeasuredRun& run) { return run.counts_cpu_time; });
+  if (runs.empty() || usage.label().means_cpu_clock) return {};
+  return {differs_from_wall_time(usage) ? severity_when_wrong(usage) : Severity::note,
+          std::move(runs)};
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
-  const std::string wall = duration(to_ms(run.stop_time - run.start_time));
+Explanation explain(const Timer& timer, const Usage& usage, const MeasuredRun& run) {
+  const std::string wall = duration(run.wall_ms());
   return {"GPU work timed with a CPU-time clock",
-          differs_from_wall_time(run)
+          differs_from_wall_time(usage)
               ? fmt::format("This clock counts only the time that CPUs spend on the process. On "
                             "the wall, {} passed.",
                             wall)
@@ -45,6 +45,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule cpu_clock_rule{"cpu-clock", judge, explain};
+extern const Rule rule{"cpu-clock", judge, explain, time_with_waits};
 
-}  // namespace gputrace
+}  // namespace gputrace::cpu_clock

@@ -1,10 +1,10 @@
 // An event pair encloses no GPU work.
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 
-namespace gputrace {
+namespace gputrace::empty_timer {
 namespace {
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || !run.is_verifiable || run.failure != nullptr ||
       run.truth.work.all > 0 || run.reading->start.mark == run.reading->stop.mark) {
     return {};
@@ -12,7 +12,14 @@ std::optional<Severity> judge(const Run& run) {
   return Severity::note;
 }
 
-Explanation explain(const Timer& /*timer*/, const Run& /*run*/) {
+Objection judge(const Usage& usage) {
+  Objection objection = judge_each_run(usage, judge_run);
+  if (objection.runs.size() == usage.runs().size())
+    objection.doubt = "its events enclose no GPU work";
+  return objection;
+}
+
+Explanation explain(const Timer& /*timer*/, const Usage& /*usage*/, const MeasuredRun& /*run*/) {
   return {"no GPU work between the events",
           "No kernel, copy or memset was submitted between the two records, so the time is that of "
           "the host and of the events themselves.",
@@ -21,6 +28,6 @@ Explanation explain(const Timer& /*timer*/, const Run& /*run*/) {
 
 }  // namespace
 
-extern const Rule empty_timer_rule{"empty-timer", judge, explain};
+extern const Rule rule{"empty-timer", judge, explain};
 
-}  // namespace gputrace
+}  // namespace gputrace::empty_timer

@@ -1,13 +1,13 @@
 // The driver refused to give the time between two events. The trace tells why.
 #include <fmt/format.h>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::event_invalid {
 namespace {
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || run.reading->fault != nullptr) return {};
   return run.reading->result == Reading::Result::refused ? std::optional(Severity::error)
                                                          : std::nullopt;
@@ -46,7 +46,7 @@ std::optional<Explanation> problem_of(const EventState& event, std::string_view 
   return {};
 }
 
-Explanation cause_of(const Run& run) {
+Explanation cause_of(const MeasuredRun& run) {
   const Reading& reading = *run.reading;
   const Words& words = words_for(*run.reading);
   if (auto problem =
@@ -61,7 +61,9 @@ Explanation cause_of(const Run& run) {
           .fix = "check the call's arguments, and that the events' context still exists"};
 }
 
-Explanation explain(const Timer& /*timer*/, const Run& run) {
+Objection judge(const Usage& usage) { return judge_each_run(usage, judge_run); }
+
+Explanation explain(const Timer& /*timer*/, const Usage& /*usage*/, const MeasuredRun& run) {
   Explanation explanation = cause_of(run);
   explanation.message = fmt::format("The call returned {} and left the result unwritten.",
                                     status_name(run.reading->status));
@@ -70,6 +72,6 @@ Explanation explain(const Timer& /*timer*/, const Run& run) {
 
 }  // namespace
 
-extern const Rule event_invalid_rule{"event-invalid", judge, explain};
+extern const Rule rule{"event-invalid", judge, explain, time_of_work};
 
-}  // namespace gputrace
+}  // namespace gputrace::event_invalid

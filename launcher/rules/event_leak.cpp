@@ -7,7 +7,7 @@
 #include "launcher/rules/rule.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::event_leak {
 namespace {
 
 constexpr std::size_t fewest_lost = 8;
@@ -21,10 +21,10 @@ bool is_the_users_own(const Leak& leak) {
   return caller.is_user_code && !std::ranges::any_of(leak.stack->frames(), &Location::is_python);
 }
 
-std::vector<Remark> remarks(const Evidence& evidence) {
+std::vector<Remark> remarks(const Facts& facts) {
   std::map<std::string, Leak> by_site;
   std::map<std::string, std::set<std::uint32_t>> processes;
-  for (const Timeline* timeline : evidence.timelines) {
+  for (const Timeline* timeline : facts.timelines) {
     for (const Leak& leak : timeline->leaks) {
       if (!timeline->has_ended || !is_the_users_own(leak)) continue;
       processes[leak.stack->site().key()].insert(timeline->process);
@@ -50,6 +50,6 @@ std::vector<Remark> remarks(const Evidence& evidence) {
 
 }  // namespace
 
-extern const Rule event_leak_rule{.name = "event-leak", .remarks = remarks};
+extern const Rule rule{.name = "event-leak", .remarks = remarks};
 
-}  // namespace gputrace
+}  // namespace gputrace::event_leak

@@ -1,14 +1,14 @@
 // An interval was read before its work ended, and never read again: the 0.00000 ms bug.
 #include <fmt/format.h>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::event_not_ready {
 namespace {
 
 /// A process that was stopped in the middle of a retry loop has not given up.
-bool is_final(const Run& run) {
+bool is_final(const MeasuredRun& run) {
   const Reading& reading = *run.reading;
   for (const Mark* mark : {reading.start.mark, reading.stop.mark}) {
     if (mark != nullptr && mark->is_replaced) return true;
@@ -16,7 +16,7 @@ bool is_final(const Run& run) {
   return run.timeline->has_ended || !(run.was_retried || run.timeline->lacks_calls);
 }
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || run.reading->result != Reading::Result::not_ready) return {};
   return is_final(run) ? std::optional(Severity::error) : std::nullopt;
 }
@@ -30,7 +30,9 @@ std::string outcome_of(const Reading& reading) {
                      status_name(reading.status));
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) { return judge_each_run(usage, judge_run); }
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   return {"time read before the GPU had finished", outcome_of(*run.reading),
           fmt::format("call {} before {}", words_for(*run.reading).wait_for_stop,
                       refer_to_read(timer, run))};
@@ -38,6 +40,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule event_not_ready_rule{"event-not-ready", judge, explain};
+extern const Rule rule{"event-not-ready", judge, explain, time_of_work};
 
-}  // namespace gputrace
+}  // namespace gputrace::event_not_ready

@@ -1,17 +1,17 @@
 // An interval was read successfully, but nothing had waited for its events.
 #include <fmt/format.h>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::event_not_synchronized {
 namespace {
 
-bool was_waited_for(const Run& run, const EventState& event) {
+bool was_waited_for(const MeasuredRun& run, const EventState& event) {
   return run.timeline->ordering.completed_at(event.mark->point) <= run.reading->time;
 }
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || !run.reported_ms || run.last_mark == nullptr || run.was_retried ||
       run.timeline->lacks_calls) {
     return {};
@@ -20,7 +20,9 @@ std::optional<Severity> judge(const Run& run) {
   return Severity::warning;
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) { return judge_each_run(usage, judge_run); }
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   const Words& words = words_for(*run.reading);
   const bool is_start = was_waited_for(run, run.reading->stop);
   return {"time read without waiting for the GPU",
@@ -33,6 +35,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule event_not_synchronized_rule{"event-not-synchronized", judge, explain};
+extern const Rule rule{"event-not-synchronized", judge, explain, time_as_measured};
 
-}  // namespace gputrace
+}  // namespace gputrace::event_not_synchronized

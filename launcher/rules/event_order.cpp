@@ -1,15 +1,15 @@
 // The start and stop events are swapped, or are one event.
 #include <fmt/format.h>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::event_order {
 namespace {
 
-bool stop_was_recorded_first(const Run& run) { return run.last_mark == run.reading->start.mark; }
+bool stop_was_recorded_first(const MeasuredRun& run) { return run.last_mark == run.reading->start.mark; }
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || run.last_mark == nullptr) return {};
   const Mark& start = *run.reading->start.mark;
   const Mark& stop = *run.reading->stop.mark;
@@ -19,7 +19,9 @@ std::optional<Severity> judge(const Run& run) {
   return {};
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) { return judge_each_run(usage, judge_run); }
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   const Mark& start = *run.reading->start.mark;
   const Mark& stop = *run.reading->stop.mark;
   if (&start == &stop) {
@@ -40,6 +42,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule event_order_rule{"event-order", judge, explain};
+extern const Rule rule{"event-order", judge, explain, time_of_work};
 
-}  // namespace gputrace
+}  // namespace gputrace::event_order

@@ -1,36 +1,43 @@
 // A host timer waits for work that was submitted before it started.
+
 #include <fmt/format.h>
 
-#include "launcher/rules/host_severity.h"
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::host_timer_inherits_work {
 namespace {
 
-double excess_ms(const HostError& error) { return error.wall_ms - error.true_ms; }
-
-std::optional<Severity> judge(const Run& run) {
-  if (!run.host || run.host->inherited.all == 0 || run.timeline->lacks_calls) return {};
+bool inherits(const MeasuredRun& run) {
+  if (!run.host || run.host->inherited.all == 0 || run.timeline->lacks_calls) return false;
   const HostFacts& host = *run.host;
-  if (host.own) {
-    if (!is_mismatch(excess_ms(*host.own), host.own->true_ms)) return {};
-    if (!is_mismatched(host, excess_ms, &HostError::true_ms)) return Severity::note;
-  } else if (host.inherited.computing == 0 || host.inherited.computing < run.truth.work.computing) {
-    return {};
-  } else if (!run.timeline->is_order_only) {
-    return Severity::note;  // The earlier work may have ended long before.
-  }
-  return is_labelled(run, {"wait", "sync", "drain", "stall"}) ? Severity::note
-                                                              : severity_when_wrong(run);
+  if (host.true_ms) return is_mismatch(run.wall_ms() - *host.true_ms, *host.true_ms);
+  return host.inherited.computing > 0 && host.inherited.computing >= run.truth.work.computing;
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) {
+  Runs runs = runs_where(usage, inherits);
+  if (runs.empty() || usage.label().means_wait) return {};
+  const std::optional<double> true_ms = time_with_waits(usage);
+  if (!true_ms && !runs.front()->timeline->is_order_only)
+    return {Severity::note, std::move(runs),
+            "its timer may include earlier work, whose GPU time is unknown"};
+  const bool is_wrong = !true_ms || usage.total(&MeasuredRun::wall_ms) > 1.1 * *true_ms;
+  return is_wrong ? Objection{severity_when_wrong(usage), std::move(runs)} : Objection{};
+}
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   const HostFacts host = run.host.value_or(HostFacts{});
   const Work& work = *host.last_inherited;
   std::string message =
       fmt::format("The timer waits for work that was submitted before it started, from {}.",
                   refer_to(work, *timer.stop));
-  if (host.own) message += fmt::format(" That adds {}.", duration(excess_ms(*host.own)));
+  if (host.true_ms)
+    message += fmt::format(" That adds {}.", duration(run.wall_ms() - *host.true_ms));
   return {"host timer includes earlier GPU work", message,
           fmt::format("call {} before the timer starts at {}", words_for(work).wait_for_all,
                       refer_to(*timer.start, *timer.stop))};
@@ -38,6 +45,7 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule host_timer_inherits_work_rule{"host-timer-inherits-work", judge, explain};
+extern const Rule rule{"host-timer-inherits-work", judge, explain,
+                                                time_with_waits};
 
-}  // namespace gputrace
+}  // namespace gputrace::host_timer_inherits_work

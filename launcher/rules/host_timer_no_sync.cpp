@@ -1,41 +1,82 @@
 // A host timer stops while its work is still running.
+
 #include <fmt/format.h>
 
-#include "launcher/rules/host_severity.h"
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::host_timer_no_sync {
 namespace {
 
 /// A smaller share of the true time is not worth a note.
 constexpr double negligible_share = 0.02;
+/// Below the floor of a mismatch, a number that lacks this share of its kernel is still suspect.
+constexpr double suspect_share = 0.3;
 
-double shortfall_ms(const HostError& error) { return error.true_ms - error.wall_ms; }
-
-bool is_meant_as_launch_time(const Run& run) {
-  return is_labelled(run, {"launch", "enqueue", "submi", "dispatch", "issue", "queu"}) &&
-         !is_labelled(run, {"per launch", "/launch", "launches", "each launch"});
+bool stops_early(const MeasuredRun& run) {
+  if (!run.host || run.truth.missed.all == 0 || run.timeline->lacks_calls) return false;
+  return !run.host->true_ms || run.wall_ms() <= (1 - negligible_share) * *run.host->true_ms;
 }
 
-std::optional<Severity> judge(const Run& run) {
-  if (!run.host || run.truth.missed.all == 0 || run.timeline->lacks_calls) return {};
-  const HostFacts& host = *run.host;
-  if (host.own && shortfall_ms(*host.own) < negligible_share * host.own->true_ms) return {};
-  const bool is_wrong = host.own ? is_mismatched(host, shortfall_ms, &HostError::true_ms)
-                                 : is_at_least_half(run.truth.missed, run.truth.work);
-  if (!is_wrong || host.is_covered || is_meant_as_launch_time(run)) return Severity::note;
-  return severity_when_wrong(run);
+Objection weigh(const Usage& usage, Runs runs) {
+  const std::optional<double> true_ms = time_with_waits(usage);
+  if (!true_ms) {
+    const bool misses_half = std::ranges::any_of(runs, [](const MeasuredRun* run) {
+      return is_at_least_half(run->truth.missed, run->truth.work);
+    });
+    if (misses_half) return {severity_when_wrong(usage), std::move(runs)};
+    return {Severity::note, std::move(runs),
+            "its timer misses some work, whose GPU time is unknown"};
+  }
+  const double error_ms = *true_ms - usage.total(&MeasuredRun::wall_ms);
+  const bool misses_kernels = std::ranges::any_of(
+      runs, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
+  // The floor allows for the uncertainty of one run. It does not hide what many runs all miss. A
+  // short copy from pageable memory always ends a little after its call, so copies keep the floor.
+  const auto count = static_cast<double>(runs.size());
+  const double per_run = usage.formula.statistic == Statistic::sum ? 1 / count : 1;
+  const double weight = per_run * (misses_kernels && usage.claim != nullptr ? count : 1);
+  if (is_mismatch(error_ms * weight, *true_ms * weight))
+    return {severity_when_wrong(usage), std::move(runs)};
+  if (!misses_kernels || usage.claim == nullptr || error_ms <= 0.1 * *true_ms)
+    return {Severity::note, std::move(runs)};
+  if (error_ms > suspect_share * *true_ms) return {Severity::warning, std::move(runs)};
+  return {Severity::note, std::move(runs), "its timer stops early, by too little to be sure of"};
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) {
+  Runs runs = runs_where(usage, stops_early);
+  if (runs.empty()) return {};
+  // Another timer makes up for this one only if nobody is shown this one's number.
+  const bool is_covered =
+      usage.claim == nullptr && std::ranges::all_of(runs, [](const MeasuredRun* run) {
+        return run->host.value_or(HostFacts{}).is_covered;
+      });
+  if (is_covered || usage.label().means_launch_time) return {};
+  return weigh(usage, std::move(runs));
+}
+
+std::optional<double> repair(const Usage& usage) {
+  return total_if_known(usage, [](const MeasuredRun& run) {
+    const std::optional<double> ms = time_with_waits_of(run);
+    return ms && run.host && stops_early(run) ? std::optional(*ms + run.host->wait_latency_ms) : ms;
+  });
+}
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   const Work& work = *run.truth.first_missed;
+  const HostFacts host = run.host.value_or(HostFacts{});
   std::string message =
       fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
-  message += run.host && run.host->own
-                 ? fmt::format(", which ended {} after this clock read.",
-                               duration(to_ms(run.truth.missed_end - run.stop_time)))
-                 : " before this clock read.";
-  if (run.host && run.host->is_covered) message += " Another timer measures that work in full.";
+  message += host.true_ms ? fmt::format(", which ended {} after this clock read.",
+                                        duration(to_ms(run.truth.missed_end - run.stop_time)))
+                          : " before this clock read.";
+
   return {"host timer stops while the GPU is still working", message,
           fmt::format("call {} before {}", words_for(work).wait_for_all,
                       refer_to(*timer.stop, *timer.stop))};
@@ -43,6 +84,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule host_timer_no_sync_rule{"host-timer-no-sync", judge, explain};
+extern const Rule rule{"host-timer-no-sync", judge, explain, repair};
 
-}  // namespace gputrace
+}  // namespace gputrace::host_timer_no_sync

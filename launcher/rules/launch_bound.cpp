@@ -1,19 +1,19 @@
 // The GPU is idle for most of a timer.
 #include <fmt/format.h>
 
-#include "launcher/report/text.h"
+#include "launcher/support/text.h"
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
-#include "launcher/timers/split_runs.h"
+#include "launcher/timers/measure/split_runs.h"
 
-namespace gputrace {
+namespace gputrace::launch_bound {
 namespace {
 
 /// Less host time than this for each submission is a framework's cost of making it.
 constexpr double dispatch_ms = 0.05;
 constexpr std::uint32_t many_submissions = 10;
 
-std::string_view fix_for(const Split& split, const Run& run) {
+std::string_view fix_for(const Split& split, const MeasuredRun& run) {
   const bool are_many = run.truth.work.all >= many_submissions;
   const std::string_view fewer_launches =
       run.timeline->work[run.range.value_or(WorkRange{}).first].api == Api::cuda
@@ -38,22 +38,21 @@ std::string_view fix_for(const Split& split, const Run& run) {
   }
 }
 
-Review review(const Timer& timer) {
+Advice advise(const Timer& timer) {
   const Runs runs = warm_runs(timer);
   const std::optional<Split> split = mean_split(runs);
   if (!split || is_mostly_its_own_cost(runs)) return {};
   // One slow run, as when the thread was preempted, says nothing of the rest.
-  const auto idle_runs = std::ranges::count_if(runs, [](const Run* run) {
+  const auto idle_runs = std::ranges::count_if(runs, [](const MeasuredRun* run) {
     return run->split && run->split->sum_of(idle_parts) > run->split->sum_of(gpu_parts);
   });
   const double idle = split->sum_of(idle_parts);
   const double all = recurring_ms(*split);
   if (2 * idle_runs <= std::ssize(runs) || 2 * idle <= all) return {};
 
-  const Run& typical = *runs[runs.size() / 2];
+  const MeasuredRun& typical = *runs[runs.size() / 2];
   const Part cause = split->largest_of(idle_parts);
-  return {Severity::note,
-          runs,
+  return {runs,
           {.title = "the GPU is idle for most of the timer",
            .message =
                fmt::format("The GPU works for {} of the time, on {}. The "
@@ -66,6 +65,6 @@ Review review(const Timer& timer) {
 
 }  // namespace
 
-extern const Rule launch_bound_rule{.name = "launch-bound", .review = review};
+extern const Rule rule{.name = "launch-bound", .advise = advise};
 
-}  // namespace gputrace
+}  // namespace gputrace::launch_bound

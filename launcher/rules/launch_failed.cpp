@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
-#include "launcher/timers/failures.h"
+#include "launcher/timeline/failures.h"
 #include "trace/cuda_status.h"
 
-namespace gputrace {
+namespace gputrace::launch_failed {
 namespace {
 
 Explanation describe(const Failure& failure, const Location& from) {
@@ -52,26 +52,28 @@ Explanation describe(const Failure& failure, const Location& from) {
       fmt::format("correct its grid, block and shared-memory sizes or its stream, and {}", check)};
 }
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   return run.failure != nullptr ? std::optional(Severity::error) : std::nullopt;
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) { return judge_each_run(usage, judge_run); }
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   Explanation explanation = describe(*run.failure, *timer.stop);
   explanation.title += ", so the timer does not measure it";
   return explanation;
 }
 
-std::vector<Remark> remarks(const Evidence& evidence) {
+std::vector<Remark> remarks(const Facts& facts) {
   std::set<const Stack*> in_timers;
-  for (const Timer& timer : evidence.timers) {
-    for (const Run& run : timer.runs) {
-      if (run.failure != nullptr) in_timers.insert(run.failure->stack);
+  for (const Timer& timer : facts.timers) {
+    for (const MeasuredRun* run : timer.runs) {
+      if (run->failure != nullptr) in_timers.insert(run->failure->stack);
     }
   }
   std::vector<Remark> found;
   std::map<std::pair<std::string, int>, std::size_t> by_site;
-  for (const Timeline* timeline : evidence.timelines) {
+  for (const Timeline* timeline : facts.timelines) {
     for (const Failure& failure : timeline->failures) {
       if (in_timers.contains(failure.stack) || is_a_library_probing(failure)) continue;
       const Location& site = failure.stack->site();
@@ -86,6 +88,6 @@ std::vector<Remark> remarks(const Evidence& evidence) {
 
 }  // namespace
 
-extern const Rule launch_failed_rule{"launch-failed", judge, explain, remarks};
+extern const Rule rule{"launch-failed", judge, explain, nullptr, remarks};
 
-}  // namespace gputrace
+}  // namespace gputrace::launch_failed

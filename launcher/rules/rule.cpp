@@ -15,6 +15,7 @@ namespace gputrace {
   RULE(host_timer_inherits_work)  \
   RULE(cpu_clock)                 \
   RULE(wrong_unit)                \
+  RULE(wrong_arithmetic)          \
   RULE(printed_value_unexplained) \
   RULE(event_not_synchronized)    \
   RULE(cold_start)                \
@@ -24,21 +25,28 @@ namespace gputrace {
   RULE(empty_timer)               \
   RULE(event_leak)
 
-#define DECLARE(name) extern const Rule name##_rule;
+#define DECLARE(name)     \
+  namespace name {        \
+  extern const Rule rule; \
+  }
 GPUTRACE_RULES(DECLARE)
 
 std::span<const Rule* const> all_rules() {
-#define ADDRESS(name) &name##_rule,
+#define ADDRESS(name) &name::rule,
   static constexpr std::array rules{GPUTRACE_RULES(ADDRESS)};
   return rules;
 }
 
-bool is_at_least_half(WorkCount part, WorkCount whole) {
-  return whole.computing > 0 ? 2 * part.computing >= whole.computing : 2 * part.all >= whole.all;
+const Label& Usage::label() const {
+  static const Label none;
+  return claim != nullptr ? claim->series->label : none;
 }
 
-bool is_mismatch(double error_ms, double true_ms) {
-  return error_ms > 0.020 && error_ms > 0.10 * true_ms;
+double Usage::total(const std::function<double(const MeasuredRun&)>& milliseconds) const {
+  if (formula.size() == 1) return milliseconds(runs().front());
+  std::vector<double> values(formula.size());
+  std::ranges::transform(runs(), values.begin(), milliseconds);
+  return formula.of(std::move(values));
 }
 
 }  // namespace gputrace

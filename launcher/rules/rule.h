@@ -1,6 +1,8 @@
 // What a rule is, and the list of them.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -8,9 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/printed/matching.h"
-#include "launcher/timeline/conditions.h"
-#include "launcher/timers/timer.h"
+#include "launcher/claims/claims.h"
+#include "launcher/timers/measure/timer.h"
 
 namespace gputrace {
 
@@ -29,58 +30,80 @@ struct Explanation {
   /// What happened.
   std::string message;
   std::string fix;
-  /// The line of output to quote, if it is not the one that the run went into.
-  const std::string* printed_line = nullptr;
   /// Where the time went, if that is the point.
   std::optional<Split> split;
 };
 
-/// Something to note that lies in no timer.
+/// Runs of one timer that went into one printed number, or that went into none.
+struct Usage {
+  /// All the runs between the same two calls.
+  std::span<const MeasuredRun> all_runs;
+  /// Which of them are meant, and how they are combined: by their mean, if nothing was printed.
+  Formula formula;
+  const Claim* claim = nullptr;
+  /// The program printed other runs of the timer and not these, as it would drop a warm-up.
+  bool is_dropped = false;
+  /// The worst that earlier rules have found.
+  Severity severity = Severity::note;
+
+  [[nodiscard]] std::span<const MeasuredRun> runs() const {
+    return all_runs.subspan(formula.first, formula.size());
+  }
+  /// Empty if nothing was printed.
+  [[nodiscard]] const Label& label() const;
+  /// What the formula makes of a time of each run.
+  [[nodiscard]] double total(const std::function<double(const MeasuredRun&)>& milliseconds) const;
+};
+
+/// What a rule holds against a usage.
+struct Objection {
+  Severity severity = Severity::note;
+  /// The runs that it concerns. None if the rule has nothing to say.
+  Runs runs;
+  /// For a note: why the number cannot be confirmed, if it cannot.
+  std::string_view doubt;
+};
+
+/// What a rule has to add about a timer that is right.
+struct Advice {
+  Runs runs;
+  Explanation explanation;
+};
+
+/// Something to note that lies in no timer's runs.
 struct Remark {
   const Location* location = nullptr;
   std::size_t count = 0;
   Explanation explanation;
   /// Those in which it happened, if that is known.
   std::set<std::uint32_t> processes;
+  std::string printed_line;
 };
 
-struct Evidence {
+/// All that the earlier stages have found.
+struct Facts {
   std::span<const Timeline* const> timelines;
   std::span<const Timer> timers;
-  std::span<const Stray> strays;
+  std::span<const Claim> claims;
+  /// For each timer, whether some claim comes from it.
+  std::vector<bool> is_printed;
   Conditions conditions;
 };
 
-using Runs = std::vector<const Run*>;
-
-/// What a rule makes of a timer as a whole.
-struct Review {
-  Severity severity = Severity::note;
-  /// The runs that it concerns. None if the rule has nothing to say.
-  Runs runs;
-  Explanation explanation;
-};
-
-/// A rule judges runs, reviews timers or makes remarks.
+/// A rule judges usages, advises on timers or makes remarks.
 struct Rule {
   std::string_view name;
-  /// Nothing if the rule has no objection to this run.
-  std::optional<Severity> (*judge)(const Run& run) = nullptr;
-  /// Called for one typical run among those with the timer's worst judgement.
-  Explanation (*explain)(const Timer& timer, const Run& run) = nullptr;
-  std::vector<Remark> (*remarks)(const Evidence& evidence) = nullptr;
-  /// Called only for a timer that waits for its work, and to which no earlier rule objects.
-  Review (*review)(const Timer& timer) = nullptr;
+  Objection (*judge)(const Usage& usage) = nullptr;
+  /// Called for one typical run among those with a timer's worst judgement.
+  Explanation (*explain)(const Timer& timer, const Usage& usage, const MeasuredRun& run) = nullptr;
+  /// What the formula would give once the fix is made. Null, or nothing, if that is unknown.
+  std::optional<double> (*repair)(const Usage& usage) = nullptr;
+  std::vector<Remark> (*remarks)(const Facts& facts) = nullptr;
+  /// Called only for a timer that waits for its work, and has no error or warning.
+  Advice (*advise)(const Timer& timer) = nullptr;
 };
 
-/// Of two findings that are equally severe, the earlier rule gives a timer its verdict.
+/// Of two findings that are equally severe, the earlier rule gives the verdict.
 std::span<const Rule* const> all_rules();
-
-/// Whether a time is wrong by enough to matter: by more than both 10% and 20 µs.
-bool is_mismatch(double error_ms, double true_ms);
-
-/// Weighs work without GPU times, by counting. Copies beside kernels are usually meant to overlap,
-/// so they count only where there is no kernel.
-bool is_at_least_half(WorkCount part, WorkCount whole);
 
 }  // namespace gputrace

@@ -6,11 +6,10 @@
 
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
-#include "launcher/timers/distribution.h"
-#include "launcher/timers/median.h"
-#include "launcher/timers/split_runs.h"
+#include "launcher/support/statistics.h"
+#include "launcher/timers/measure/split_runs.h"
 
-namespace gputrace {
+namespace gputrace::too_short {
 namespace {
 
 constexpr std::size_t fewest_runs = 20;
@@ -40,13 +39,13 @@ double repeats_for(double error_ms, double busy_ms) {
   return std::pow(10, std::max(1.0, std::ceil(std::log10(error_ms / wanted_error / busy_ms))));
 }
 
-Review review(const Timer& timer) {
+Advice advise(const Timer& timer) {
   const Runs runs = warm_runs(timer);
   const std::vector<double> values =
-      known_values(runs, [](const Run* run) { return run->reported_ms; });
+      known_values(runs, [](const MeasuredRun* run) { return run->reported_ms; });
   const double reported = median(values).value_or(0);
   const double busy =
-      median(known_values(runs, [](const Run* run) { return run->truth.busy_ms; })).value_or(0);
+      median(known_values(runs, [](const MeasuredRun* run) { return run->truth.busy_ms; })).value_or(0);
   if (busy <= 0) return {};
   const Steps steps = steps_of(values);
   const bool is_coarse = steps.step_ms > coarse_share * reported || reported == 0;
@@ -68,11 +67,11 @@ Review review(const Timer& timer) {
   explanation.fix = fmt::format("repeat the work {:.0f} times inside the timer and divide{}",
                                 repeats_for(std::max({reported - busy, steps.step_ms, busy}), busy),
                                 is_costly ? ", or read the kernel's own time from the table" : "");
-  return {Severity::note, runs, explanation};
+  return {runs, explanation};
 }
 
 }  // namespace
 
-extern const Rule too_short_rule{.name = "too-short", .review = review};
+extern const Rule rule{.name = "too-short", .advise = advise};
 
-}  // namespace gputrace
+}  // namespace gputrace::too_short

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <array>
 
+#include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
-#include "launcher/timers/distribution.h"
-#include "launcher/timers/median.h"
+#include "launcher/support/statistics.h"
 
-namespace gputrace {
+namespace gputrace::unstable_conditions {
 namespace {
 
 constexpr std::size_t fewest_runs = 20;
@@ -17,9 +17,9 @@ constexpr std::size_t fewest_runs = 20;
 constexpr double greatest_drift = 2;
 
 /// The medians of the four quarters of the runs move one way, and further than the runs scatter.
-Review review(const Timer& timer) {
+Advice advise(const Timer& timer) {
   const Runs runs = warm_runs(timer);
-  const auto is_alike = [&](const Run* run) {
+  const auto is_alike = [&](const MeasuredRun* run) {
     return run->timeline == runs.front()->timeline &&
            run->truth.work.all == runs.front()->truth.work.all;
   };
@@ -30,7 +30,7 @@ Review review(const Timer& timer) {
   const std::size_t size = runs.size() / medians.size();
   for (std::size_t i = 0; i < medians.size(); ++i) {
     std::vector<double> values = known_values(std::span(runs).subspan(i * size, size),
-                                              [](const Run* run) { return run->truth.busy_ms; });
+                                              [](const MeasuredRun* run) { return run->truth.busy_ms; });
     medians.at(i) = median(values).value_or(0);
     for (double& value : values) value = std::abs(value - medians.at(i));
     scatter = std::max(scatter, median(values).value_or(0));
@@ -41,8 +41,7 @@ Review review(const Timer& timer) {
   if (!is_steady || !is_mismatch(most - least, least) || most > greatest_drift * least ||
       most - least < 4 * scatter)
     return {};
-  return {Severity::note,
-          runs,
+  return {runs,
           {"the runs drift",
            fmt::format("GPU time goes from {} in the first quarter of the runs to {} in the last. "
                        "If they do the same work, the GPU's clock changed.",
@@ -50,10 +49,10 @@ Review review(const Timer& timer) {
            "warm up until the times settle, or lock the clocks with nvidia-smi -lgc"}};
 }
 
-std::vector<Remark> remarks(const Evidence& evidence) {
-  if (evidence.timers.empty()) return {};
-  const Location* const place = evidence.timers.front().stop;
-  const Conditions& conditions = evidence.conditions;
+std::vector<Remark> remarks(const Facts& facts) {
+  if (facts.timers.empty()) return {};
+  const Location* const place = facts.timers.front().stop;
+  const Conditions& conditions = facts.conditions;
   std::vector<Remark> found;
   if (!conditions.throttle_reasons.empty()) {
     found.push_back(
@@ -76,7 +75,7 @@ std::vector<Remark> remarks(const Evidence& evidence) {
                                   conditions.other_processes),
                       "measure on a GPU that nothing else uses; nvidia-smi lists the others"}});
   }
-  if (std::ranges::any_of(evidence.timelines, &Timeline::launches_block)) {
+  if (std::ranges::any_of(facts.timelines, &Timeline::launches_block)) {
     found.push_back(
         {place,
          1,
@@ -89,7 +88,7 @@ std::vector<Remark> remarks(const Evidence& evidence) {
 
 }  // namespace
 
-extern const Rule unstable_conditions_rule{
-    .name = "unstable-conditions", .remarks = remarks, .review = review};
+extern const Rule rule{
+    .name = "unstable-conditions", .remarks = remarks, .advise = advise};
 
-}  // namespace gputrace
+}  // namespace gputrace::unstable_conditions

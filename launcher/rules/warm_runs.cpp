@@ -1,21 +1,21 @@
 #include "launcher/rules/warm_runs.h"
 
-#include <fmt/format.h>
-
-#include "launcher/timers/distribution.h"
-#include "launcher/timers/median.h"
+#include "launcher/rules/judging.h"
+#include "launcher/support/statistics.h"
 
 namespace gputrace {
 
-bool is_cold(const Run& run) {
+bool is_cold(const MeasuredRun& run) {
   return run.split && is_mismatch(run.split->sum_of(set_up_parts), recurring_ms(*run.split));
 }
 
+bool is_warm(const MeasuredRun& run) {
+  return run.split && run.truth.work.all > 0 && !is_cold(run);
+}
+
 Runs warm_runs(const Timer& timer) {
-  Runs warm;
-  for (const Run& run : timer.runs) {
-    if (run.split && run.truth.work.all > 0 && !is_cold(run)) warm.push_back(&run);
-  }
+  Runs warm = timer.runs;
+  std::erase_if(warm, [](const MeasuredRun* run) { return !is_warm(*run); });
   return warm;
 }
 
@@ -31,14 +31,28 @@ bool is_mostly_its_own_cost(const Runs& runs) {
     return median(known_values(runs, get)).value_or(0);
   };
   const double idle =
-      median_of([](const Run* run) { return run->split.value_or(Split{}).sum_of(idle_parts); });
-  const double busy = median_of([](const Run* run) { return run->truth.busy_ms; });
-  const double submissions = median_of([](const Run* run) { return run->truth.work.all; });
+      median_of([](const MeasuredRun* run) { return run->split.value_or(Split{}).sum_of(idle_parts); });
+  const double busy = median_of([](const MeasuredRun* run) { return run->truth.busy_ms; });
+  const double submissions = median_of([](const MeasuredRun* run) { return run->truth.work.all; });
   return idle > busy / 2 && idle <= most_own_cost_ms && submissions <= most_submissions;
 }
 
-std::string percent(double part, double whole) {
-  return fmt::format("{:.0f}%", 100 * part / whole);
+bool is_whole_run_total(const Usage& usage) {
+  const Label& label = usage.label();
+  if (usage.claim == nullptr || usage.all_runs.size() != 1 || label.is_per_item ||
+      usage.claim->tie->summary.divisor > 1)
+    return false;
+  const MeasuredRun& run = usage.all_runs.front();
+  if (!run.host || !run.split || (label.names_kernel && !label.is_end_to_end)) return false;
+  const bool holds_all_work = run.truth.work.all == run.timeline->work.size();
+  const bool holds_start = (*run.split)[Part::context] > 0;
+  if (usage.claim->series->kind == Meaning::Kind::rate) return label.is_end_to_end;
+  if (label.is_end_to_end) return true;
+  // "Total" alone may be the total of a loop of launches.
+  if (label.is_total)
+    return holds_start || (*run.split)[Part::allocation] > 0 ||
+           (holds_all_work && run.truth.work.computing < run.truth.work.all);
+  return holds_start && holds_all_work && !label.is_gpu_work;
 }
 
 }  // namespace gputrace

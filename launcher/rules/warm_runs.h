@@ -6,9 +6,10 @@
 namespace gputrace {
 
 /// Whether set-up is enough of the run to matter.
-bool is_cold(const Run& run);
+bool is_cold(const MeasuredRun& run);
 
-/// The runs that have a split and some work, and are not cold.
+/// Whether it has a split and some work, and is not cold.
+bool is_warm(const MeasuredRun& run);
 Runs warm_runs(const Timer& timer);
 
 /// The run's time without set-up and without gputrace's stalls.
@@ -17,7 +18,7 @@ double recurring_ms(const Split& split);
 /// Whether the timer's own cost is most of what it measures.
 bool is_mostly_its_own_cost(const Runs& runs);
 
-/// "37%".
-std::string percent(double part, double whole);
+/// Whether the number is the time of the program as a whole, which is meant to include set-up.
+bool is_whole_run_total(const Usage& usage);
 
 }  // namespace gputrace

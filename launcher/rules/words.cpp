@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
-#include "trace/cuda_status.h"
-#include "trace/opencl_status.h"
+#include <algorithm>
 
 namespace gputrace {
 namespace {
@@ -102,12 +99,6 @@ const Words& words_for(const Stack& stack, Api api) {
   return caller.is_user_code && !caller.function.empty() ? driver_api : runtime_api;
 }
 
-std::string status_name(int status) {
-  const std::string_view name =
-      status < 0 ? trace::opencl_status::name_of(status) : trace::cuda_status::find(status).name;
-  return name.empty() ? fmt::format("error {}", status) : std::string(name);
-}
-
 std::string refer_to(const Location& location, const Location& from) {
   if (location.line > 0 && location.file == from.file) return fmt::format("line {}", location.line);
   return location.label();
@@ -120,14 +111,6 @@ std::string refer_to(const Work& work, const Location& from) {
 
 std::string refer_to_read(const Timer& timer, const Run& run) {
   return run.reading->api == Api::opencl ? "reading its times" : refer_to(*timer.stop, *timer.stop);
-}
-
-std::string duration(double milliseconds) {
-  const double size = std::abs(milliseconds);
-  if (size == 0) return "0 ms";
-  if (size < 0.1) return fmt::format("{:.2f} µs", milliseconds * 1e3);
-  if (size < 10'000) return fmt::format("{:.3f} ms", milliseconds);
-  return fmt::format("{:.3f} s", milliseconds / 1e3);
 }
 
 }  // namespace gputrace

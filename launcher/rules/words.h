@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "launcher/timers/timer.h"
+#include "launcher/support/text.h"
+#include "launcher/timeline/failures.h"
+#include "launcher/timers/measure/timer.h"
 
 namespace gputrace {
 
@@ -32,9 +34,6 @@ const Words& words_for(const Fact& fact) {
   return words_for(*fact.stack, fact.api);
 }
 
-/// "cudaErrorNotReady", "CL_INVALID_EVENT", or "error 123".
-std::string status_name(int status);
-
 /// "line 42" if it is in the same file as `from`, and otherwise its label.
 std::string refer_to(const Location& location, const Location& from);
 /// The same for the place that submitted some work, which may be a framework's thread.
@@ -42,8 +41,5 @@ std::string refer_to(const Work& work, const Location& from);
 
 /// What a missing wait belongs in front of.
 std::string refer_to_read(const Timer& timer, const Run& run);
-
-/// "4.10 µs", "20.001 ms" or "12.500 s".
-std::string duration(double milliseconds);
 
 }  // namespace gputrace

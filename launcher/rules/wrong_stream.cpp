@@ -1,13 +1,13 @@
 // Work was submitted between a timer's two events that the stop event does not wait for.
 #include <fmt/format.h>
 
-#include "launcher/rules/rule.h"
+#include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
 
-namespace gputrace {
+namespace gputrace::wrong_stream {
 namespace {
 
-bool misses_most(const Run& run) {
+bool misses_most(const MeasuredRun& run) {
   const Truth& truth = run.truth;
   if (truth.busy_ms && truth.covered_busy_ms) {
     const double busy = *truth.busy_ms;
@@ -17,12 +17,23 @@ bool misses_most(const Run& run) {
   return is_at_least_half(truth.missed, truth.work);
 }
 
-std::optional<Severity> judge(const Run& run) {
+std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || run.truth.missed.all == 0 || run.timeline->lacks_calls) return {};
   return misses_most(run) ? Severity::error : Severity::note;
 }
 
-Explanation explain(const Timer& timer, const Run& run) {
+Objection judge(const Usage& usage) {
+  Objection objection = judge_each_run(usage, judge_run);
+  if (objection.runs.empty()) return {};
+  const double measured = time_as_measured(usage).value_or(0);
+  const bool misses_kernels = std::ranges::any_of(
+      objection.runs, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
+  if (misses_kernels && time_of_work(usage).value_or(0) > 1.1 * measured)
+    objection.doubt = "its timer leaves out kernels on another stream, which may be meant";
+  return objection;
+}
+
+Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
   const Truth& truth = run.truth;
   const Words& words = words_for(*run.reading);
   const std::string site = refer_to(*truth.first_missed, *timer.stop);
@@ -42,6 +53,6 @@ Explanation explain(const Timer& timer, const Run& run) {
 
 }  // namespace
 
-extern const Rule wrong_stream_rule{"wrong-stream", judge, explain};
+extern const Rule rule{"wrong-stream", judge, explain, time_of_work};
 
-}  // namespace gputrace
+}  // namespace gputrace::wrong_stream

@@ -1,31 +1,39 @@
 // A printed number equals a timer in one unit and is labelled with another.
+
 #include <fmt/format.h>
 
-#include "launcher/printed/candidate.h"
-#include "launcher/rules/rule.h"
-#include "launcher/rules/words.h"
+#include <algorithm>
+#include <string_view>
 
-namespace gputrace {
+#include "launcher/rules/judging.h"
+#include "launcher/support/text.h"
+
+namespace gputrace::wrong_unit {
 namespace {
 
-std::optional<Severity> judge(const Run& run) {
-  return run.mislabelled != nullptr ? std::optional(Severity::error) : std::nullopt;
+Objection judge(const Usage& usage) {
+  if (usage.claim == nullptr || usage.claim->tie->slip != Slip::unit) return {};
+  return {Severity::error, runs_where(usage, [](const MeasuredRun&) { return true; })};
 }
 
-Explanation explain(const Timer& /*timer*/, const Run& run) {
-  const Match& match = *run.mislabelled;
-  const Unit& label = *match.number->unit;
-  const double factor = label.milliseconds / match.true_unit->milliseconds;
-  return {.title = fmt::format("a time in {} is labelled {}", match.true_unit->name, label.name),
-          .message = fmt::format("The printed number is the measured {} in {}.",
-                                 duration(match.summary.milliseconds), match.true_unit->name),
-          .fix = fmt::format("label it {}, or {} it by {:.0f}", match.true_unit->name,
-                             factor > 1 ? "divide" : "multiply", factor > 1 ? factor : 1 / factor),
-          .printed_line = match.line};
+std::string_view name_of(double milliseconds) {
+  return std::ranges::find(time_units, milliseconds, &TimeUnit::milliseconds)->name;
+}
+
+Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
+  const Tie& tie = *usage.claim->tie;
+  const double label = usage.claim->series->unit.value_or(Unit{}).milliseconds;
+  const double factor = label / tie.slip_size;
+  const std::string_view unit = name_of(tie.slip_size);
+  return {fmt::format("a time in {} is labelled {}", unit, name_of(label)),
+          fmt::format("The printed number is the measured {} in {}.",
+                      duration(tie.summary.milliseconds), unit),
+          fmt::format("label it {}, or {} it by {:.0f}", unit, factor > 1 ? "divide" : "multiply",
+                      factor > 1 ? factor : 1 / factor)};
 }
 
 }  // namespace
 
-extern const Rule wrong_unit_rule{"wrong-unit", judge, explain};
+extern const Rule rule{"wrong-unit", judge, explain, time_as_measured};
 
-}  // namespace gputrace
+}  // namespace gputrace::wrong_unit

@@ -7,7 +7,6 @@
 #include <fstream>
 #include <utility>
 
-#include "launcher/run/spool.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -35,7 +34,8 @@ Redirections Capture::start() {
       if (!relays_.empty()) redirections[descriptor] = relays_.back().input();
     } else if (S_ISREG(status.st_mode)) {
       const bool appends = (fcntl(descriptor, F_GETFL) & O_APPEND) != 0;
-      files_.push_back({descriptor, appends ? status.st_size : lseek(descriptor, 0, SEEK_CUR)});
+      files_.push_back({descriptor, appends ? status.st_size : lseek(descriptor, 0, SEEK_CUR),
+                        Spool(spool_of(descriptor))});
     } else if (can_be_relayed(descriptor, status)) {
       if (const auto relay = Relay::start(descriptor, spool_of(descriptor))) {
         redirections[descriptor] = relays_.emplace_back(*relay).input();
@@ -49,23 +49,25 @@ Redirections Capture::start() {
 void Capture::finish() {
   for (const Relay& relay : relays_) relay.catch_up();
   read_files();
+  for (File& file : files_) file.spool.finish();
 }
 
 void Capture::read_files() {
-  constexpr auto part = static_cast<off_t>(Spool::part_size);
-  for (auto& [descriptor, start, read_until] : files_) {
+  std::string buffer(Spool::tail_size, '\0');
+  for (auto& [descriptor, read_until, spool] : files_) {
     std::ifstream file("/proc/self/fd/" + std::to_string(descriptor),
                        std::ios::binary | std::ios::ate);
     const off_t end = file.tellg();
-    if (std::exchange(read_until, end) == end) continue;
-    Spool spool;
-    std::string buffer(Spool::part_size, '\0');
-    for (const off_t offset : {start, std::max(start + part, end - part)}) {
-      if (offset > start + part) spool.skip();
-      file.seekg(offset).read(buffer.data(), part);
+    if (end == read_until) continue;
+    // A log that has been emptied, as by logrotate, is read from its start.
+    if (end < read_until) read_until = 0;
+    while (read_until < end &&
+           file.seekg(read_until)
+               .read(buffer.data(), std::min(std::ssize(buffer), end - read_until))) {
       spool.add({buffer.data(), static_cast<std::size_t>(file.gcount())});
+      read_until += file.gcount();
     }
-    spool.save(spool_of(descriptor));
+    spool.save();
   }
 }
 

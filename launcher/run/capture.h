@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launcher/run/relay.h"
+#include "launcher/run/spool.h"
 
 namespace gputrace {
 
@@ -28,8 +29,8 @@ class Capture {
   /// A file needs no relay: it can be read.
   struct File {
     int descriptor;
-    off_t start;
-    off_t end = 0;
+    off_t read_until;
+    Spool spool;
   };
 
   [[nodiscard]] std::filesystem::path spool_of(int descriptor) const;

@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include "launcher/run/library.h"
+#include "launcher/support/library.h"
 #include "launcher/timeline/conditions.h"
 #include "trace/environment.h"
 

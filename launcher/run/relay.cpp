@@ -13,9 +13,9 @@
 #include <csignal>
 #include <utility>
 
-#include "launcher/run/descriptor.h"
 #include "launcher/run/pseudo_terminal.h"
 #include "launcher/run/spool.h"
+#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 namespace {
@@ -40,11 +40,12 @@ void close_all_but(std::array<int, 3> kept) {
 
 class RelayProcess {
  public:
+  explicit RelayProcess(const std::filesystem::path& spool_file) : spool_(spool_file) {}
+
   int source = -1;
   int destination = -1;
   int control = -1;
   std::optional<PseudoTerminal> terminal;
-  std::filesystem::path spool_file;
 
   [[noreturn]] void run() {
     // Signals for the job are the program's business. The relay ends when its writers have.
@@ -79,9 +80,9 @@ class RelayProcess {
       if (size > 0) terminal->restore(bytes_);
       terminal->keep_in_step();
     }
-    spool_.add(bytes_);
-    has_news_ = has_news_ || !bytes_.empty();
     if (!write_all(destination, bytes_) || has_ended) stop();
+    if (control >= 0) spool_.add(bytes_);
+    has_news_ = has_news_ || !bytes_.empty();
     return static_cast<std::size_t>(std::max<ssize_t>(size, 0));
   }
 
@@ -96,7 +97,7 @@ class RelayProcess {
     const auto now = std::chrono::steady_clock::now();
     if (!has_news_ || control < 0 || now - saved_at_ < std::chrono::milliseconds(save_period_ms))
       return;
-    spool_.save(spool_file);
+    spool_.save();
     saved_at_ = now;
     has_news_ = false;
   }
@@ -107,7 +108,7 @@ class RelayProcess {
       std::size_t total = 0;
       for (std::size_t size = 1; size > 0 && total < most_to_catch_up; total += size)
         size = pass_on();
-      spool_.save(spool_file);
+      spool_.finish();
     }
     close(std::exchange(control, -1));
   }
@@ -122,9 +123,8 @@ class RelayProcess {
 }  // namespace
 
 std::optional<Relay> Relay::start(int destination, const std::filesystem::path& spool_file) {
-  RelayProcess process;
+  RelayProcess process(spool_file);
   process.destination = destination;
-  process.spool_file = spool_file;
   std::array<int, 2> ends{-1, -1};
   if (isatty(destination) != 0) {
     process.terminal = PseudoTerminal::like(destination);

@@ -1,29 +1,44 @@
 #include "launcher/run/spool.h"
 
+#include <cstdio>
 #include <fstream>
+
+#include "trace/environment.h"
 
 namespace gputrace {
 
 void Spool::add(std::string_view bytes) {
-  const std::string_view first = bytes.substr(0, part_size - head_.size());
-  head_ += first;
-  tail_ += bytes.substr(first.size());
-  if (tail_.size() < 2 * part_size) return;
-  tail_.erase(0, tail_.size() - part_size);
-  skip();
+  filter_.add(bytes, lines_);
+  if (lines_.size() < 2 * tail_size) return;
+  append();
+  if (lines_.size() > tail_size) lines_.erase(0, lines_.find('\n', lines_.size() - tail_size) + 1);
 }
 
-void Spool::save(const std::filesystem::path& file) const {
-  std::string_view head = head_;
-  std::string_view tail = tail_;
-  if (has_gap_) {  // Half a number would be a wrong number.
-    head = head.substr(0, head.rfind('\n') + 1);
-    tail.remove_prefix(std::min(tail.find('\n'), tail.size()));
-  }
+void Spool::save() {
+  append();
+  if (!is_full_) return;
   // A report may be reading the last one.
-  const std::string draft = file.string() + ".new";
-  std::ofstream(draft, std::ios::binary) << head << tail;
-  std::rename(draft.c_str(), file.c_str());
+  const std::string tail = path_.string() + environment::output_tail_suffix;
+  const std::string draft = tail + ".new";
+  std::ofstream(draft, std::ios::binary) << lines_;
+  std::rename(draft.c_str(), tail.c_str());
+}
+
+void Spool::finish() {
+  filter_.finish(lines_);
+  save();
+}
+
+void Spool::append() {
+  if (is_full_ || lines_.empty()) return;
+  const std::size_t size = room_ > 0 ? lines_.rfind('\n', room_ - 1) + 1 : 0;
+  const bool is_written = std::ofstream(path_, std::ios::binary | std::ios::app)
+                              .write(lines_.data(), static_cast<std::streamsize>(size))
+                              .flush()
+                              .good();
+  lines_.erase(0, size);
+  room_ -= size;
+  is_full_ = !is_written || !lines_.empty();
 }
 
 }  // namespace gputrace

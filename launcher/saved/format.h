@@ -1,60 +1,204 @@
-// The saved trace's records, as docs/trace-format.md describes them.
+// The tables of format 2, as docs/trace-format.md describes them.
 //
-// The members' names below are the file's keys. A released format must stay readable, so a member
-// that is renamed or added needs a conversion written out, and tests/traces holds each version.
+// Each `columns` function lists a table's columns once, for both the writer and the reader. Their
+// order is the file's, so new ones go at the end.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <cstdint>
+#include <string>
 
-#include "launcher/report/report.h"
-
-template <class Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-  static void to_json(json& to, const std::optional<Value>& from) {
-    to = from ? json(*from) : json();
-  }
-  static void from_json(const json& from, std::optional<Value>& to) {
-    to = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
-  }
-};
+#include "launcher/timeline/evidence.h"
 
 namespace gputrace {
 
-inline constexpr int trace_version = 1;
-/// How every trace starts, once it is decompressed.
-inline constexpr std::string_view trace_signature = R"({"format":"gputrace",)";
-inline constexpr std::size_t longest_record = std::size_t{64} << 20U;
+enum class Section : std::uint8_t {
+  run = 1,
+  gaps,
+  output,
+  frames,
+  stacks,
+  process,
+  stack_ids,
+  texts,
+  threads,
+  notices,
+  clock_reads,
+  calls,
+  api_calls,
+  activities,
+  commands,
+  overheads,
+  process_end,
+  conditions,
+  sources,
+  end,
+};
 
-// NOLINTBEGIN(modernize-avoid-c-arrays,modernize-type-traits): in the library's macros
-NLOHMANN_JSON_SERIALIZE_ENUM(Severity, {{Severity::error, "error"},
-                                        {Severity::warning, "warning"},
-                                        {Severity::note, "note"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(TimerKind, {{TimerKind::host_clock, "host-clock"},
-                                         {TimerKind::cuda_event, "cuda-event"},
-                                         {TimerKind::opencl_event, "opencl-event"}})
-// NOLINTEND(modernize-avoid-c-arrays,modernize-type-traits)
+/// An id, and the text or the number that it stands for.
+template <class Value>
+struct Entry {
+  std::uint32_t id = 0;
+  Value value{};
+};
 
-inline void to_json(nlohmann::json& to, const Split& from) {
-  for (const PartName& name : all_parts) to[std::string(name.key)] = from[name.part];
+struct RunRow {
+  std::string conditions_problem;
+  bool has_launcher = false;
+  JobProcess launcher;
+};
+
+/// A row with frame zero opens a stack, and one follows for each of its frames.
+struct StackRow {
+  std::uint32_t stack = 0;
+  /// Counted from one.
+  std::uint32_t frame = 0;
+};
+
+struct SourceRow {
+  std::string path;
+  std::string relative_path;
+  int number = 0;
+  std::string text;
+};
+
+// Saved traces hold these values.
+static_assert(static_cast<int>(trace::Op::open_window) == 29);
+static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
+static_assert(static_cast<int>(trace::NoticeKind::partial) == 16);
+
+// `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
+// enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
+
+void columns(auto& io, JobProcess& process) {
+  io.column(process.host);
+  io.column(process.pid);
+  io.column(process.job_size);
+  io.rank(process.rank, process.job_size);
+  io.date(process.clock_offset);
 }
 
-inline void from_json(const nlohmann::json& from, Split& to) {
-  for (const PartName& name : all_parts) to[name.part] = from.value(std::string(name.key), 0.0);
+void columns(auto& io, RunRow& run) {
+  io.column(run.conditions_problem);
+  io.column(run.has_launcher);
+  columns(io, run.launcher);
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, function, module, address,
-                                   function_address)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, title, message, fix, split)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gap, kind, message, remedy, is_a_probe)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobProcess, host, pid, rank, job_size, clock_offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conditions, samples, unknown_because, throttle_reasons,
-                                   other_processes, lowest_sm_mhz, highest_sm_mhz)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, used_gpu, order_only, is_partial, processes, gaps,
-                                   conditions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, severity, count, timer_runs, explanation,
-                                   location, relative_file, excerpt, printed, main_work,
-                                   has_other_work, processes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimerSummary, kind, verdict, severity, name, start, stop,
-                                   printed, split, first_split)
+void columns(auto& io, Gap& gap) {
+  io.column(gap.kind);
+  io.column(gap.message);
+  io.column(gap.remedy);
+}
+
+void columns(auto& io, OutputStream& stream) {
+  io.column(stream.name);
+  io.column(stream.text);
+}
+
+void columns(auto& io, Location& frame) {
+  io.column(frame.file);
+  io.column(frame.function);
+  io.column(frame.module);
+  io.line(frame.line);
+  io.column(frame.address);
+  io.column(frame.function_address);
+  io.column(frame.is_python);
+}
+
+void columns(auto& io, StackRow& row) {
+  io.column(row.stack);
+  io.column(row.frame);
+}
+
+void columns(auto& io, RecordedProcess& process) {
+  columns(io, process.identity);
+  io.column(process.records.header.write_error);
+  io.column(process.records.header.exited);
+  io.column(process.records.damaged);
+  io.column(process.recorded_until);
+  io.column(process.is_still_running);
+}
+
+template <class Value>
+void columns(auto& io, Entry<Value>& entry) {
+  io.column(entry.id);
+  io.column(entry.value);
+}
+
+void columns(auto& io, trace::NoticeText& notice) {
+  io.column(notice.kind, trace::NoticeKind::partial);
+  io.column(notice.value);
+  io.column(notice.text);
+}
+
+void columns(auto& io, trace::ThreadClockRead& read) {
+  io.column(read.tid);
+  io.column(read.stack);
+  io.time(read.time);
+  io.date(read.value, read.time);
+  io.column(read.clock);
+  io.column(read.flags);
+}
+
+void columns(auto& io, trace::ThreadCall& call) {
+  io.column(call.tid);
+  io.column(call.stack);
+  io.time(call.begin);
+  io.end(call.end, call.begin);
+  io.column(call.op, trace::Op::open_window);
+  io.column(call.flags);
+  io.column(call.queue);
+  io.column(call.object);
+  io.column(call.status);
+  io.column(call.holder);
+  io.column(call.count);
+  io.column(call.milliseconds);
+}
+
+void columns(auto& io, trace::ApiCall& call) {
+  io.column(call.correlation);
+  io.column(call.thread);
+  io.column(call.reach);
+  io.time(call.middle);
+}
+
+void columns(auto& io, trace::GpuActivity& activity) {
+  io.column(activity.correlation);
+  io.time(activity.start);
+  io.end(activity.end, activity.start);
+  io.column(activity.name);
+  io.column(activity.kind, trace::ActivityKind::memset);
+}
+
+void columns(auto& io, trace::CommandTimes& times) {
+  io.column(times.command);
+  io.column(times.queued);
+  io.device_time(times.start, times.queued);
+  io.device_time(times.end, times.start);
+  io.column(times.name);
+  io.column(times.status);
+  io.column(times.device);
+  io.column(times.kind, trace::ActivityKind::memset);
+}
+
+void columns(auto& io, trace::DriverOverhead& overhead) {
+  io.column(overhead.thread);
+  io.time(overhead.start);
+  io.end(overhead.end, overhead.start);
+  io.column(overhead.kind, trace::OverheadKind::stall);
+}
+
+void columns(auto& io, ConditionSample& sample) {
+  io.time(sample.time);
+  io.column(sample.throttle_bits);
+  io.column(sample.sm_mhz);
+  io.column(sample.other_processes);
+}
+
+void columns(auto& io, SourceRow& row) {
+  io.column(row.path);
+  io.column(row.relative_path);
+  io.line(row.number);
+  io.column(row.text);
+}
 
 }  // namespace gputrace

@@ -1,233 +1,295 @@
-// Reads a saved trace. Nothing in the file is trusted.
-#include <fmt/format.h>
-#include <unistd.h>
-#include <zlib.h>
+#include "launcher/saved/load.h"
 
-#include <cstring>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <map>
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "launcher/saved/format.h"
-#include "launcher/saved/saved_trace.h"
+#include "launcher/saved/table.h"
 
 namespace gputrace {
 namespace {
 
-using nlohmann::json;
-
-class Lines {
+/// Fills records' fields from a table's rows, and refuses values that would break the analysis.
+class RowReader {
  public:
-  explicit Lines(const std::filesystem::path& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
-    if (!file_)
-      throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
-  }
+  explicit RowReader(std::string_view message) : table_(message) {}
 
-  bool starts_with(std::string_view text) {
-    fill();
-    return buffer_.starts_with(text);
-  }
-
-  /// Nothing at the end, where half a line does not count.
-  std::optional<std::string_view> next() {
-    std::size_t end = buffer_.find('\n', start_);
-    while (end == std::string::npos) {
-      buffer_.erase(0, std::exchange(start_, 0));
-      const std::size_t searched = buffer_.size();
-      if (searched > longest_record) throw std::runtime_error("a record is longer than 64 MB");
-      if (!fill()) break;
-      end = buffer_.find('\n', searched);
+  template <class Record>
+  std::vector<Record> records() {
+    std::vector<Record> all(table_.size());
+    for (row_ = 0; row_ < all.size(); ++row_) {
+      column_ = 0;
+      columns(*this, all[row_]);
     }
-    if (!problem_.empty()) throw std::runtime_error(problem_);
-    if (end == std::string::npos) return std::nullopt;
-    const std::size_t start = std::exchange(start_, end + 1);
-    return std::string_view(buffer_).substr(start, end - start);
+    return all;
   }
 
-  [[nodiscard]] bool is_cut_short() const { return status_ == Z_BUF_ERROR; }
-  [[nodiscard]] bool is_damaged() const { return status_ == Z_DATA_ERROR; }
+  void column(std::string& text) { text = table_.text(text_++); }
+  void column(float& value) { value = std::bit_cast<float>(static_cast<std::uint32_t>(next())); }
+  template <class Value>
+  void column(Value& value) {
+    value = static_cast<Value>(next());
+  }
+  template <class Enum>
+  void column(Enum& value, Enum most) {
+    value = static_cast<Enum>(within(next(), 0, static_cast<std::int64_t>(most)));
+  }
+  void line(int& number) {
+    number = static_cast<int>(within(next(), 0, std::numeric_limits<int>::max()));
+  }
+  void rank(std::optional<int>& number, int job_size) {
+    const auto value = static_cast<int>(within(next(), -1, std::max(job_size, 1) - 1));
+    if (value >= 0) number = value;
+  }
+  void time(Nanos& value) { value = within(next(), -latest_time, latest_time); }
+  void date(Nanos& value, Nanos origin = 0) {
+    value = origin + within(next(), -latest_time, latest_date);
+  }
+  void end(Nanos& value, Nanos begin) { value = begin + within(next(), -latest_time, latest_time); }
+  void device_time(std::uint64_t& value, std::uint64_t origin) {
+    value = origin + static_cast<std::uint64_t>(next());
+  }
 
  private:
-  bool fill() {
-    constexpr unsigned block = 1U << 16U;
-    const std::size_t old_size = buffer_.size();
-    buffer_.resize(old_size + block);
-    const int count = gzread(file_.get(), &buffer_[old_size], block);
-    buffer_.resize(old_size + static_cast<std::size_t>(std::max(count, 0)));
-    gzerror(file_.get(), &status_);
-    if (count < 0)
-      problem_ = status_ == Z_ERRNO ? std::strerror(errno) : "its compressed data fails its check";
-    return count > 0;
-  }
+  std::int64_t next() { return table_.at(row_, column_++); }
 
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
-  std::string buffer_;
-  std::size_t start_ = 0;
-  int status_ = Z_OK;
-  std::string problem_;
+  Table table_;
+  std::size_t row_ = 0;
+  std::size_t column_ = 0;
+  std::size_t text_ = 0;
 };
 
-/// Sums and differences of a few such times cannot overflow.
-constexpr Nanos latest_time = Nanos{1} << 58U;
-constexpr Nanos latest_date = Nanos{1} << 62U;
-
-template <class Integer>
-Integer within(const json& value, Integer least, Integer most) {
-  if (!value.is_number_integer() || value < least || value > most)
-    throw std::runtime_error("a number is out of range");
-  return value.get<Integer>();
+template <class Record>
+std::vector<Record> records_in(std::string_view message) {
+  return RowReader(message).records<Record>();
 }
 
-Nanos time_in(const json& value) { return within(value, -latest_time, latest_time); }
-Nanos length_in(const json& value) { return within<Nanos>(value, 0, latest_time); }
-
-std::uint32_t position_in(const json& value,
-                          std::size_t size = std::numeric_limits<std::uint32_t>::max() +
-                                             std::size_t{1}) {
-  return static_cast<std::uint32_t>(
-      within<std::int64_t>(value, 0, static_cast<std::int64_t>(size) - 1));
+template <class Record>
+void append(std::vector<Record>& records, std::string_view message) {
+  std::ranges::move(records_in<Record>(message), std::back_inserter(records));
 }
 
-class TraceReader {
+template <class Value>
+void insert(std::unordered_map<std::uint32_t, Value>& values, std::string_view message) {
+  for (Entry<Value>& entry : records_in<Entry<Value>>(message))
+    values[entry.id] = std::move(entry.value);
+}
+
+/// The records stay packed until they are needed. Returns them.
+template <class Record>
+std::vector<Record> add_batch(trace::Batches<Record>& batches, std::string_view message) {
+  std::vector<Record> records = records_in<Record>(message);
+  batches.all.push_back({.read = [own = std::string(message)] { return records_in<Record>(own); }});
+  batches.record_count += records.size();
+  return records;
+}
+
+class EvidenceLoader {
  public:
-  void take(const std::string& kind, const json& value) {
-    if (kind == "run") {
-      start_run(value);
-    } else if (kind == "finding") {
-      Finding& finding = report.findings.emplace_back(value);
-      for (const std::uint32_t process : finding.processes)
-        position_in(process, report.processes.size());
-      runs_ = &finding.runs;
-    } else if (kind == "timer") {
-      runs_ = &report.timers.emplace_back(value).runs;
-    } else if (kind == "runs" && runs_ != nullptr) {
-      for (const json& run : value) runs_->push_back(measurement_of(run));
-    } else if (kind == "kernel" || kind == "copy") {
-      lengths_ = &(kind == "kernel" ? report.kernels : report.copies)
-                      .emplace_back(WorkSummary{value})
-                      .lengths;
-    } else if (kind == "range") {
-      lengths_ = &report.ranges.emplace_back(RangeSummary{value}).lengths;
-    } else if (kind == "lengths" && lengths_ != nullptr) {
-      std::ranges::transform(value, std::back_inserter(*lengths_), length_in);
-    } else if (kind == "busy" && !report.ranges.empty()) {
-      std::ranges::transform(value, std::back_inserter(report.ranges.back().busy), length_in);
-    } else if (kind == "names") {
-      for (const json& name : value) report.picture.names.push_back(name);
-    } else if (kind == "slices") {
-      add_slices(value);
-    } else if (kind != "picture" && kind != "end") {
-      throw std::runtime_error("a record is of no known kind, or out of place");
-    }
-    last_kind = kind;
-  }
-
-  /// The file ended among the runs or lengths of its last item.
-  void drop_unfinished_item() {
-    if (!report.ranges.empty()) {
-      report.ranges.pop_back();
-    } else if (!report.copies.empty()) {
-      report.copies.pop_back();
-    } else if (!report.kernels.empty()) {
-      report.kernels.pop_back();
-    } else if (!report.timers.empty()) {
-      report.timers.pop_back();
+  void take(Section section, std::string_view message) {
+    const bool is_of_process = section > Section::process && section <= Section::process_end;
+    if (is_of_process != is_in_process() || last_ == Section::end)
+      throw std::runtime_error("a record is out of place");
+    last_ = section;
+    if (is_of_process) {
+      take_for(evidence_.processes.back(), section, message);
+    } else {
+      take_for_run(section, message);
     }
   }
 
-  Report report;
-  std::string last_kind;
+  Evidence finish(const TraceReader& reader) {
+    if (is_in_process()) keep_what_is_whole(evidence_.processes.back());
+    if (last_ != Section::end || reader.is_cut_short())
+      evidence_.gaps.push_back(reader.truncation(
+          last_ >= Section::conditions ? "source lines" : "findings, timers and kernels"));
+    // Half a number would be a wrong number.
+    for (OutputStream& stream : evidence_.output) stream.text.erase(stream.text.rfind('\n') + 1);
+    std::ranges::stable_sort(evidence_.conditions.samples, {}, &ConditionSample::time);
+    evidence_.sources = Sources(std::move(sources_));
+    return std::move(evidence_);
+  }
 
  private:
-  void start_run(const json& value) {
-    if (!last_kind.empty()) throw std::runtime_error("it has a second run");
-    value.get_to(report);
-    for (const JobProcess& process : report.processes) {
-      within(process.clock_offset, -latest_time, latest_date);
-      within(process.rank.value_or(0), 0, std::max(process.job_size, 1) - 1);
+  [[nodiscard]] bool is_in_process() const {
+    return last_ >= Section::process && last_ < Section::process_end;
+  }
+
+  void take_for_run(Section section, std::string_view message) {
+    switch (section) {
+      case Section::run:
+        for (const RunRow& run : records_in<RunRow>(message)) {
+          evidence_.conditions.problem = run.conditions_problem;
+          if (run.has_launcher) evidence_.launcher = run.launcher;
+        }
+        return;
+      case Section::gaps:
+        return append(evidence_.gaps, message);
+      case Section::output:
+        return add_output(message);
+      case Section::frames:
+        return append(stacks_->frames, message);
+      case Section::stacks:
+        return add_stacks(message);
+      case Section::process:
+        evidence_.processes.push_back(std::move(records_in<RecordedProcess>(message).at(0)));
+        evidence_.processes.back().records.header.pid = evidence_.processes.back().identity.pid;
+        last_call_ = 0;
+        return;
+      case Section::conditions:
+        return append(evidence_.conditions.samples, message);
+      case Section::sources:
+        for (const SourceRow& row : records_in<SourceRow>(message)) {
+          sources_[row.path].relative_path = row.relative_path;
+          sources_[row.path].lines[row.number] = row.text;
+        }
+        return;
+      default:
+        return;
     }
   }
 
-  [[nodiscard]] Measurement measurement_of(const json& run) const {
-    const Nanos start = time_in(run.at(2));
-    return {position_in(run.at(0), report.processes.size()),
-            position_in(run.at(1)),
-            start,
-            start + length_in(run.at(3)),
-            time_in(run.at(4)),
-            {position_in(run.at(5)), position_in(run.at(6))},
-            {run.at(7).get<std::optional<double>>(), run.at(8).get<std::optional<double>>(),
-             run.at(9).get<std::optional<double>>()}};
-  }
-
-  void add_slices(const json& numbers) {
-    for (std::size_t i = 0; i < numbers.size(); i += 7) {
-      const auto field = [&](std::size_t offset) -> const json& { return numbers.at(i + offset); };
-      last_begin_ = time_in(last_begin_ + time_in(field(5)));
-      report.picture.slices.push_back(
-          {last_begin_, last_begin_ + length_in(field(6)),
-           position_in(field(1), report.processes.size()), position_in(field(2)),
-           position_in(field(3), report.picture.names.size()), position_in(field(4)),
-           static_cast<SliceKind>(
-               position_in(field(0), static_cast<std::size_t>(SliceKind::timer)))});
+  void take_for(RecordedProcess& process, Section section, std::string_view message) {
+    trace::Process& records = process.records;
+    switch (section) {
+      case Section::stack_ids:
+        for (const auto [id, number] : records_in<Entry<std::uint32_t>>(message))
+          process.stacks.by_id[id] = &evidence_.saved_stacks.at(number);
+        return;
+      case Section::texts:
+        return insert(records.texts, message);
+      case Section::threads:
+        return insert(records.thread_selves, message);
+      case Section::notices:
+        return append(records.notices, message);
+      case Section::clock_reads:
+        return append(records.clock_reads, message);
+      case Section::calls:
+        return add_calls(records.calls, message);
+      case Section::api_calls:
+        add_batch(records.api_calls, message);
+        return;
+      case Section::activities:
+        add_batch(records.activities, message);
+        return;
+      case Section::commands:
+        return append(records.commands, message);
+      case Section::overheads:
+        return append(records.overheads, message);
+      default:
+        return;
     }
   }
 
-  std::vector<Measurement>* runs_ = nullptr;
-  std::vector<Nanos>* lengths_ = nullptr;
-  Nanos last_begin_ = 0;
+  void add_output(std::string_view message) {
+    std::vector<OutputStream>& output = evidence_.output;
+    for (OutputStream& piece : records_in<OutputStream>(message)) {
+      if (!output.empty() && output.back().name == piece.name) {
+        output.back().text += piece.text;
+      } else {
+        output.push_back(std::move(piece));
+      }
+    }
+  }
+
+  void add_stacks(std::string_view message) {
+    for (const auto [stack, frame] : records_in<StackRow>(message)) {
+      if (within(frame, 0, std::ssize(stacks_->frames)) > 0) {
+        stacks_->positions.at(stack).push_back(frame - 1);
+        continue;
+      }
+      evidence_.saved_stacks.emplace_back([all = stacks_, number = stacks_->positions.size()] {
+        std::vector<Location> frames;
+        for (const std::uint32_t position : all->positions[number])
+          frames.push_back(all->frames[position]);
+        return frames;
+      });
+      stacks_->positions.emplace_back();
+    }
+  }
+
+  void add_calls(trace::Batches<trace::ThreadCall>& calls, std::string_view message) {
+    const std::vector<trace::ThreadCall> added = add_batch(calls, message);
+    if (!std::ranges::is_sorted(added, {}, &trace::Call::begin))
+      throw std::runtime_error("calls are out of order");
+    for (const trace::Call& call : added) {
+      if (call.op == trace::Op::read_timestamp)
+        within(call.count, 0, static_cast<int>(trace::Timestamp::ended));
+    }
+    calls.all.back().begin = added.at(0).begin;
+    last_call_ = added.back().begin;
+  }
+
+  /// The calls are in the order of time, so those that were read are the start of the process.
+  /// GPU times are in no order, and some of a graph's would understate it.
+  void keep_what_is_whole(RecordedProcess& process) const {
+    process.is_truncated = true;
+    if (last_ <= Section::calls)
+      process.recorded_until = std::min(process.recorded_until, last_call_);
+    if (last_ > Section::activities) return;
+    process.records.api_calls = {};
+    process.records.activities = {};
+  }
+
+  struct SavedStacks {
+    std::vector<Location> frames;
+    /// For each stack, its frames.
+    std::vector<std::vector<std::uint32_t>> positions;
+  };
+
+  Evidence evidence_;
+  std::shared_ptr<SavedStacks> stacks_ = std::make_shared<SavedStacks>();
+  std::map<std::string, SourceFile> sources_;
+  Section last_ = Section::run;
+  Nanos last_call_ = 0;
 };
 
-Report read_records(Lines& lines, const std::filesystem::path& file, bool with_picture) {
-  TraceReader reader;
-  bool has_whole_report = false;
-  while (const auto line = lines.next()) {
-    if (!with_picture && line->starts_with(R"({"slices")")) continue;
-    const json record = json::parse(*line);
-    if (!record.is_object() || record.size() != 1) throw std::runtime_error("a line is no record");
-    reader.take(record.begin().key(), record.begin().value());
-    has_whole_report = has_whole_report || reader.last_kind == "picture";
+/// The file is one message, which is read a field at a time. Returns false at its end.
+bool read_field(TraceReader& reader, EvidenceLoader& loader) {
+  constexpr std::size_t longest_head = 2 * std::size_t{protozero::max_varint_length};
+  const std::string_view head = reader.peek(longest_head);
+  const char* next = head.data();
+  std::int64_t key = 0;
+  std::int64_t size = 0;
+  try {
+    key = static_cast<std::int64_t>(protozero::decode_varint(&next, head.end()));
+    size = static_cast<std::int64_t>(protozero::decode_varint(&next, head.end()));
+  } catch (const protozero::end_of_buffer_exception&) {
+    return false;
   }
-  if (reader.last_kind != "end" || lines.is_cut_short()) {
-    if (!has_whole_report) reader.drop_unfinished_item();
-    reader.report.gaps.push_back(
-        {"trace-truncated",
-         fmt::format("{} is cut short, so {} may be missing.", file.string(),
-                     has_whole_report ? "part of the timeline" : "findings, timers and kernels"),
-         "copy or save the trace again"});
-  }
-  return std::move(reader.report);
+  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::end))
+    throw std::runtime_error("a record is of no known kind");
+  if (size < 0 || std::cmp_greater(size, longest_record))
+    throw std::runtime_error("a record is longer than 64 MB");
+  reader.skip(static_cast<std::size_t>(next - head.data()));
+  const std::string_view message = reader.peek(static_cast<std::size_t>(size));
+  reader.skip(message.size());
+  if (std::ssize(message) < size) return false;
+  loader.take(static_cast<Section>(key / 8), message);
+  return true;
 }
 
 }  // namespace
 
-bool is_trace(const std::filesystem::path& file) {
-  std::error_code error;
-  return is_regular_file(file, error) && access(file.c_str(), R_OK) == 0 &&
-         Lines(file).starts_with(trace_signature);
-}
-
-Report load_trace(const std::filesystem::path& file, bool with_picture) {
-  Lines lines(file);
-  if (!lines.starts_with(trace_signature) && !lines.is_damaged()) {
-    throw std::runtime_error(file.string() + (lines.is_cut_short()
-                                                  ? " is cut short before its header ends"
-                                                  : " is not a gputrace trace"));
+Evidence load_evidence(TraceReader& reader) try {
+  EvidenceLoader loader;
+  while (read_field(reader, loader)) {
   }
-  int version = 0;
-  std::string release;
-  try {
-    const json header = json::parse(lines.next().value_or(""));
-    version = within(header.at("version"), 1, std::numeric_limits<int>::max());
-    release = header.at("release");
-    if (version <= trace_version) return read_records(lines, file, with_picture);
-  } catch (const json::exception&) {
-    throw std::runtime_error(file.string() + " is corrupt: a record is malformed");
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{} is corrupt: {}", file.string(), error.what()));
-  }
-  throw std::runtime_error(fmt::format(
-      "{} has format {}, from gputrace {}, and this release reads up to {}: use a newer gputrace",
-      file.string(), version, release, trace_version));
+  return loader.finish(reader);
+} catch (const std::bad_alloc&) {
+  throw;
+} catch (const std::exception& error) {
+  throw reader.corruption(error);
 }
 
 }  // namespace gputrace

@@ -1,114 +1,213 @@
-// Writes a saved trace.
+#include "launcher/saved/save.h"
+
 #include <fmt/format.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <map>
 #include <memory>
-#include <system_error>
-#include <utility>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
 
 #include "launcher/saved/format.h"
-#include "launcher/saved/saved_trace.h"
+#include "launcher/saved/table.h"
+#include "launcher/saved/trace_reader.h"
+#include "launcher/timeline/call_order.h"
 #include "trace/build.h"
 
 namespace gputrace {
 namespace {
 
-using nlohmann::json;
+/// Turns a record's fields into a row.
+struct RowWriter {
+  TableWriter table;
+  Row row;
 
-std::string dump(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
-}
+  void column(const std::string& text) { table.add_text(text); }
+  void column(float value) { row.push_back(std::bit_cast<std::uint32_t>(value)); }
+  void column(const auto& value, const auto&... /*most*/) {
+    row.push_back(static_cast<std::int64_t>(value));
+  }
+  void line(int number) { column(std::max(number, 0)); }
+  void rank(std::optional<int> number, int /*job_size*/) { column(number.value_or(-1)); }
+  void time(Nanos value) { column(value); }
+  void date(Nanos value, Nanos origin = 0) { column(value - origin); }
+  void end(Nanos value, Nanos begin) { column(value - begin); }
+  void device_time(std::uint64_t value, std::uint64_t origin) { column(value - origin); }
+};
 
 class TraceWriter {
  public:
-  explicit TraceWriter(int descriptor) : file_(gzdopen(descriptor, "wb1"), gzclose) {}
-
-  void line(const std::string& text) {
-    if (gzfwrite(text.data(), 1, text.size(), file_.get()) != text.size() ||
-        gzputc(file_.get(), '\n') < 0)
-      fail();
+  explicit TraceWriter(int descriptor) : file_(gzdopen(descriptor, "wb1"), gzclose) {
+    write(fmt::format("{}\"version\":{},\"release\":\"{}\"}}\n", trace_signature, newest_format,
+                      trace::version));
   }
 
-  void record(std::string_view kind, const json& value) {
-    line(fmt::format(R"({{"{}":{}}})", kind, dump(value)));
+  template <class Record>
+  void add(Section section, Record record) {
+    if (section != section_ || rows_.table.is_full()) flush();
+    section_ = section;
+    rows_.row.clear();
+    columns(rows_, record);
+    rows_.table.add(rows_.row);
   }
 
-  /// A long list goes into records of a few thousand items, which `write` appends as JSON.
-  template <class Item, class Write>
-  void list(std::string_view kind, const std::vector<Item>& items, const Write& write) {
-    constexpr std::size_t full = std::size_t{64} * 1024;
-    std::string text;
-    for (const Item& item : items) {
-      text += text.empty() ? fmt::format(R"({{"{}":[)", kind) : ",";
-      write(std::back_inserter(text), item);
-      if (text.size() >= full || &item == &items.back()) line(std::exchange(text, {}) + "]}");
-    }
+  void add_all(Section section, const auto& records) {
+    for (const auto& record : records) add(section, record);
   }
 
-  void lengths(std::string_view kind, const std::vector<Nanos>& items) {
-    list(kind, items, [](auto out, Nanos length) { fmt::format_to(out, "{}", length); });
+  /// In the order of their ids, so that equal evidence gives equal bytes.
+  template <class Value>
+  void add_entries(Section section, const std::unordered_map<std::uint32_t, Value>& values) {
+    for (const auto& [id, value] : std::map(values.begin(), values.end()))
+      add(section, Entry<Value>{id, value});
   }
 
-  void runs(const std::vector<Measurement>& items) {
-    const auto time = [](std::optional<double> ms) {
-      return ms && std::isfinite(*ms) ? fmt::to_string(*ms) : "null";
-    };
-    list("runs", items, [&](auto out, const Measurement& run) {
-      fmt::format_to(out, "[{},{},{},{},{},{},{},{},{},{}]", run.process, run.thread, run.start,
-                     run.stop - run.start, run.work_end, run.work.first, run.work.last,
-                     time(run.times.reported_ms), time(run.times.gpu_busy_ms),
-                     time(run.times.gpu_span_ms));
-    });
-  }
+  void mark(Section section) { add(section, Entry<int>{}); }
 
   void close() {
+    flush();
     if (gzclose(file_.release()) != Z_OK) fail();
   }
 
  private:
   [[noreturn]] static void fail() { throw std::system_error(errno, std::generic_category()); }
 
+  void write(std::string_view bytes) {
+    if (gzfwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+  }
+
+  void flush() {
+    const std::string table = rows_.table.take();
+    if (table.empty()) return;
+    std::string field;
+    protozero::pbf_writer(field).add_message(static_cast<protozero::pbf_tag_type>(section_), table);
+    write(field);
+  }
+
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+  Section section_ = Section::run;
+  RowWriter rows_;
 };
+
+void add_output(TraceWriter& out, const OutputStream& stream) {
+  constexpr std::size_t piece = std::size_t{1} << 20U;
+  for (std::size_t at = 0; at < stream.text.size(); at += piece)
+    out.add(Section::output, OutputStream{stream.name, stream.text.substr(at, piece)});
+}
+
+using StackNumbers = std::unordered_map<const Stack*, std::uint32_t>;
+
+/// A process that made no GPU call needs only to tell its stacks apart, and gets no frames.
+StackNumbers add_stacks(TraceWriter& out, const Evidence& evidence) {
+  StackNumbers numbers;
+  std::map<std::tuple<std::string, std::uint64_t, int, std::string>, std::uint32_t> frames;
+  std::vector<StackRow> rows;
+  for (const bool has_calls : {true, false}) {
+    for (const RecordedProcess& process : evidence.processes) {
+      if (has_calls != (process.records.calls.record_count > 0)) continue;
+      for (const auto& [id, stack] :
+           std::map(process.stacks.by_id.begin(), process.stacks.by_id.end())) {
+        const auto [number, is_new] = numbers.try_emplace(stack, numbers.size());
+        if (!is_new) continue;
+        rows.push_back({number->second, 0});
+        for (const Location& frame : has_calls ? stack->raw_frames() : std::vector<Location>()) {
+          const auto [known, is_new_frame] = frames.try_emplace(
+              {frame.module, frame.address, frame.line, frame.function}, frames.size() + 1);
+          if (is_new_frame) out.add(Section::frames, frame);
+          rows.push_back({number->second, known->second});
+        }
+      }
+    }
+  }
+  out.add_all(Section::stacks, rows);
+  return numbers;
+}
+
+/// For each stack that a finding may stand at, how many lines up to each of its frames it may
+/// quote.
+using Quoted = std::unordered_map<const Stack*, int>;
+
+int lines_to_quote(const trace::Call& call) {
+  using trace::Op;
+  if (call.op == Op::read_interval || call.op == Op::read_timestamp ||
+      (call.op == Op::wait_event && (call.flags & trace::flag::poll) != 0))
+    return Sources::most_lines;
+  return trace::uses_gpu(call) ? 1 : 0;
+}
+
+void add_process(TraceWriter& out, const RecordedProcess& process, const StackNumbers& numbers,
+                 Quoted& quoted) {
+  const trace::Process& records = process.records;
+  out.add(Section::process,
+          RecordedProcess{.identity = process.identity,
+                          .records = {.header = records.header, .damaged = records.damaged},
+                          .recorded_until = process.recorded_until,
+                          .is_still_running = process.is_still_running});
+  std::unordered_map<std::uint32_t, std::uint32_t> stack_ids;
+  for (const auto& [id, stack] : process.stacks.by_id) stack_ids[id] = numbers.at(stack);
+  out.add_entries(Section::stack_ids, stack_ids);
+  if (records.calls.record_count > 0) out.add_entries(Section::texts, records.texts);
+  out.add_entries(Section::threads, records.thread_selves);
+  out.add_all(Section::notices, records.notices);
+  out.add_all(Section::clock_reads, records.clock_reads);
+  for_each_by_begin(records.calls, [&](const trace::ThreadCall& call) {
+    out.add(Section::calls, call);
+    int& lines = quoted[process.stacks.at(call.stack)];
+    lines = std::max(lines, lines_to_quote(call));
+  });
+  records.api_calls.for_each([&](const auto& call) { out.add(Section::api_calls, call); });
+  records.activities.for_each(
+      [&](const auto& activity) { out.add(Section::activities, activity); });
+  out.add_all(Section::commands, records.commands);
+  out.add_all(Section::overheads, records.overheads);
+  out.mark(Section::process_end);
+  if (records.calls.record_count == 0) return;
+  for (const trace::ClockRead& read : records.clock_reads)
+    quoted[process.stacks.at(read.stack)] = Sources::most_lines;
+}
+
+void add_sources(TraceWriter& out, const Sources& sources, const Quoted& quoted) {
+  std::map<std::string, std::set<int>> wanted;
+  for (const auto& [stack, count] : quoted) {
+    for (const Location& frame : stack->frames()) {
+      if (!frame.is_user_code && &frame != &stack->site()) continue;
+      for (int i = 0; i < count; ++i) wanted[frame.file].insert(frame.line - i);
+    }
+  }
+  for (const auto& [path, numbers] : wanted) {
+    const SourceFile& file = sources.file(path);
+    for (const int number : numbers) {
+      if (file.lines.contains(number))
+        out.add(Section::sources,
+                SourceRow{path, file.relative_path, number, file.lines.at(number)});
+    }
+  }
+}
 
 }  // namespace
 
-void save_trace(const Report& report, int descriptor) {
+// What a report needs most comes first, in case the file is cut short.
+void save_trace(const Evidence& evidence, int descriptor) {
   TraceWriter out(descriptor);
-  out.line(fmt::format(R"({}"version":{},"release":"{}"}})", trace_signature, trace_version,
-                       trace::version));
-  out.record("run", report);
-  for (const Finding& finding : report.findings) {
-    out.record("finding", finding);
-    out.runs(finding.runs);
-  }
-  for (const TimerSummary& timer : report.timers) {
-    out.record("timer", timer);
-    out.runs(timer.runs);
-  }
-  for (const auto& [kind, summaries] :
-       {std::pair("kernel", &report.kernels), {"copy", &report.copies}}) {
-    for (const WorkSummary& work : *summaries) {
-      out.record(kind, work.name);
-      out.lengths("lengths", work.lengths);
-    }
-  }
-  for (const RangeSummary& range : report.ranges) {
-    out.record("range", range.name);
-    out.lengths("lengths", range.lengths);
-    out.lengths("busy", range.busy);
-  }
-  out.record("picture", nullptr);
-  out.list("names", report.picture.names,
-           [](auto to, const std::string& name) { fmt::format_to(to, "{}", dump(name)); });
-  Nanos last = 0;
-  out.list("slices", report.picture.slices, [&](auto to, const Slice& slice) {
-    fmt::format_to(to, "{},{},{},{},{},{},{}", static_cast<int>(slice.kind), slice.process,
-                   slice.lane, slice.name, slice.work,
-                   slice.begin - std::exchange(last, slice.begin), slice.end - slice.begin);
-  });
-  out.record("end", nullptr);
+  out.add(Section::run, RunRow{evidence.conditions.problem, evidence.launcher.has_value(),
+                               evidence.launcher.value_or(JobProcess{})});
+  for (const OutputStream& stream : evidence.output) add_output(out, stream);
+  const StackNumbers numbers = add_stacks(out, evidence);
+  out.add_all(Section::gaps, evidence.all_gaps());
+  Quoted quoted;
+  for (const RecordedProcess& process : evidence.processes)
+    add_process(out, process, numbers, quoted);
+  out.add_all(Section::conditions, evidence.conditions.samples);
+  add_sources(out, evidence.sources, quoted);
+  out.mark(Section::end);
   out.close();
 }
 

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "launcher/symbols/user_code.h"
+
 namespace gputrace {
 
 const std::vector<Location>& Stack::frames() const {
-  if (frames_.empty()) frames_ = resolver_();
+  if (!frames_.empty()) return frames_;
+  frames_ = resolver_();
+  classify_frames(frames_);
   if (frames_.empty()) frames_.emplace_back();
   return frames_;
 }
@@ -21,6 +25,12 @@ const std::string& Stack::key() const {
   if (!key_.empty()) return key_;
   for (const Location& frame : frames()) (key_ += frame.key()) += '\n';
   return key_;
+}
+
+const Stack* Stacks::at(std::uint32_t id) const {
+  static const Stack unknown([] { return std::vector<Location>(); });
+  const auto found = by_id.find(id);
+  return found != by_id.end() ? found->second : &unknown;
 }
 
 SitePair where_they_part(const Stack& start, const Stack& stop) {

@@ -1,7 +1,11 @@
-// A call stack, given names when it is first looked at: most stacks never are.
+// A call stack. Its frames get their names when they are first looked at, since most never are.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "launcher/symbols/location.h"
@@ -10,13 +14,22 @@ namespace gputrace {
 
 class Stack {
  public:
+  /// Gives the frames, innermost first, with mangled names and no flags but `is_python`.
   using Resolver = std::function<std::vector<Location>()>;
+
   explicit Stack(Resolver resolver) : resolver_(std::move(resolver)) {}
+  /// Takes some of another stack's frames().
+  explicit Stack(std::vector<Location> frames) : frames_(std::move(frames)) {}
 
   /// Innermost first, with inlined calls as frames of their own. Never empty.
   [[nodiscard]] const std::vector<Location>& frames() const;
+
+  /// What the resolver gives. A saved trace holds these, so that they can be classified afresh.
+  [[nodiscard]] std::vector<Location> raw_frames() const { return resolver_(); }
+
   /// The innermost frame of the user's code or, if there is none, the runtime's caller.
   [[nodiscard]] const Location& site() const;
+
   /// Equal for stacks that pass through the same lines.
   [[nodiscard]] const std::string& key() const;
 
@@ -24,6 +37,14 @@ class Stack {
   Resolver resolver_;
   mutable std::vector<Location> frames_;
   mutable std::string key_;
+};
+
+/// A process's stacks.
+struct Stacks {
+  std::unordered_map<std::uint32_t, const Stack*> by_id;
+
+  /// A stack whose record was lost has one unknown frame.
+  [[nodiscard]] const Stack* at(std::uint32_t id) const;
 };
 
 struct SitePair {

@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "launcher/symbols/module_symbols.h"
-#include "launcher/symbols/user_code.h"
 
 namespace gputrace {
 
@@ -34,7 +33,7 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     if (!module) module = std::make_unique<Module>(Module{.file = file});
     modules[id] = module.get();
   }
-  Stacks stacks{.empty = intern({})};
+  Stacks stacks;
   std::unordered_map<trace::Id, std::vector<Address>> native;
   for (const auto& [id, frames] : process.stacks) {
     std::vector<Address>& addresses = native[id];
@@ -89,7 +88,6 @@ std::vector<Location> Symbolizer::resolve(const Frames& frames) {
     locations.push_back(
         {.file = *file, .line = line, .function = *function, .module = *file, .is_python = true});
   }
-  classify_frames(locations);
   return locations;
 }
 

@@ -13,18 +13,6 @@
 
 namespace gputrace {
 
-/// A process's stacks.
-struct Stacks {
-  std::unordered_map<trace::Id, const Stack*> by_id;
-  const Stack* empty = nullptr;
-
-  /// A stack whose record was lost is empty.
-  [[nodiscard]] const Stack* at(trace::Id id) const {
-    const auto found = by_id.find(id);
-    return found != by_id.end() ? found->second : empty;
-  }
-};
-
 class Symbolizer {
  public:
   Symbolizer();

@@ -7,7 +7,7 @@ using trace::Op;
 void TimelineBuilder::begin(const Call& call) {
   finish_waits_until(call.begin);
   if (!trace::uses_gpu(call)) return;
-  ThreadLife& life = timeline.threads[call.tid];
+  GpuThread& life = timeline.threads[call.tid];
   life.first_call = std::min(life.first_call, call.begin);
   life.last_call = std::max(life.last_call, call.end);
 }
@@ -40,8 +40,8 @@ Failure& TimelineBuilder::add_failure(const Call& call, Failure::Kind kind) {
                                                 .thread = call.tid});
 }
 
-void TimelineBuilder::add_chore(const Call& call, trace::Chore kind) {
-  timeline.chores.push_back({call.begin, call.end, stack_of(call), call.tid, kind});
+void TimelineBuilder::add_overhead(const Call& call, trace::OverheadKind kind) {
+  timeline.overheads.push_back({call.begin, call.end, stack_of(call), call.tid, kind});
 }
 
 void TimelineBuilder::wait(const Call& call, Frontier awaited) {

@@ -29,7 +29,7 @@ class TimelineBuilder {
   /// The mark has no place in a queue yet.
   Mark& add_mark(const Call& call);
   Failure& add_failure(const Call& call, Failure::Kind kind);
-  void add_chore(const Call& call, trace::Chore kind);
+  void add_overhead(const Call& call, trace::OverheadKind kind);
   /// A wait covers what was submitted before it began, and counts from when it ended.
   void wait(const Call& call, Frontier awaited);
   /// The same for a call that finds work done, and is not made in order to wait for it.

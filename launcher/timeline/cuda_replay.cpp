@@ -80,7 +80,7 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::wait_event:
       return builder_.wait(call, past_of(call.object, call));
     case Op::wait_context:
-      if (has(call, flag::frees)) builder_.add_chore(call, trace::Chore::allocation);
+      if (has(call, flag::frees)) builder_.add_overhead(call, trace::OverheadKind::allocation);
       return wait_for_context();
     default:
       return;

@@ -18,7 +18,7 @@ Nanos offset_between(std::uint64_t device_time, Nanos host_time) {
   return static_cast<Nanos>(static_cast<std::uint64_t>(host_time) - device_time);
 }
 
-/// It takes the least offset, since times that are too early can only acquit.
+/// It takes the least offset, since a time that is too early cannot cause a false alarm.
 void add_activities(const Stretch& stretch, const trace::Process& process, Timeline& timeline) {
   const auto on_host = [&](std::uint64_t time) {
     return static_cast<Nanos>(time + static_cast<std::uint64_t>(stretch.least_offset));

@@ -17,17 +17,16 @@ void add_overheads(const trace::Process& process, Timeline& timeline) {
   for (const auto& [tid, self] : process.thread_selves) {
     if (timeline.threads.contains(tid)) tids.insert({{self, tid}, {tid, tid}});
   }
-  for (const trace::Overhead& overhead : process.overheads) {
+  for (const trace::DriverOverhead& overhead : process.overheads) {
     for (auto [tid, last] = tids.equal_range(overhead.thread); tid != last; ++tid) {
-      timeline.chores.push_back(
+      timeline.overheads.push_back(
           {overhead.start, overhead.end, nullptr, tid->second, overhead.kind});
     }
   }
 }
 
-/// At a window's edges, events were recorded and kernels launched that the trace does not show.
+/// At a window's edges, events were recorded that the trace does not show.
 void drop_what_began_unseen(Timeline& timeline) {
-  timeline.unjoined_kernels = 0;
   std::erase_if(timeline.readings, [&](const Reading& reading) {
     return std::ranges::any_of(
         std::array{reading.start.mark, reading.stop.mark}, [&](const Mark* mark) {
@@ -36,37 +35,46 @@ void drop_what_began_unseen(Timeline& timeline) {
   });
 }
 
-void add_clock_reads(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
-  std::ranges::stable_sort(process.clock_reads, {}, &trace::ClockRead::time);
-  timeline.clock_reads.reserve(process.clock_reads.size());
+void add_clock_reads(const RecordedProcess& recorded, Timeline& timeline) {
+  timeline.clock_reads.reserve(recorded.records.clock_reads.size());
+  for (const trace::ThreadClockRead& read : recorded.records.clock_reads) {
+    if (read.time >= recorded.recorded_until) continue;
+    timeline.clock_reads.push_back({read.time, read.value, recorded.stacks.at(read.stack), 0,
+                                    read.tid, read.clock, read.flags});
+  }
+  std::ranges::stable_sort(timeline.clock_reads, {}, &ClockRead::time);
   WorkIndex next = 0;
-  for (const trace::ThreadClockRead& read : process.clock_reads) {
+  for (ClockRead& read : timeline.clock_reads) {
     while (next < timeline.work.size() && timeline.work[next].submitted < read.time) ++next;
-    timeline.clock_reads.push_back(
-        {read.time, read.value, stacks.at(read.stack), next, read.tid, read.clock, read.flags});
+    read.next_work = next;
   }
 }
 
 }  // namespace
 
-void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline) {
-  const bool lost_records = process.damaged || process.header.write_error != 0;
+std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
+                                               std::uint32_t position) {
+  const trace::Process& process = recorded.records;
+  auto built = std::make_unique<Timeline>();
+  Timeline& timeline = *built;
+  timeline.process = position;
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
-  timeline.has_ended =
-      process.header.exited != 0 && !lost_records && !process.has(trace::NoticeKind::partial);
-  timeline.lacks_calls = lost_records || process.has(trace::NoticeKind::unknown_entry_point);
+  timeline.is_partial = recorded.recorded_until != never || process.has(trace::NoticeKind::partial);
+  timeline.has_ended = process.header.exited != 0 && !process.damaged && !timeline.is_partial;
+  timeline.lacks_calls = process.damaged || process.has(trace::NoticeKind::unknown_entry_point);
 
   timeline.work.reserve(process.calls.record_count);
-  TimelineBuilder builder(process, stacks, timeline);
+  TimelineBuilder builder(process, recorded.stacks, timeline);
   CudaReplay cuda(builder);
   OpenClReplay opencl(builder);
   RangeReplay ranges(builder);
   for_each_by_begin(process.calls, [&](const trace::ThreadCall& call) {
+    if (call.begin >= recorded.recorded_until) return;
     builder.begin(call);
-    if (call.op == trace::Op::chore) {
-      builder.add_chore(call, static_cast<trace::Chore>(call.count));
+    if (call.op == trace::Op::overhead) {
+      builder.add_overhead(call, static_cast<trace::OverheadKind>(call.count));
     } else if (call.op == trace::Op::open_window) {
       timeline.windows.push_back(call.begin);
       timeline.ordering.complete_all(call.begin);
@@ -84,9 +92,11 @@ void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& tim
   builder.finish();
   opencl.finish();
   join_activities(process, cuda.finish(), timeline);
-  add_clock_reads(process, stacks, timeline);
+  add_clock_reads(recorded, timeline);
   add_overheads(process, timeline);
   if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
+  if (timeline.is_partial) timeline.unjoined_kernels = 0;
+  return built;
 }
 
 }  // namespace gputrace

@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "launcher/symbols/symbolizer.h"
+#include "launcher/timeline/evidence.h"
 #include "launcher/timeline/ordering.h"
 #include "trace/reader.h"
 
@@ -148,12 +148,12 @@ struct Wait {
 
 /// Time that a thread spent on set-up or allocation. If CUPTI saw it, it has no stack, and thread
 /// zero stands for all.
-struct Chore {
+struct Overhead {
   Nanos begin = 0;
   Nanos end = 0;
   const Stack* stack = nullptr;
   std::uint32_t thread = 0;
-  trace::Chore kind{};
+  trace::OverheadKind kind{};
 };
 
 /// An NVTX range.
@@ -179,7 +179,7 @@ struct Leak {
 };
 
 /// A thread that made GPU calls.
-struct ThreadLife {
+struct GpuThread {
   Nanos first_call = never;
   Nanos last_call = 0;
   std::vector<Wait> waits;
@@ -209,7 +209,7 @@ struct Timeline {
   std::vector<Reading> readings;
   /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
-  std::vector<Chore> chores;
+  std::vector<Overhead> overheads;
   std::vector<Leak> leaks;
   /// In the order in which they began.
   std::deque<Range> ranges;
@@ -219,7 +219,7 @@ struct Timeline {
 
   /// In the order of time.
   std::vector<ClockRead> clock_reads;
-  std::unordered_map<std::uint32_t, ThreadLife> threads;
+  std::unordered_map<std::uint32_t, GpuThread> threads;
   /// Its position among the run's processes.
   std::uint32_t process = 0;
   std::uint32_t main_thread = 0;
@@ -233,6 +233,8 @@ struct Timeline {
   bool launches_block = false;
   /// The process was seen to the end, so a call that is not here was not made.
   bool has_ended = false;
+  /// Only the start of the process, or some parts of it, were recorded.
+  bool is_partial = false;
   /// Some calls were not recorded, so the absence of a wait or of work proves nothing.
   bool lacks_calls = false;
 
@@ -258,7 +260,9 @@ struct Timeline {
   }
 };
 
-/// Sorts the process's clock reads.
-void build_timeline(trace::Process& process, const Stacks& stacks, Timeline& timeline);
+/// `position` is the process's among those of the run that used a GPU. The timeline points into
+/// itself and into the evidence.
+std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
+                                               std::uint32_t position);
 
 }  // namespace gputrace

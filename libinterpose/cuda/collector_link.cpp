@@ -84,8 +84,8 @@ void follow_window(const Recorder& recorder) {
   own->pause(must_pause);
   recorder.write({.begin = begin,
                   .end = now(),
-                  .op = trace::Op::chore,
-                  .count = static_cast<std::uint32_t>(trace::Chore::stall)});
+                  .op = trace::Op::overhead,
+                  .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
 }
 
 void drain_collector() {

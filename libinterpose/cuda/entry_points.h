@@ -8,7 +8,7 @@
 
 namespace gputrace::interpose::cuda {
 
-using trace::Chore;
+using trace::OverheadKind;
 
 enum class Meaning : std::uint8_t {
   start_driver,
@@ -45,7 +45,7 @@ enum class Meaning : std::uint8_t {
   load_image,
   allocate_managed,
   /// Only the time that it takes matters.
-  chore,
+  overhead,
   launch_graph,
   instantiate_graph,
   update_graph,
@@ -75,7 +75,7 @@ struct Entry {
   Position flags = absent;
   Position target = absent;
   Position source = absent;
-  Chore chore = Chore::none;
+  OverheadKind overhead = OverheadKind::none;
   bool per_thread = false;
 
   [[nodiscard]] constexpr bool submits() const {

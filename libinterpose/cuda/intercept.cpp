@@ -75,7 +75,7 @@ CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
 
 /// The runtime asks for a kernel once. If that fails, its launches never reach the driver.
 CUresult load_kernel(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = do_chore(invocation, recorder);
+  const CUresult result = do_overhead(invocation, recorder);
   if (!trace::cuda_status::is_unloadable(result)) return result;
   const Position position = invocation.entry.object;
   const char* const name = position != absent ? invocation.pointer<const char>(position) : nullptr;
@@ -94,15 +94,15 @@ CUresult load_image(const Invocation& invocation, Recorder& recorder) {
   const bool is_ptx = result == CUDA_SUCCESS &&
                       std::string_view("/. \t\r\n").find(*invocation.pointer<const char>(1)) !=
                           std::string_view::npos;
-  write_chore(is_ptx ? Chore::jit : Chore::module, begin, invocation, recorder);
+  write_overhead(is_ptx ? OverheadKind::jit : OverheadKind::module, begin, invocation, recorder);
   return result;
 }
 
 CUresult allocate_managed(const Invocation& invocation, Recorder& recorder) {
   const trace::Nanos begin = now();
   watch_managed_memory();
-  write_chore(Chore::stall, begin, invocation, recorder);
-  return do_chore(invocation, recorder);
+  write_overhead(OverheadKind::stall, begin, invocation, recorder);
+  return do_overhead(invocation, recorder);
 }
 
 CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
@@ -188,7 +188,7 @@ CUresult intercept(Invocation& invocation) {
       return record_plain(Op::wait_event, flag::poll);
     case Meaning::free_memory:
       return free_waits(invocation.arguments[0]) ? record_plain(Op::wait_context, flag::frees)
-                                                 : do_chore(invocation, recorder);
+                                                 : do_overhead(invocation, recorder);
     case Meaning::host_function:
     case Meaning::stream_callback:
       return queue_callback(invocation, recorder);
@@ -202,8 +202,8 @@ CUresult intercept(Invocation& invocation) {
       return load_image(invocation, recorder);
     case Meaning::allocate_managed:
       return allocate_managed(invocation, recorder);
-    case Meaning::chore:
-      return do_chore(invocation, recorder);
+    case Meaning::overhead:
+      return do_overhead(invocation, recorder);
     case Meaning::launch_graph:
       return record_queued(Op::launch_graph);
     case Meaning::instantiate_graph:

@@ -42,7 +42,7 @@ void announce(CUdevice device) {
 }  // namespace
 
 CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = do_chore(invocation, recorder);
+  const CUresult result = do_overhead(invocation, recorder);
   const trace::Nanos begin = now();
   static std::atomic<int> last_result = -1;
   if (last_result.exchange(result) != result) {
@@ -54,14 +54,14 @@ CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
     describe_process(recorder->writer);
   }
   if (result == CUDA_SUCCESS) start_collector(recorder);
-  write_chore(Chore::stall, begin, invocation, recorder);
+  write_overhead(OverheadKind::stall, begin, invocation, recorder);
   return result;
 }
 
 CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
   Primary& primary = primary_of(invocation.integer(1));
   if (primary.references == 0) announce(static_cast<CUdevice>(invocation.integer(1)));
-  const CUresult result = do_chore(invocation, recorder);
+  const CUresult result = do_overhead(invocation, recorder);
   if (result == CUDA_SUCCESS) {
     primary.context = *invocation.pointer<trace::Handle>(0);
     ++primary.references;
@@ -70,7 +70,7 @@ CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
 }
 
 CUresult create_context(const Invocation& invocation, Recorder& recorder) {
-  const CUresult result = do_chore(invocation, recorder);
+  const CUresult result = do_overhead(invocation, recorder);
   if (CUdevice device = 0; result == CUDA_SUCCESS && driver::current_device(&device))
     announce(device);
   return result;

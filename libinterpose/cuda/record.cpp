@@ -42,22 +42,22 @@ CUresult record(const Invocation& invocation, trace::Call call, Recorder& record
   return result;
 }
 
-void write_chore(Chore kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder) {
+void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder) {
   // Libraries ask for the same kernel at every launch, and only the first time sets anything up.
   constexpr trace::Nanos shortest_set_up = 20'000;
   const trace::Nanos end = now();
-  if (kind != Chore::allocation && end - begin < shortest_set_up) return;
+  if (kind != OverheadKind::allocation && end - begin < shortest_set_up) return;
   recorder.write({.stack = recorder.stack(invocation.return_slot),
                   .begin = begin,
                   .end = end,
-                  .op = trace::Op::chore,
+                  .op = trace::Op::overhead,
                   .count = static_cast<std::uint32_t>(kind)});
 }
 
-CUresult do_chore(const Invocation& invocation, Recorder& recorder) {
+CUresult do_overhead(const Invocation& invocation, Recorder& recorder) {
   const trace::Nanos begin = now();
   const CUresult result = invocation.run(recorder);
-  write_chore(invocation.entry.chore, begin, invocation, recorder);
+  write_overhead(invocation.entry.overhead, begin, invocation, recorder);
   return result;
 }
 

@@ -14,11 +14,11 @@ CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& re
 /// Both of the above.
 CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder);
 
-/// Writes that the thread has spent the time since `begin` on a chore.
-void write_chore(Chore kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder);
+/// Writes that the thread has spent the time since `begin` on an overhead.
+void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder);
 
-/// Runs the driver function as the chore that its entry names.
-CUresult do_chore(const Invocation& invocation, Recorder& recorder);
+/// Runs the driver function as the overhead that its entry names.
+CUresult do_overhead(const Invocation& invocation, Recorder& recorder);
 
 /// Writes a fact that has no driver call of its own, at the present time.
 void write_fact(trace::Call call, Recorder& recorder);

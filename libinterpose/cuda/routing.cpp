@@ -64,7 +64,7 @@ void* route(std::string_view name, void* function, Recorder& recorder) {
   bool must_be_seen = false;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     if (!is_variant(entries[index].name, name)) continue;
-    must_be_seen = entries[index].meaning != Meaning::chore;
+    must_be_seen = entries[index].meaning != Meaning::overhead;
     if (function == in_driver(entries[index].name) || function == Hooks::next_definition(index)) {
       dlerror();  // Clears the failed look-up of a variant that this driver lacks.
       return Hooks::hand_out(index, function);

@@ -12,17 +12,17 @@ namespace {
 
 using trace::Op;
 
-Word do_chore(Invocation& invocation, Recorder& recorder) {
-  trace::Call call{.op = Op::chore, .count = static_cast<std::uint32_t>(invocation.entry.chore)};
+Word do_overhead(Invocation& invocation, Recorder& recorder) {
+  trace::Call call{.op = Op::overhead, .count = static_cast<std::uint32_t>(invocation.entry.overhead)};
   const Word result = run_timed(invocation, call, recorder);
-  if (call.status != CL_SUCCESS && invocation.entry.chore == trace::Chore::jit)
+  if (call.status != CL_SUCCESS && invocation.entry.overhead == trace::OverheadKind::jit)
     call.op = Op::load_failed;
   recorder.write(call);
   return result;
 }
 
 Word list_platforms(Invocation& invocation, Recorder& recorder) {
-  const Word result = do_chore(invocation, recorder);
+  const Word result = do_overhead(invocation, recorder);
   const cl_int status = status_in(result);
   const cl_uint* const count = invocation.pointer<cl_uint>(2);
   const bool is_empty =
@@ -94,8 +94,8 @@ Word intercept(Invocation& invocation) {
       return list_platforms(invocation, recorder);
     case Meaning::find_extension:
       return find_extension(invocation, recorder);
-    case Meaning::chore:
-      return do_chore(invocation, recorder);
+    case Meaning::overhead:
+      return do_overhead(invocation, recorder);
     case Meaning::create_queue_by_bits:
     case Meaning::create_queue_by_list:
       return create_queue(invocation, recorder);

@@ -10,7 +10,7 @@ namespace gputrace::interpose::opencl {
 enum class Meaning : std::uint8_t {
   list_platforms,
   find_extension,
-  chore,
+  overhead,
   create_queue_by_bits,
   create_queue_by_list,
   queue_info,
@@ -46,7 +46,7 @@ struct Entry {
   Position text = absent;
   /// The name of its work in reports, unless that is a kernel's.
   const char* work = nullptr;
-  trace::Chore chore = trace::Chore::none;
+  trace::OverheadKind overhead = trace::OverheadKind::none;
 };
 
 inline constexpr auto entries = std::to_array<Entry>({

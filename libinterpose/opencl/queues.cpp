@@ -100,8 +100,8 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
   bits_in(changed) |= profiling;
 
   const bool is_wanted = !is_order_only() && (bits & CL_QUEUE_ON_DEVICE) == 0;
-  trace::Call call{.op = trace::Op::chore,
-                   .count = static_cast<std::uint32_t>(trace::Chore::context)};
+  trace::Call call{.op = trace::Op::overhead,
+                   .count = static_cast<std::uint32_t>(trace::OverheadKind::context)};
   Word result = 0;
   if (is_wanted && (bits & profiling) == 0) {
     Invocation profiled = invocation;

@@ -76,6 +76,10 @@ Outcome Shell::run(const std::string& command) const {
 
 bool on_real_gpu() { return std::getenv("GPUTRACE_TEST_GPU") != nullptr; }
 
+std::filesystem::path source_folder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path() / "source";
+}
+
 std::string read_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/run/scratch_folder.h"
+#include "launcher/support/scratch_folder.h"
 
 namespace gputrace::test {
 
@@ -57,6 +57,9 @@ class Shell {
 
 /// Whether GPUTRACE_TEST_GPU asks for the real driver.
 bool on_real_gpu();
+/// The repository's root.
+std::filesystem::path source_folder();
+
 std::string read_file(const std::filesystem::path& path);
 
 }  // namespace gputrace::test

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "launcher/report/analysis.h"
+#include "launcher/timeline/output_filter.h"
+#include "launcher/verdicts/analysis.h"
 
 namespace gputrace::test {
 
@@ -31,7 +32,13 @@ class TraceBuilder {
  public:
   TraceBuilder() {
     process.header.exited = 1;
-    process.texts[kernel_name] = "_Z4spind";
+    name_kernels("_Z4spind");
+  }
+
+  /// For those that follow.
+  void name_kernels(const std::string& name) {
+    kernel_name_ = static_cast<trace::Id>(1000 + std::hash<std::string>()(name) % 1'000'000);
+    process.texts[kernel_name_] = name;
   }
 
   /// Each `site` is a stack of its own.
@@ -71,7 +78,7 @@ class TraceBuilder {
     activities.push_back({.correlation = correlation,
                           .start = start,
                           .end = gpu_free_,
-                          .name = kernel_name,
+                          .name = kernel_name_,
                           .kind = kind});
   }
   void kernel(double ms, Handle queue = legacy) {
@@ -98,8 +105,8 @@ class TraceBuilder {
   }
   void sleep(double ms) { now += static_cast<Nanos>(ms * 1e6); }
 
-  void chore(trace::Chore kind, double ms) {
-    trace::ThreadCall& made = call(Op::chore);
+  void overhead(trace::OverheadKind kind, double ms) {
+    trace::ThreadCall& made = call(Op::overhead);
     made.count = static_cast<std::uint32_t>(kind);
     sleep(ms);
     made.end = now;
@@ -119,11 +126,26 @@ class TraceBuilder {
     return whole;
   }
 
-  [[nodiscard]] Report report() const {
-    Analysis analysis;
-    analysis.add(finished());
-    analysis.add_output(output);
-    return analysis.finish();
+  [[nodiscard]] Evidence evidence() const {
+    Evidence all{.output = {{"stdout"}}, .symbolizer = std::make_unique<Symbolizer>()};
+    all.processes.push_back({.records = finished(),
+                             .stacks = all.symbolizer->stacks_of(process),
+                             .recorded_until = recorded_until});
+    OutputFilter filter;
+    filter.add(output, all.output[0].text);
+    filter.finish(all.output[0].text);
+    return all;
+  }
+
+  [[nodiscard]] Report report() const { return judge(evidence()); }
+
+  /// Each as its verdict, and then its rule if it has one.
+  [[nodiscard]] std::vector<std::string> claims() const {
+    std::vector<std::string> found;
+    for (const JudgedClaim& claim : report().claims)
+      found.push_back(std::string(name_of(claim.verdict)) +
+                      (claim.rule.empty() ? "" : ' ' + claim.rule));
+    return found;
   }
 
   /// Each as "rule severity".
@@ -141,11 +163,12 @@ class TraceBuilder {
   std::vector<trace::ApiCall> api_calls;
   std::vector<trace::GpuActivity> activities;
   std::string output;
+  Nanos recorded_until = never;
   std::uint32_t thread = 1;
   Nanos now = 1'000'000;
 
  private:
-  static constexpr trace::Id kernel_name = 1000;
+  trace::Id kernel_name_ = 0;
   Handle last_handle_ = 100;
   Nanos gpu_free_ = 0;
 };

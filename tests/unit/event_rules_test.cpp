@@ -1,4 +1,4 @@
-#include "launcher/report/statistics.h"
+#include "launcher/verdicts/medians.h"
 #include "tests/support/catch.h"
 #include "tests/support/trace_builder.h"
 

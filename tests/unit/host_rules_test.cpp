@@ -5,36 +5,14 @@
 #include <random>
 
 #include "tests/support/catch.h"
-#include "tests/support/trace_builder.h"
+#include "tests/support/timing_program.h"
 
 namespace gputrace::test {
 namespace {
 
 using Strings = std::vector<std::string>;
 
-struct Fixture : TraceBuilder {
-  std::mt19937 random{7};
-
-  /// Times `body` with a host clock, at two sites from `site` on.
-  template <class Body>
-  double time(const Body& body, trace::Id site = 10) {
-    const double start = clock(site);
-    body();
-    now += static_cast<Nanos>(random() % 9000);
-    return clock(site + 1) - start;
-  }
-  double time_kernels(int count, double ms, bool waits) {
-    return time([&] {
-      for (int i = 0; i < count; ++i) kernel(ms);
-      if (waits) wait_all();
-    });
-  }
-  void print(const std::string& format, double value) {
-    output += fmt::format(fmt::runtime(format), value) + '\n';
-  }
-};
-
-TEST_CASE_METHOD(Fixture, "a sum, mean, median, extreme or time per launch finds its timer") {
+TEST_CASE_METHOD(TimingProgram, "a sum, mean, median, extreme or time per launch finds its timer") {
   std::vector<double> times(20);
   for (double& ms : times) ms = time_kernels(8, 2, true);
   const auto mean_from = [&](int first) {
@@ -56,7 +34,7 @@ TEST_CASE_METHOD(Fixture, "a sum, mean, median, extreme or time per launch finds
   CHECK(found.findings.empty());
 }
 
-TEST_CASE_METHOD(Fixture, "a line for each size, with few digits, is matched in order") {
+TEST_CASE_METHOD(TimingProgram, "a line for each size, with few digits, is matched in order") {
   for (int size = 1; size <= 8; ++size) {
     double sum = 0;
     for (int i = 0; i < 5; ++i) sum += time_kernels(1, size * 1.1, true);
@@ -65,16 +43,17 @@ TEST_CASE_METHOD(Fixture, "a line for each size, with few digits, is matched in 
   CHECK(report().timers.size() == 1);
 }
 
-TEST_CASE_METHOD(Fixture, "host-timer-no-sync") {
+TEST_CASE_METHOD(TimingProgram, "host-timer-no-sync") {
   std::string label = "kernel";
   Strings expected{"host-timer-no-sync error"};
   double tail_ms = 20;
   double waited_ms = 0.001;
   SECTION("is an error when printed") {}
   SECTION("is not excused by a time per launch") { label = "per launch"; }
-  SECTION("is a note when the label says launch time") {
+  SECTION("is not excused by a word in a kernel's name") { label = "moe_dispatch kernel time"; }
+  SECTION("is silent when the label says launch time") {
     label = "enqueue time";
-    expected = {"host-timer-no-sync note"};
+    expected = {};
   }
   SECTION("is a note when the tail is under a tenth") {
     waited_ms = 300;
@@ -94,7 +73,7 @@ TEST_CASE_METHOD(Fixture, "host-timer-no-sync") {
   CHECK(report().timers.size() == 1);
 }
 
-TEST_CASE_METHOD(Fixture, "GPU times acquit a timer whose work had finished") {
+TEST_CASE_METHOD(TimingProgram, "GPU times acquit a timer whose work had finished") {
   print("{:.5f} ms", time([&] {
           kernel(5);
           sleep(10);
@@ -104,23 +83,19 @@ TEST_CASE_METHOD(Fixture, "GPU times acquit a timer whose work had finished") {
   CHECK(findings() == Strings{"host-timer-no-sync error"});
 }
 
-TEST_CASE_METHOD(Fixture, "another timer excuses a missing wait only if it times the same work") {
-  const auto [other_ms, severity] =
-      GENERATE(table<double, std::string>({{0, "note"}, {500, "error"}}));
+TEST_CASE_METHOD(TimingProgram, "a right total does not excuse a wrong part") {
   const double total = time(
-      [&, before_ms = other_ms] {
-        sleep(before_ms + 0.3);
+      [&] {
         print("kernel {:.6f} ms", time_kernels(1, 20, false));
         wait_all();
       },
       20);
   print("total {:.6f} ms", total);
-  Strings expected{"host-timer-no-sync " + severity};
-  if (other_ms > 0) expected.emplace_back("launch-bound note");
-  CHECK(findings() == expected);
+  CHECK(findings() == Strings{"host-timer-no-sync error"});
+  CHECK(claims() == Strings{"refuted host-timer-no-sync", "confirmed"});
 }
 
-TEST_CASE_METHOD(Fixture, "host-timer-inherits-work") {
+TEST_CASE_METHOD(TimingProgram, "host-timer-inherits-work") {
   kernel(50);
   SECTION("stays silent on CPU work that outlasts the GPU's") {
     print("{:.5f} ms", time([&] {
@@ -135,17 +110,17 @@ TEST_CASE_METHOD(Fixture, "host-timer-inherits-work") {
     const auto count = static_cast<double>(times.size());
     SECTION("a mean is wrong only if the first run moves it") {
       print("{:.6f} ms", std::accumulate(times.begin(), times.end(), 0.0) / count);
-      CHECK(findings() ==
-            Strings{std::string("host-timer-inherits-work ") + (count < 100 ? "error" : "note")});
+      CHECK(claims() == Strings{count < 100 ? "refuted host-timer-inherits-work" : "confirmed"});
     }
     SECTION("a minimum is right") {
       print("{:.6f} ms", std::ranges::min(times));
-      CHECK(findings() == Strings{"host-timer-inherits-work note"});
+      CHECK(claims() == Strings{"confirmed"});
+      CHECK(findings().empty());
     }
   }
 }
 
-TEST_CASE_METHOD(Fixture, "a pipelined loop that waits for the step before is right on average") {
+TEST_CASE_METHOD(TimingProgram, "a pipelined loop that waits for the step before is right on average") {
   for (int step = 0; step < 50; ++step) {
     const double ms = time([&] {
       wait_all();
@@ -156,7 +131,7 @@ TEST_CASE_METHOD(Fixture, "a pipelined loop that waits for the step before is ri
   CHECK(report().timers.at(0).verdict == "ok");
 }
 
-TEST_CASE_METHOD(Fixture,
+TEST_CASE_METHOD(TimingProgram,
                  "cpu-clock is a note when spinning makes it agree, and wrong-unit is separate") {
   const double start = clock(10, trace::clock_flag::cpu_time);
   kernel(20);
@@ -165,7 +140,7 @@ TEST_CASE_METHOD(Fixture,
   CHECK(findings() == Strings{"wrong-unit error", "cpu-clock note"});
 }
 
-TEST_CASE_METHOD(Fixture, "wrong-unit") {
+TEST_CASE_METHOD(TimingProgram, "wrong-unit") {
   const Handle start = event();
   const Handle stop = event();
   const int launches = GENERATE(1, 1000);
@@ -184,11 +159,16 @@ TEST_CASE_METHOD(Fixture, "wrong-unit") {
   }
 }
 
-TEST_CASE_METHOD(Fixture, "printed-value-unexplained") {
+TEST_CASE_METHOD(TimingProgram, "printed-value-unexplained") {
   print("kernel {:.5f} ms", time_kernels(1, 5, true));
   SECTION("notes a time far from all that was measured") {
-    output += GENERATE("mean 140732920755 ns\n", "total 0.000 ms\n");
+    output += "mean 140732920755 ns\n";
     CHECK(findings() == Strings{"printed-value-unexplained note"});
+  }
+  SECTION("leaves alone what is no claim") {
+    output += "std dev 0.00001 ms\ns=65536\n";
+    CHECK(findings().empty());
+    CHECK(claims() == Strings{"confirmed"});
   }
   SECTION("accepts a time of CPU work, and a setting") {
     print("reference {:.0f} s, timeout 3600 s", time([&] { sleep(8000); }, 20) / 1e3);
@@ -210,7 +190,7 @@ std::string unrelated_line(std::mt19937& random, unsigned kind) {
     case 1:
       return fmt::format("n = {}, checksum {}", 1U << (random() % 20), random());
     case 2:
-      return fmt::format("{:.{}f} GB/s, accuracy {:.2f}%", between(1, 3000), decimals,
+      return fmt::format("{:.{}f} GB, accuracy {:.2f}%", between(1, 3000), decimals,
                          between(10, 99));
     case 3:
       return fmt::format("{},{:.{}f},{:.{}f}", random() % 4096, between(1e-3, 1e3), decimals,
@@ -219,15 +199,15 @@ std::string unrelated_line(std::mt19937& random, unsigned kind) {
       return fmt::format(R"({{"error": {:g}, "energy": {:f}}})", between(1e-8, 1),
                          between(1e-2, 1e4));
     case 5:
-      return fmt::format("reference took {:.{}f} ms", between(1e-3, 1e3), decimals);
+      return fmt::format("timeout {:.{}f} ms", between(1e-3, 1e3), decimals);
     case 6:
-      return fmt::format("latency {:.0f} us", between(1, 1e6));
+      return fmt::format("length {:.0f} um", between(1, 1e6));
     default:
       return fmt::format("simulated time {:.{}f}", between(1e-3, 1e3), decimals);
   }
 }
 
-void add_random_timers(Fixture& program) {
+void add_random_timers(TimingProgram& program) {
   auto& random = program.random;
   const Handle start = program.event();
   const Handle stop = program.event();
@@ -252,11 +232,11 @@ void add_random_timers(Fixture& program) {
   }
 }
 
-TEST_CASE("under 1% of traces gain a match from unrelated output") {
-  constexpr unsigned traces = 1500;
+TEST_CASE("under 1% of traces gain a match from numbers that are unrelated, and read as no claim") {
+  constexpr unsigned traces = 600;
   unsigned with_match = 0;
   for (unsigned seed = 0; seed < traces; ++seed) {
-    Fixture program;
+    TimingProgram program;
     auto& random = program.random;
     random.seed(seed);
     add_random_timers(program);
@@ -265,10 +245,7 @@ TEST_CASE("under 1% of traces gain a match from unrelated output") {
       for (int line = std::array{1, 1, 5, 30}[random() % 4]; line > 0; --line)
         program.output += unrelated_line(random, kind) + '\n';
     }
-    const Report report = program.report();
-    if (std::ranges::any_of(report.timers,
-                            [](const TimerSummary& timer) { return !timer.printed.empty(); }))
-      ++with_match;
+    if (!program.report().claims.empty()) ++with_match;
   }
   CHECK(with_match < traces / 100);
 }

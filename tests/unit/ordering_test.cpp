@@ -167,10 +167,9 @@ TEST_CASE("the ordering model agrees with a brute-force one") {
   for (unsigned seed = 0; seed < 600; ++seed) {
     CAPTURE(seed);
     RandomProgram program(seed);
-    Symbolizer symbolizer;
-    Timeline timeline;
-    trace::Process process = program.trace.finished();
-    build_timeline(process, symbolizer.stacks_of(process), timeline);
+    const Evidence evidence = program.trace.evidence();
+    const auto built = build_timeline(evidence.processes.front(), 0);
+    const Timeline& timeline = *built;
     REQUIRE(timeline.work.size() == program.work.size());
     REQUIRE(timeline.marks.size() == program.marks.size());
 

@@ -2,7 +2,7 @@
 #include <random>
 #include <ranges>
 
-#include "launcher/run/scratch_folder.h"
+#include "launcher/support/scratch_folder.h"
 #include "launcher/timeline/call_order.h"
 #include "tests/support/catch.h"
 #include "tests/support/trace_builder.h"

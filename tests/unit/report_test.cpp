@@ -1,10 +1,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "launcher/report/json.h"
-#include "launcher/report/terminal.h"
-#include "launcher/report/text.h"
-#include "launcher/rules/words.h"
+#include "launcher/formats/json.h"
+#include "launcher/formats/terminal.h"
+#include "launcher/support/text.h"
 #include "tests/support/catch.h"
 
 namespace gputrace {

@@ -1,5 +1,5 @@
 #include "launcher/symbols/stack.h"
-#include "launcher/symbols/user_code.h"
+
 #include "tests/support/catch.h"
 
 namespace gputrace {
@@ -10,10 +10,7 @@ Location frame(const std::string& symbol, const std::string& file = "", int line
 }
 
 Stack stack_of(const std::vector<Location>& given) {
-  return Stack([frames = given]() mutable {
-    classify_frames(frames);
-    return frames;
-  });
+  return Stack([given] { return given; });
 }
 
 TEST_CASE("the runtime, launch stubs and libraries' headers are not the user's code") {

@@ -1,4 +1,4 @@
-#include "launcher/timers/work_sums.h"
+#include "launcher/timers/discover/work_sums.h"
 
 #include <random>
 #include <set>

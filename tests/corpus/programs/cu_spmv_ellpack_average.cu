@@ -1,5 +1,5 @@
 // Times a sparse product with a helper that averages, and divides by the trials a second time.
-// claim: refuted wrong-arithmetic /^ELL SpMV average time: (\S+) ms/
+// claim: refuted wrong-arithmetic /^ELL SpMV average time: +(\S+) ms/
 #include <cstdio>
 
 constexpr int kRows = 3542400, kWidth = 27, kTrials = 40, kBlocks = (kRows + 127) / 128;

@@ -1,0 +1,108 @@
+#include "launcher/claims/claims.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "launcher/claims/matcher.h"
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+using Kind = Meaning::Kind;
+
+/// Places where one logging function printed the time since one start, for three callers or more.
+std::set<const Candidate*> find_logs(const TiedSoFar& ties) {
+  std::set<const Candidate*> printed;
+  for (const TiedSoFar::Entry& entry : ties.entries())
+    printed.insert(entry.tie.summary.formula.candidate);
+  std::map<std::pair<const ClockSite*, std::string>, std::set<const Candidate*>> by_start;
+  for (const Candidate* pair : printed) {
+    if (pair->stop != nullptr && !pair->process->timeline.threads.empty())
+      by_start[{pair->start, pair->stop->stack->site().key()}].insert(pair);
+  }
+  std::set<const Candidate*> logs;
+  for (auto& [start, pairs] : by_start) {
+    if (pairs.size() >= 3) logs.merge(pairs);
+  }
+  return logs;
+}
+
+bool involves_gpu(const Tie& tie) {
+  const Formula& runs = tie.summary.formula;
+  return tie.parts.empty()
+             ? runs.candidate->involves_gpu(runs.first, runs.last)
+             : std::ranges::any_of(tie.parts, [](const Tie* part) { return involves_gpu(*part); });
+}
+
+/// A short whole number in the lines before any result, as in "input: 15 s of video".
+void drop_settings(std::vector<Claim>& claims) {
+  const auto first =
+      std::ranges::find_if(claims, [](const Claim& claim) { return claim.tie != nullptr; });
+  if (first == claims.end()) return;
+  const auto is_setting = [&](const Claim& claim) {
+    const std::string_view text = claim.series->text_of(claim.position);
+    return claim.series->size() == 1 && claim.number().line < first->number().line &&
+           text.size() <= 3 && text != "0" && std::ranges::all_of(text, is_digit) &&
+           !claim.series->label.is_gpu_work;
+  };
+  claims.erase(std::remove_if(claims.begin(), first, is_setting), first);
+}
+
+std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const Candidate*>& logs) {
+  const Series& series = *place.series;
+  if (tie == nullptr)
+    return series.reads_as_claim && !series.readings(place.position).empty()
+               ? std::optional(Claim{place})
+               : std::nullopt;
+  // The time since the start, in a log, is a time of day by another name.
+  const Candidate& candidate = *tie->summary.formula.candidate;
+  const bool is_log = candidate.is_running_total || logs.contains(&candidate);
+  if (is_log && series.kind != Kind::rate && !series.label.is_per_item) return std::nullopt;
+  if (involves_gpu(*tie)) return Claim{place, tie};
+  const bool says_gpu = series.reads_as_claim && series.label.is_gpu_work &&
+                        !series.label.is_cpu_work && !series.label.means_set_up &&
+                        !series.label.means_allocation;
+  return says_gpu ? std::optional(Claim{place, nullptr, true}) : std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
+                                          std::span<const OutputStream> output) {
+  auto claims = std::make_unique<Claims>();
+  claims->series = find_series(output);
+  tie_numbers(processes, claims->series, claims->ties);
+
+  const std::set<const Candidate*> logs = find_logs(claims->ties);
+  std::set<const Candidate*> timers;
+  for (const Series& series : claims->series) {
+    for (std::uint32_t i = 0; i < series.size(); ++i) {
+      const Place place{&series, i};
+      const std::optional<Claim> claim = claim_at(place, claims->ties.at(place), logs);
+      if (!claim) continue;
+      claims->all.push_back(*claim);
+      if (claim->tie != nullptr && claim->tie->parts.empty())
+        timers.insert(&claim->tie->summary.formula.candidate->whole());
+    }
+  }
+  std::ranges::stable_sort(claims->all, {}, &Place::order);
+  drop_settings(claims->all);
+
+  for (const Candidate* likely : claims->ties.likely()) {
+    if (likely->shape == Candidate::Shape::gpu_timer && !logs.contains(likely))
+      timers.insert(&likely->whole());
+  }
+  for (const Discovery& process : processes) {
+    for (const Candidate& candidate : process.candidates) {
+      if (timers.contains(&candidate)) claims->timers.push_back(&candidate);
+    }
+  }
+  return claims;
+}
+
+}  // namespace gputrace

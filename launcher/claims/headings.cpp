@@ -1,0 +1,122 @@
+#include "launcher/claims/headings.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "launcher/support/units.h"
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+
+/// Views into one line.
+using Cells = std::vector<std::string_view>;
+
+Cells split_at(std::string_view line, std::string_view separator) {
+  Cells cells;
+  for (std::size_t end = 0; end != npos;
+       line.remove_prefix(std::min(end, line.size() - std::min(line.size(), separator.size())) +
+                          std::min(line.size(), separator.size()))) {
+    end = line.find(separator);
+    cells.push_back(line.substr(0, end));
+  }
+  return cells;
+}
+
+/// Cells are `gap` or more blanks apart. A unit, or a bracket, belongs to the name before it.
+Cells split_at_blanks(std::string_view line, std::size_t gap, bool joins_units) {
+  Cells cells;
+  for (line = trimmed(line); !line.empty();) {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    const bool is_unit =
+        joins_units && (word.starts_with('(') || word.starts_with('[') || word.ends_with(')'));
+    const char* const end = cells.empty() ? nullptr : cells.back().end();
+    if (end != nullptr && *end != '\t' &&
+        (std::cmp_less(word.data() - end, gap) || (is_unit && word.data() - end == 1))) {
+      cells.back() = {cells.back().begin(), word.end()};
+    } else {
+      cells.push_back(word);
+    }
+    line = trimmed(line.substr(word.size()));
+  }
+  return cells;
+}
+
+/// The heading's and the row's cells, if some way of splitting gives them equally many.
+std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::string_view row) {
+  for (const std::string_view separator : {"|", "│", ";", ",", "\t"}) {
+    if (heading.find(separator) == npos) continue;
+    std::pair cells(split_at(heading, separator), split_at(row, separator));
+    if (cells.first.size() == cells.second.size()) return cells;
+  }
+  if (row.find_first_of("=") != npos) return std::nullopt;
+  for (const auto& [heading_gap, row_gap] : {std::pair(2U, 2U), {2U, 1U}, {1U, 2U}, {1U, 1U}}) {
+    std::pair cells(split_at_blanks(heading, heading_gap, true),
+                    split_at_blanks(row, row_gap, false));
+    if (cells.first.size() > 1 && cells.first.size() == cells.second.size()) return cells;
+  }
+  return std::nullopt;
+}
+
+/// For a table whose heading lacks a cell, or has spaces in its names: the cell that overlaps most.
+std::string_view cell_above(std::string_view heading, std::size_t begin, std::size_t end) {
+  const Cells cells = split_at_blanks(heading, 2, true);
+  const auto overlap = [&](std::string_view cell) {
+    return std::min(cell.end() - heading.begin(), static_cast<std::ptrdiff_t>(end)) -
+           std::max(cell.begin() - heading.begin(), static_cast<std::ptrdiff_t>(begin));
+  };
+  if (cells.size() < 2) return {};
+  const std::string_view best = std::ranges::max(cells, {}, overlap);
+  return overlap(best) > 0 ? best : "";
+}
+
+}  // namespace
+
+void Headings::add(std::string_view line) {
+  if (is_closed_) clear();
+  constexpr std::size_t most_lines = 3;
+  if (lines_.size() == most_lines) lines_.erase(lines_.begin());
+  lines_.emplace_back(line);
+  hash_ = 31 * hash_ + std::hash<std::string_view>()(line);
+}
+
+void Headings::clear() { *this = {}; }
+
+bool Headings::is_csv(std::string_view row) const {
+  return !lines_.empty() && lines_.back().find(',') != npos &&
+         std::ranges::count(lines_.back(), ',') == std::ranges::count(row, ',');
+}
+
+std::string Headings::column_of(std::string_view row, std::size_t begin, std::size_t end) const {
+  std::string column;
+  // A line of units may stand under the names.
+  for (auto heading = lines_.rbegin(); heading != lines_.rend(); ++heading) {
+    std::string_view name;
+    if (const auto cells = cells_of(*heading, row)) {
+      const auto cell = std::ranges::find_if(
+          cells->second, [&](std::string_view one) { return one.end() > row.begin() + begin; });
+      name = trimmed(cells->first[static_cast<std::size_t>(cell - cells->second.begin())], " \t\"");
+    } else if (row.find("  ") != npos && row.find_first_of(":=") == npos) {
+      name = cell_above(*heading, begin, end);
+    }
+    if (name.empty()) break;
+    column = column.empty() ? std::string(name) : std::string(name) + ' ' + column;
+    if (!name.starts_with('(') && !name.starts_with('[')) break;
+  }
+  return column;
+}
+
+std::string_view Headings::caption_of(std::string_view row) const {
+  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+    const std::string words = words_of(*line);
+    const bool names_columns =
+        line == lines_.rbegin() && cells_of(*line, row) && !trimmed(*line).ends_with(':');
+    if (!names_columns && (unit_in(*line) || speaks_of_time(words) || speaks_of_rate(words)))
+      return trimmed(*line);
+  }
+  return {};
+}
+
+}  // namespace gputrace

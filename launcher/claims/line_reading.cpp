@@ -1,0 +1,184 @@
+#include "launcher/claims/line_reading.h"
+
+#include <algorithm>
+
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+using Kind = Meaning::Kind;
+
+constexpr std::size_t longest_label = 120;
+
+/// The text around one number.
+struct Surroundings {
+  std::string before;
+  Suffix suffix;
+  std::string after;
+  /// All the text up to the next number.
+  std::string_view gap;
+  bool is_integer = false;
+  /// It is part of the next number's label, as in "time for 100 steps: 5.2".
+  bool is_parameter = false;
+};
+
+/// Where the words between two numbers stop being the first one's: "1.5 ms per step, total: 3".
+std::size_t end_of_trailer(std::string_view gap, std::size_t unit_end, bool is_last) {
+  const std::size_t pause =
+      std::min(gap.find_first_of(",;|\t", unit_end),
+               is_last ? npos : gap.find("  ", gap.find_first_not_of(' ', unit_end)));
+  const std::string_view rest = gap.substr(unit_end);
+  const std::size_t item =
+      rest.starts_with('/')
+          ? 1
+          : (rest.starts_with(" per ") || rest.starts_with(" / ") ? rest.find(' ', 1) + 1 : 0);
+  const std::size_t item_end =
+      item > 0 ? std::min(gap.find_first_of(" ,;|\t(", unit_end + item), gap.size()) : unit_end;
+  if (pause != npos && (item > 0 || !rest.starts_with("  ") || is_last))
+    return std::max(pause, item_end);
+  return is_last ? gap.size() : item_end;
+}
+
+bool is_assigned_a_time(std::string_view before) {
+  before = trimmed(before, " \t\"'");
+  if (!before.ends_with(':') && !before.ends_with('=')) return false;
+  const std::string_view name = before.substr(
+      before.find_last_of(' ', before.size() - std::min<std::size_t>(before.size(), 3)) + 1);
+  return unit_in(name) || speaks_of_time(words_of(name));
+}
+
+std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const Token> tokens) {
+  std::vector<Surroundings> all(tokens.size());
+  std::string before(line.substr(0, tokens.front().begin));
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool is_last = i + 1 == tokens.size();
+    Surroundings& own = all[i];
+    own.before = before.substr(before.size() - std::min(before.size(), longest_label));
+    own.gap = line.substr(tokens[i].end, is_last ? npos : tokens[i + 1].begin - tokens[i].end);
+    own.suffix = suffix_of(own.gap);
+    own.is_integer =
+        std::ranges::all_of(line.substr(tokens[i].begin, tokens[i].end - tokens[i].begin),
+                            [](char c) { return is_digit(c) || c == ','; });
+    // In "N=1024 (ms): 5.2" the unit is the next number's.
+    own.is_parameter = own.is_integer && !is_last && !own.suffix.unit &&
+                       own.gap.find_first_of(",;|\t") == npos && !trimmed(own.gap).empty() &&
+                       !is_assigned_a_time(own.before);
+    if (own.is_parameter) {
+      before = own.before + '#' + std::string(own.gap);
+      continue;
+    }
+    const std::size_t trailer = end_of_trailer(own.gap, own.suffix.length, is_last);
+    own.after =
+        own.gap.substr(own.suffix.length, std::min(trailer - own.suffix.length, longest_label));
+    before = own.gap.substr(trailer);
+  }
+  return all;
+}
+
+/// Lists share a unit: "latency (ms): min 1.2, max 3.4" and "1.2 ± 0.1 ms".
+void share_units(const std::vector<Surroundings>& around, std::vector<Meaning>& meanings) {
+  const auto can_take = [&](std::size_t i) {
+    return !meanings[i].unit && meanings[i].column.empty() && !around[i].suffix.is_other &&
+           !around[i].is_parameter;
+  };
+  for (std::size_t i = 1; i < around.size(); ++i) {
+    const bool goes_on = lacks_subject(around[i].before) &&
+                         (!around[i - 1].suffix.unit || label_of(around[i].before).statistic);
+    if (can_take(i) && goes_on && !around[i - 1].is_parameter)
+      meanings[i].unit = meanings[i - 1].unit;
+  }
+  for (std::size_t i = around.size() - 1; i-- > 0;) {
+    const Label next = label_of(around[i].gap);
+    const bool goes_on = next.is_spread || trimmed(around[i].gap) == "/" ||
+                         (!around[i].is_integer && next.statistic && lacks_subject(around[i].gap) &&
+                          label_of(around[i].before).statistic);
+    if (can_take(i) && goes_on) meanings[i].unit = meanings[i + 1].unit;
+  }
+}
+
+/// What the whole line is about: "CPU" in "CPU: 12 ms, 3 GB/s", or the name of a table's row.
+std::string subject_of(const std::vector<Surroundings>& around, std::size_t position,
+                       const Meaning& meaning) {
+  const auto first = std::ranges::find(around, false, &Surroundings::is_parameter);
+  if (first >= around.begin() + static_cast<std::ptrdiff_t>(position)) return {};
+  const std::string_view lead = first->before;
+  if (!meaning.column.empty() || lacks_subject(around[position].before)) {
+    // The first number's own statistic is not the others'.
+    const bool is_shared =
+        !label_of(lead).statistic || trimmed(around[position].before, " \t,;|(").empty();
+    if (is_shared) return std::string(lead);
+  }
+  const std::size_t colon = lead.find(':');
+  return colon != npos && !trimmed(lead.substr(colon + 1)).empty()
+             ? std::string(lead.substr(0, colon + 1))
+             : "";
+}
+
+void classify(std::string_view line, const Surroundings& around, Meaning& meaning) {
+  const std::string words = words_of(meaning.text);
+  const std::string own = words_of(meaning.column.empty() ? around.before : meaning.column);
+  const Label& label = meaning.label;
+  if (meaning.unit) {
+    meaning.kind = meaning.unit->kind == Unit::Kind::rate ? Kind::rate : Kind::duration;
+    meaning.reads_as_claim = !meaning.unit->may_be_count || speaks_of_rate(words);
+  } else if (speaks_of_time(own) || speaks_of_rate(own)) {
+    meaning.kind = speaks_of_rate(own) ? Kind::rate : Kind::duration;
+    meaning.reads_as_claim =
+        !around.is_integer && !mentions(own, {"speed ", "ratio", "speedup"}) &&
+        !mentions(words_of(line), {"dt "});  // Beside a step size, "time" is the simulation's.
+  } else {
+    meaning.kind = Kind::unknown;
+  }
+  const bool is_cpu_work = meaning.kind == Kind::rate ? label.names_cpu : label.is_cpu_work;
+  if (label.is_setting || (is_cpu_work && !label.is_gpu_work)) meaning.reads_as_claim = false;
+}
+
+}  // namespace
+
+std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tokens,
+                               const Headings& headings) {
+  const std::vector<Surroundings> around = surroundings_of(line, tokens);
+  std::vector<Meaning> meanings(tokens.size());
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    Meaning& meaning = meanings[i];
+    meaning.column = headings.column_of(line, tokens[i].begin, tokens[i].end);
+    meaning.unit = around[i].suffix.unit;
+    if (!meaning.unit) meaning.unit = unit_in(meaning.column);
+    if (!meaning.unit && !around[i].is_parameter) meaning.unit = unit_in(around[i].before);
+    if (line.substr(tokens[i].begin, tokens[i].end - tokens[i].begin).find(':') != npos)
+      meaning.unit = Unit{.name = "s", .milliseconds = 1e3};
+  }
+  share_units(around, meanings);
+
+  // A caption speaks for a line that names no unit itself.
+  const bool has_unit = std::ranges::any_of(
+      meanings, [](const Meaning& meaning) { return meaning.unit.has_value(); });
+  const std::string_view caption = has_unit ? "" : headings.caption_of(line);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    Meaning& meaning = meanings[i];
+    const Surroundings& own = around[i];
+    const std::string beside =
+        std::string(trimmed(own.before, " \t,;|(")) + ' ' + meaning.column + ' ' + own.after;
+    meaning.text = trimmed(subject_of(around, i, meaning) + ' ' + beside, " \t:=,;|");
+    const bool is_captioned = !caption.empty() && (!own.is_integer || tokens.size() == 1);
+    const bool stands_alone = meaning.text.empty();
+    if (is_captioned) {
+      meaning.unit = unit_in(caption);
+      meaning.text = trimmed(std::string(caption) + ' ' + meaning.text, " :");
+    }
+    meaning.label = label_of(meaning.text);
+    meaning.is_stamp = i == 0 && trimmed(own.before, " +") == "[" &&
+                       own.gap.substr(own.suffix.length).starts_with(']') &&
+                       own.gap.size() > own.suffix.length + 1;
+    if (own.suffix.is_other || meaning.is_stamp ||
+        label_of(own.before + ' ' + meaning.column).is_spread ||
+        (own.is_parameter && !meaning.unit))
+      continue;
+    classify(line, own, meaning);
+    if (is_captioned && !stands_alone && meaning.column.empty()) meaning.reads_as_claim = false;
+  }
+  return meanings;
+}
+
+}  // namespace gputrace

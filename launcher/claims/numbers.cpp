@@ -1,0 +1,154 @@
+#include "launcher/claims/numbers.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "launcher/support/words.h"
+#include "launcher/timeline/output_filter.h"
+
+namespace gputrace {
+namespace {
+
+
+/// Once lines of this many shapes have been read, a new one is read only if it may hold a claim.
+constexpr std::size_t many_shapes = 10'000;
+
+/// As tqdm draws it: " 50%|###| 5/10 [00:01<00:01, 1.23s/it]".
+bool is_progress_bar(std::string_view line) {
+  return line.find("%|") != npos || line.find("it/s]") != npos || line.find("s/it]") != npos ||
+         (line.find("[0") != npos && (line.find("it/s,") != npos || line.find("s/it,") != npos));
+}
+
+/// Equal for lines that differ only in their numbers and their padding.
+std::size_t shape_of(std::string_view line, std::span<const Token> tokens, std::string& shape) {
+  shape.clear();
+  std::size_t from = 0;
+  const auto add_text = [&](std::size_t until) {
+    for (const char c : line.substr(from, until - from)) {
+      if (c != ' ') shape += c;
+    }
+  };
+  for (const Token token : tokens) {
+    add_text(token.begin);
+    shape += '#';
+    from = token.end;
+  }
+  add_text(line.size());
+  return std::hash<std::string>()(shape);
+}
+
+/// A quick test, for output in which every line has a shape of its own.
+bool may_hold_claim(std::string_view line, std::span<const Token> tokens) {
+  return std::ranges::any_of(
+             tokens,
+             [&](Token token) { return suffix_of(line.substr(token.end, 32)).unit.has_value(); }) ||
+         (std::ranges::any_of(
+              tokens,
+              [&](Token token) {
+                return line.substr(token.begin, token.end - token.begin).find('.') != npos;
+              }) &&
+          (unit_in(line) || speaks_of_time(words_of(line))));
+}
+
+class SeriesFinder {
+ public:
+  void read(const OutputStream& stream) {
+    stream_ = &stream;
+    headings_.clear();
+    layouts_.clear();
+    const std::string_view text = stream.text;
+    for (std::size_t begin = 0; begin < text.size(); ++line_number_) {
+      const std::size_t end = std::min(text.find('\n', begin), text.size());
+      read_line_at(begin, text.substr(begin, std::min(end - begin, OutputFilter::longest_line)));
+      begin = end + 1;
+    }
+  }
+
+  std::deque<Series> series;
+
+ private:
+  /// What the lines of one shape hold.
+  struct Layout {
+    /// For each number. Null if it can be no claim.
+    std::vector<Series*> series;
+    /// It is a heading with numbers in it: "Time in ms, mean of 100 runs".
+    bool is_heading = false;
+  };
+
+  void read_line_at(std::size_t offset, std::string_view line) {
+    if (line.empty()) return headings_.clear();
+    find_tokens(line, headings_.is_csv(line), tokens_);
+    if (tokens_.empty()) return headings_.add(line);
+    const std::size_t key = shape_of(line, tokens_, shape_) ^ headings_.hash();
+    auto known = layouts_.find(key);
+    if (known == layouts_.end()) {
+      if (layouts_.size() >= many_shapes && !may_hold_claim(line, tokens_))
+        return headings_.close();
+      known = layouts_.emplace(key, layout_of(line)).first;
+    }
+    const Layout& layout = known->second;
+    if (layout.is_heading) return headings_.add(line);
+    headings_.close();
+    for (std::size_t i = 0; i < std::min(tokens_.size(), layout.series.size()); ++i) {
+      if (layout.series[i] == nullptr) continue;
+      layout.series[i]->numbers.push_back({static_cast<std::uint32_t>(offset + tokens_[i].begin),
+                                           tokens_[i].end - tokens_[i].begin, line_number_});
+    }
+  }
+
+  Layout layout_of(std::string_view line) {
+    if (is_progress_bar(line)) return {};
+    std::vector<Meaning> meanings = read_line(line, tokens_, headings_);
+    const auto text_of = [&](Token token) {
+      return line.substr(token.begin, token.end - token.begin);
+    };
+    const bool has_decimals =
+        std::ranges::any_of(tokens_, [&](Token token) { return text_of(token).find('.') != npos; });
+    // A heading's numbers count something, and no unit follows them.
+    const bool are_counts = !has_decimals && std::ranges::all_of(tokens_, [&](Token token) {
+      const Suffix suffix = suffix_of(line.substr(token.end));
+      return token.end < line.size() && (!suffix.unit || line[token.end + 1] == '(');
+    });
+    const bool ends_in_words = std::ranges::any_of(line.substr(tokens_.back().end), is_letter);
+    if (are_counts && ends_in_words && unit_in(line) && meanings.front().column.empty())
+      return {.is_heading = true};
+
+    Layout layout;
+    for (std::size_t i = 0; i < meanings.size(); ++i) {
+      const bool is_kept = (meanings[i].kind != Meaning::Kind::other || meanings[i].is_stamp) &&
+                           !readings_of_token(text_of(tokens_[i])).empty();
+      layout.series.push_back(
+          is_kept ? &series.emplace_back(Series{std::move(meanings[i]), stream_}) : nullptr);
+    }
+    return layout;
+  }
+
+  const OutputStream* stream_ = nullptr;
+  Headings headings_;
+  std::unordered_map<std::size_t, Layout> layouts_;
+  std::uint32_t line_number_ = 0;
+  std::vector<Token> tokens_;
+  std::string shape_;
+};
+
+}  // namespace
+
+std::string_view Series::text_of(std::uint32_t position) const {
+  return std::string_view(stream->text).substr(numbers[position].offset, numbers[position].length);
+}
+
+std::string_view Series::line_of(std::uint32_t position) const {
+  const std::string_view all = stream->text;
+  const std::size_t begin = all.rfind('\n', numbers[position].offset) + 1;
+  return trimmed(all.substr(begin, all.find('\n', begin) - begin));
+}
+
+std::deque<Series> find_series(std::span<const OutputStream> streams) {
+  SeriesFinder finder;
+  for (const OutputStream& stream : streams) finder.read(stream);
+  return std::move(finder.series);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,39 @@
+// Finds the numbers in a program's output that may be durations or rates.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "launcher/claims/line_reading.h"
+#include "launcher/timeline/evidence.h"
+
+namespace gputrace {
+
+struct PrintedNumber {
+  /// Where it stands in its stream's text.
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;
+  /// Counted through all streams.
+  std::uint32_t line = 0;
+};
+
+/// The numbers in one place of lines that differ only in their numbers, as a loop prints them.
+struct Series : Meaning {
+  const OutputStream* stream = nullptr;
+  std::vector<PrintedNumber> numbers;
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(numbers.size()); }
+  [[nodiscard]] std::string_view text_of(std::uint32_t position) const;
+  [[nodiscard]] std::string_view line_of(std::uint32_t position) const;
+  [[nodiscard]] std::vector<Number> readings(std::uint32_t position) const {
+    return readings_of_token(text_of(position));
+  }
+};
+
+/// In the order of their first numbers. They point into `streams`.
+std::deque<Series> find_series(std::span<const OutputStream> streams);
+
+}  // namespace gputrace

@@ -1,0 +1,109 @@
+#include "launcher/formats/sarif.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "launcher/formats/json.h"
+#include "launcher/rules/manual.h"
+#include "launcher/support/text.h"
+#include "trace/build.h"
+#include "trace/library_code.h"
+
+namespace gputrace {
+namespace {
+
+/// In a message, brackets would make a link and braces a placeholder.
+Json message(std::string_view bytes) {
+  std::string text;
+  for (const char c : printable(bytes)) {
+    if (c == '[' || c == ']' || c == '\\') text += '\\';
+    if (c == '{' || c == '}') text += c;
+    text += c;
+  }
+  return {{"text", text}};
+}
+
+std::string uri_path(std::string_view path) {
+  std::string uri;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain =
+        std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos;
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+/// Code-scanning services need a file and a line, so without them the binary stands in.
+Json location_of(const Finding& finding) {
+  const Location& place = finding.location;
+  Json artifact{{"uri", uri_path(finding.relative_file)}, {"uriBaseId", "%SRCROOT%"}};
+  if (finding.relative_file.empty()) {
+    const std::string_view path =
+        place.file.empty() ? trace::base_name(place.module) : std::string_view(place.file);
+    artifact = {{"uri", (path.starts_with('/') ? "file://" : "") +
+                            uri_path(path.empty() ? "unknown" : path)}};
+  }
+  Json location{
+      {"physicalLocation",
+       {{"artifactLocation", artifact}, {"region", {{"startLine", std::max(place.line, 1)}}}}}};
+  if (!place.function.empty())
+    location["logicalLocations"].push_back(
+        {{"fullyQualifiedName", place.function}, {"kind", "function"}});
+  return location;
+}
+
+Json result_of(const Finding& finding) {
+  const auto& [title, what, fix, split] = finding.explanation;
+  const std::string truth = finding.corrected.empty()
+                                ? ""
+                                : fmt::format(" It printed \"{}\", and the true number is {}.",
+                                              finding.printed, finding.corrected);
+  return {{"ruleId", finding.rule},
+          {"level", name_of(finding.severity)},
+          {"message", message(fmt::format("{}. {}{} Fix: {}.", title, what, truth, fix))},
+          {"locations", Json::array({location_of(finding)})},
+          {"occurrenceCount", std::max<std::size_t>(finding.count, 1)}};
+}
+
+Json rule_of(const Rule& rule) {
+  const std::string_view manual = manual_of(rule.name);
+  std::string cause(manual.substr(0, manual.find("\n\n")));
+  std::ranges::replace(cause, '\n', ' ');
+  return {{"id", rule.name},
+          {"shortDescription", message(summary_of(rule.name))},
+          {"fullDescription", message(cause)},
+          {"help", {{"text", manual}, {"markdown", manual}}}};
+}
+
+}  // namespace
+
+std::string sarif_report(const Report& report) {
+  Json rules = Json::array();
+  for (const Rule* rule : all_rules()) rules.push_back(rule_of(*rule));
+  Json results = Json::array();
+  for (const Finding& finding : report.findings) results.push_back(result_of(finding));
+  for (const Finding& finding : report.suppressed) {
+    results.push_back(result_of(finding));
+    results.back()["suppressions"].push_back({{"kind", "external"}});
+  }
+  Json gaps = Json::array();
+  for (const Gap& gap : report.gaps)
+    gaps.push_back({{"level", "warning"},
+                    {"descriptor", {{"id", gap.kind}}},
+                    {"message", message(gap.message)}});
+
+  const Json invocation{{"executionSuccessful", std::ranges::all_of(report.gaps, is_mild)},
+                        {"toolExecutionNotifications", gaps}};
+  const Json run{
+      {"tool", {{"driver", {{"name", "gputrace"}, {"version", trace::version}, {"rules", rules}}}}},
+      {"invocations", Json::array({invocation})},
+      {"results", results}};
+  return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({run})}});
+}
+
+}  // namespace gputrace

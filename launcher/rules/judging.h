@@ -1,0 +1,42 @@
+// What the rules that judge usages share.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "launcher/rules/rule.h"
+
+namespace gputrace {
+
+/// For a fault that is as bad whether or not the run was printed. The worst runs count.
+Objection judge_each_run(const Usage& usage, std::optional<Severity> (*judge)(const MeasuredRun&));
+
+Runs runs_where(const Usage& usage, bool (*holds)(const MeasuredRun&));
+
+/// For runs whose time is wrong: an error if it was printed, a warning if nothing of the timer was,
+/// and otherwise a note, which is not reported.
+Severity severity_when_wrong(const Usage& usage);
+
+/// Whether a time is wrong by enough to matter: by more than both 10% and 20 µs.
+bool is_mismatch(double error_ms, double true_ms);
+
+/// Weighs work without GPU times, by counting. Copies beside kernels are usually meant to overlap,
+/// so they count only where there is no kernel.
+bool is_at_least_half(WorkCount part, WorkCount whole);
+
+/// The formula over a time of each run, or nothing unless all have one.
+std::optional<double> total_if_known(
+    const Usage& usage,
+    const std::function<std::optional<double>(const MeasuredRun&)>& milliseconds);
+
+/// The repair for a fault that does not change what the timer measures.
+std::optional<double> time_as_measured(const Usage& usage);
+
+/// The repair for events that gave no time, or missed their work: the time that the work took.
+std::optional<double> time_of_work(const Usage& usage);
+
+/// The repair for a host timer: the time on the wall, with a wait at both ends.
+std::optional<double> time_with_waits(const Usage& usage);
+std::optional<double> time_with_waits_of(const MeasuredRun& run);
+
+}  // namespace gputrace

@@ -1,0 +1,123 @@
+#include "launcher/timeline/evidence.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+
+#include "trace/environment.h"
+
+namespace gputrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+JobProcess identify(const trace::Process& process) {
+  using namespace std::chrono;
+  JobProcess identity{
+      .host = host_name(),
+      .pid = process.header.pid,
+      .clock_offset =
+          (system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch()) / 1ns};
+  for (const trace::NoticeText& notice : process.notices) {
+    if (notice.kind != trace::NoticeKind::rank) continue;
+    identity.rank = static_cast<int>(notice.value);
+    identity.job_size = std::atoi(notice.text.c_str());
+  }
+  return identity;
+}
+
+RecordedProcess read_raw_process(const fs::path& file, Symbolizer& symbolizer) {
+  RecordedProcess process{.records = trace::read_process(file)};
+  const trace::FileHeader& header = process.records.header;
+  process.identity = identify(process.records);
+  process.stacks = symbolizer.stacks_of(process.records);
+  if (header.write_error != 0) process.recorded_until = header.stopped_at;
+  // A zombie has no mappings.
+  process.is_still_running =
+      header.exited == 0 && std::ifstream(fmt::format("/proc/{}/maps", header.pid)).peek() != EOF;
+  return process;
+}
+
+/// A file that is still being written may end in half a line, and half a number is a wrong one.
+std::string whole_lines_of(const fs::path& file) {
+  std::error_code error;
+  const std::uintmax_t size = file_size(file, error);
+  std::string text(error ? 0 : size, '\0');
+  std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
+  text.erase(text.rfind('\n') + 1);
+  return text;
+}
+
+void add_stream(const fs::path& folder, const char* descriptor, const char* name,
+                Evidence& evidence) {
+  const std::string file = folder / (std::string(environment::output_prefix) + descriptor);
+  const std::string tail = file + environment::output_tail_suffix;
+  OutputStream& stream = evidence.output.emplace_back(OutputStream{name, whole_lines_of(file)});
+  if (!fs::exists(tail)) return;
+  stream.text += '\n' + whole_lines_of(tail);
+  evidence.gaps.push_back({output_limit,
+                           fmt::format("The lines of {} that hold numbers are over 256 MB, or "
+                                       "filled the disk. Some before its last 2 MB were not read.",
+                                       name),
+                           "print less, or send the log to a file of its own"});
+}
+
+/// Each process's calls stay in its file, which stays open.
+void allow_many_open_files() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+std::vector<Gap> Evidence::all_gaps() const {
+  std::vector<Gap> all = gaps;
+  if (!symbolizer) return all;
+  for (const std::string& path : symbolizer->stale_modules()) {
+    add_once(all,
+             {"binary-changed",
+              fmt::format("{} has changed or gone since it ran, so its lines are unknown.", path),
+              "keep the file until the report is made"});
+  }
+  return all;
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+Evidence read_raw_folder(const fs::path& folder) {
+  allow_many_open_files();
+  Evidence evidence{.symbolizer = std::make_unique<Symbolizer>()};
+  for (const fs::path& file : trace::raw_files_in(folder))
+    evidence.processes.push_back(read_raw_process(file, *evidence.symbolizer));
+  if (evidence.processes.empty() && !exists(folder / environment::loaded_marker)) {
+    evidence.gaps.push_back(
+        {"not-observed",
+         "gputrace's library was not loaded, so nothing was observed. The program is static, "
+         "setuid or 32-bit, or it failed to start.",
+         "run a dynamically linked 64-bit program that is not setuid"});
+  }
+  if (std::ranges::any_of(evidence.processes, [](const RecordedProcess& process) {
+        return process.records.calls.record_count > 0;
+      })) {
+    add_stream(folder, "1", "stdout", evidence);
+    add_stream(folder, "2", "stderr", evidence);
+  }
+  std::ifstream conditions(folder / environment::conditions_file);
+  evidence.conditions =
+      conditions
+          ? read_conditions(conditions)
+          : ConditionLog{.problem = "no sample was taken, which needs the launcher and CUDA"};
+  return evidence;
+}
+
+}  // namespace gputrace

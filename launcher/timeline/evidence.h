@@ -1,0 +1,69 @@
+// All that is known of a run. A report is made from this alone, and `-o` saves it.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/symbols/symbolizer.h"
+#include "launcher/timeline/conditions.h"
+#include "launcher/timeline/gap.h"
+#include "launcher/timeline/sources.h"
+
+namespace gputrace {
+
+struct JobProcess {
+  std::string host;
+  int pid = 0;
+  std::optional<int> rank;
+  /// The number of ranks in its job.
+  int job_size = 1;
+  /// Turns its times into nanoseconds since 1970.
+  Nanos clock_offset = 0;
+};
+
+struct RecordedProcess {
+  JobProcess identity;
+  trace::Process records;
+  Stacks stacks;
+  /// If recording stopped early, when. Nothing after that is to be trusted.
+  Nanos recorded_until = never;
+  bool is_still_running = false;
+  /// A saved trace ended among its records.
+  bool is_truncated = false;
+};
+
+struct OutputStream {
+  /// "stdout" or "stderr".
+  std::string name;
+  /// What an OutputFilter kept.
+  std::string text;
+};
+
+struct Evidence {
+  std::vector<RecordedProcess> processes;
+  std::vector<OutputStream> output;
+  ConditionLog conditions;
+  Sources sources;
+  /// Those that no process's records show.
+  std::vector<Gap> gaps;
+  /// If gputrace itself ran as one rank of a job. It accounts for a rank that used no GPU.
+  std::optional<JobProcess> launcher;
+
+  /// One of these two owns the stacks.
+  std::unique_ptr<Symbolizer> symbolizer;
+  std::deque<Stack> saved_stacks;
+
+  /// `gaps`, and one for each binary that has been needed so far and has changed since it ran.
+  [[nodiscard]] std::vector<Gap> all_gaps() const;
+};
+
+std::string host_name();
+
+/// Gathers the evidence in a folder of raw files. Throws if it cannot be read.
+Evidence read_raw_folder(const std::filesystem::path& folder);
+
+}  // namespace gputrace

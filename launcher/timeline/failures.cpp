@@ -1,0 +1,34 @@
+#include "launcher/timeline/failures.h"
+
+#include <fmt/format.h>
+
+#include "trace/cuda_status.h"
+#include "trace/opencl_status.h"
+
+namespace gputrace {
+
+bool is_a_library_probing(const Failure& failure) {
+  if (failure.kind != Failure::Kind::unloadable) return false;
+  const Location& caller = failure.stack->frames().front();
+  return !caller.is_user_code && !caller.is_cuda_runtime &&
+         caller.module != failure.stack->site().module;
+}
+
+bool spoils_timers(const Failure& failure) {
+  return failure.kind != Failure::Kind::unbuilt && !is_a_library_probing(failure);
+}
+
+bool silences_launches(const Failure& failure) {
+  if (failure.kind != Failure::Kind::unloadable || is_a_library_probing(failure)) return false;
+  // In a stripped program the static runtime has no names.
+  const Location& caller = failure.stack->frames().front();
+  return !caller.is_user_code || caller.function.empty();
+}
+
+std::string status_name(int status) {
+  const std::string_view name =
+      status < 0 ? trace::opencl_status::name_of(status) : trace::cuda_status::find(status).name;
+  return name.empty() ? fmt::format("error {}", status) : std::string(name);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,28 @@
+// Something that gputrace could not see, and what to do about it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gputrace {
+
+struct Gap {
+  std::string kind;
+  std::string message;
+  std::string remedy;
+  /// Libraries probe for each API in turn, so it is no gap if some process used a GPU.
+  bool is_a_probe = false;
+
+  bool operator==(const Gap&) const = default;
+};
+
+/// Adds the gap unless the list has it already.
+void add_once(std::vector<Gap>& gaps, const Gap& gap);
+
+/// Whether the gap leaves the order of calls, and so the timers' verdicts, intact.
+bool is_mild(const Gap& gap);
+
+/// The kind of gap that leaves some printed numbers unread or unlisted.
+inline constexpr const char* output_limit = "output-limit";
+
+}  // namespace gputrace

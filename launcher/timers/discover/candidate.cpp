@@ -1,0 +1,122 @@
+#include "launcher/timers/discover/candidate.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include "launcher/timers/discover/clock_pairs.h"
+#include "launcher/timers/discover/event_runs.h"
+#include "launcher/timers/discover/thread_lanes.h"
+
+namespace gputrace {
+namespace {
+
+using Source = Candidate::Source;
+
+/// Groups the runs by their two stacks.
+void add_event_candidates(Discovery& found) {
+  std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, Candidate*> known;
+  ThreadLanes lanes;
+  for (const Run& run : find_event_runs(found.timeline)) {
+    const GpuThread& thread = found.timeline.threads.at(run.thread);
+    const std::uint32_t lane =
+        lanes.lane_of(run.thread, run.stop_stack, thread.first_call, thread.last_call);
+    Candidate*& candidate = known[{run.start_stack->key(), run.stop_stack->key(), lane}];
+    if (candidate == nullptr) {
+      candidate = &found.candidates.emplace_back(Candidate{
+          .process = &found,
+          .source = run.reading->api == Api::opencl ? Source::device_clock : Source::cuda_events});
+    }
+    candidate->samples.push_back({run.reported_ms.value_or(0), run.range.value_or(WorkRange{})});
+    candidate->event_runs.push_back(run);
+    if (!run.reported_ms) candidate->has_failed_reads = true;
+  }
+}
+
+/// What else a program may print of the OpenCL timestamps that it has read.
+void add_untimed_candidates(Discovery& found) {
+  for (const auto& [timestamps, intervals] : found.timeline.untimed_intervals) {
+    Candidate& candidate = found.candidates.emplace_back(Candidate{
+        .process = &found, .shape = Candidate::Shape::user_reads, .source = Source::device_clock});
+    for (const double milliseconds : intervals) candidate.samples.push_back({milliseconds});
+  }
+}
+
+/// For `for (round...) for (kernel...) time(kernel)`.
+void add_shares(Discovery& found, const Candidate& whole) {
+  constexpr std::size_t most_shares = 16;
+  constexpr std::uint32_t most_samples = 20'000;
+  if (whole.shape != Candidate::Shape::gpu_timer || whole.size() > most_samples) return;
+  std::map<Candidate::WorkKey, std::size_t> known;
+  std::vector<std::vector<std::uint32_t>> shares;
+  for (std::uint32_t i = 0; i < whole.size() && known.size() <= most_shares; ++i) {
+    const auto [share, is_new] = known.try_emplace(whole.work_key(i), shares.size());
+    (is_new ? shares.emplace_back() : shares[share->second]).push_back(i);
+  }
+  if (shares.size() > most_shares) return;
+  for (const std::vector<std::uint32_t>& positions : shares) {
+    if (positions.back() - positions.front() < positions.size()) continue;
+    Candidate& share =
+        found.candidates.emplace_back(Candidate{.process = &found,
+                                                .source = whole.source,
+                                                .has_failed_reads = whole.has_failed_reads,
+                                                .parent = &whole,
+                                                .positions = positions});
+    for (const std::uint32_t position : positions) share.samples.push_back(whole.samples[position]);
+  }
+}
+
+}  // namespace
+
+Candidate::WorkKey Candidate::work_key(std::uint32_t sample) const {
+  const WorkRange range = samples[sample].work;
+  if (range.size() == 0) return {};
+  const Work& last = process->timeline.work[range.last - 1];
+  const auto activities = process->timeline.activities_of(last);
+  return {range.size(), last.stack, activities.empty() ? 0 : activities.front().name};
+}
+
+Nanos Candidate::time_of(std::uint32_t sample) const {
+  if (parent != nullptr) return parent->time_of(positions[sample]);
+  if (!reads.empty()) return reads[sample].second->time;
+  return event_runs.empty() ? 0 : event_runs[sample].reading->time;
+}
+
+bool Candidate::involves_gpu(std::uint32_t first, std::uint32_t last) const {
+  if (parent != nullptr) return parent->involves_gpu(positions[first], positions[first] + 1);
+  if (reads.empty()) return !event_runs.empty();
+  return std::ranges::any_of(std::span(reads).subspan(first, last - first), [&](const auto& pair) {
+    return process->thread_work.holds_between(*pair.first, *pair.second);
+  });
+}
+
+std::vector<Run> Candidate::runs() const {
+  std::vector<Run> all = event_runs;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    const auto [first, last] = reads[i];
+    all.push_back({.timeline = &process->timeline,
+                   .start_stack = start->stack,
+                   .stop_stack = stop->stack,
+                   .start_time = first->time,
+                   .stop_time = last->time,
+                   .thread = first->thread,
+                   .stop_thread = last->thread,
+                   .range = samples[i].work,
+                   .reported_ms = samples[i].milliseconds,
+                   .counts_cpu_time = (last->flags & trace::clock_flag::cpu_time) != 0,
+                   .is_whole = !process->timeline.lacks_calls});
+  }
+  return all;
+}
+
+Discovery::Discovery(const Timeline& own) : timeline(own), sums(own), thread_work(own) {
+  add_event_candidates(*this);
+  add_untimed_candidates(*this);
+  add_clock_candidates(*this);
+  for (std::size_t i = 0, count = candidates.size(); i < count; ++i)
+    add_shares(*this, candidates[i]);
+}
+
+}  // namespace gputrace

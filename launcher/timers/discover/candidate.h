@@ -1,0 +1,103 @@
+// A trace shows reads of clocks and events, not subtractions. A candidate is a pair of places whose
+// reads the program may have subtracted, with the intervals that it would have got.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "launcher/timers/discover/thread_work.h"
+#include "launcher/timers/discover/work_sums.h"
+
+namespace gputrace {
+
+struct Discovery;
+
+/// One stack from which one thread reads one clock.
+struct ClockSite {
+  const Stack* stack = nullptr;
+  std::vector<const ClockRead*> reads;
+  /// The user's own code asked for the time, and not for a date.
+  bool is_direct = false;
+};
+
+struct Sample {
+  /// Zero if the read failed.
+  double milliseconds = 0;
+  WorkRange work;
+};
+
+struct Candidate {
+  /// How much it looks like a timer, before the output is looked at.
+  enum class Shape : std::uint8_t {
+    /// An event pair, or two places in one function that take turns, with GPU work between them.
+    gpu_timer,
+    /// The same, with none.
+    cpu_timer,
+    /// Any other two places at which the user's code reads a clock, or the laps of a loop.
+    user_reads,
+    /// One such place and itself, or a library's reads around GPU work.
+    possible,
+    remote,
+  };
+  enum class Source : std::uint8_t { cuda_events, device_clock, host_clock, calendar_clock };
+
+  const Discovery* process = nullptr;
+  Shape shape = Shape::gpu_timer;
+  Source source = Source::cuda_events;
+  std::vector<Sample> samples;
+
+  /// For events, one for each sample.
+  std::vector<Run> event_runs;
+  bool has_failed_reads = false;
+
+  /// For a host clock.
+  const ClockSite* start = nullptr;
+  const ClockSite* stop = nullptr;
+  /// One for each sample.
+  std::vector<std::pair<const ClockRead*, const ClockRead*>> reads;
+  /// How often no other direct read came between the two.
+  std::uint32_t adjacent = 0;
+  /// Its stop is read far more often than its start, as by a log, a progress bar or a watchdog.
+  bool is_running_total = false;
+
+  /// A timer that takes several kernels in turn also has a candidate for each kernel's runs. Such a
+  /// share knows the whole, and the positions of its samples there.
+  const Candidate* parent = nullptr;
+  std::vector<std::uint32_t> positions;
+
+  [[nodiscard]] const Candidate& whole() const { return parent != nullptr ? *parent : *this; }
+  [[nodiscard]] std::uint32_t position_in_whole(std::uint32_t sample) const {
+    return parent != nullptr ? positions[sample] : sample;
+  }
+
+  /// Equal for samples that do the same kind of work.
+  using WorkKey = std::tuple<std::uint32_t, const Stack*, trace::Id>;
+  [[nodiscard]] WorkKey work_key(std::uint32_t sample) const;
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(samples.size()); }
+  /// When the program got a sample's value.
+  [[nodiscard]] Nanos time_of(std::uint32_t sample) const;
+  /// Whether any of the samples from `first` up to `last` times events, or holds GPU work or a
+  /// wait.
+  [[nodiscard]] bool involves_gpu(std::uint32_t first, std::uint32_t last) const;
+  [[nodiscard]] std::vector<Run> runs() const;
+};
+
+/// The candidates of one process. They point into it.
+struct Discovery {
+  explicit Discovery(const Timeline& own);
+  Discovery(const Discovery&) = delete;
+  Discovery& operator=(const Discovery&) = delete;
+  ~Discovery() = default;
+
+  const Timeline& timeline;
+  WorkSums sums;
+  ThreadWork thread_work;
+  std::deque<ClockSite> sites;
+  /// The stacks of timers that lie on one line.
+  std::deque<Stack> lines;
+  std::deque<Candidate> candidates;
+};
+
+}  // namespace gputrace

@@ -1,0 +1,51 @@
+#include "launcher/timers/discover/likely_timers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <tuple>
+
+namespace gputrace {
+namespace {
+
+/// Lower is likelier: around kernels, then with nothing running at either end, then within one call
+/// of a function rather than across two, then tight.
+auto rank_of(const Candidate& pair) {
+  const Discovery& process = *pair.process;
+  const auto [start, stop] = pair.reads.back();
+  const WorkRange range = pair.samples.back().work;
+  const bool inherits = std::ranges::any_of(
+      process.thread_work.completed(start->time, stop->time),
+      [&](WorkIndex i) { return i < range.first && process.timeline.work[i].computes; });
+  const SitePair sites = where_they_part(*pair.start->stack, *pair.stop->stack);
+  const auto distance = sites.start->line > 0
+                            ? std::int64_t{sites.stop->line} - sites.start->line
+                            : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
+  return std::tuple(process.sums.count(range).computing == 0,
+                    inherits || !process.sums.outstanding(range, stop->time).empty(),
+                    sites.stop - &pair.stop->stack->frames().back(), std::abs(distance));
+}
+
+}  // namespace
+
+std::vector<const Candidate*> likely_host_timers(const Discovery& process, ClockSites taken) {
+  using Shape = Candidate::Shape;
+  std::multimap<std::pair<Shape, decltype(rank_of({}))>, const Candidate*> ranked;
+  for (const Candidate& pair : process.candidates) {
+    if (pair.stop == nullptr || pair.shape > Shape::cpu_timer) continue;
+    ranked.emplace(
+        std::pair(pair.shape,
+                  pair.shape == Shape::gpu_timer ? rank_of(pair) : decltype(rank_of(pair))()),
+        &pair);
+  }
+  std::vector<const Candidate*> chosen;
+  for (const auto& [rank, pair] : ranked) {
+    if (taken.contains(pair->start) || taken.contains(pair->stop)) continue;
+    taken.insert({pair->start, pair->stop});
+    chosen.push_back(pair);
+  }
+  return chosen;
+}
+
+}  // namespace gputrace

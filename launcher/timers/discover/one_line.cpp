@@ -1,0 +1,52 @@
+#include "launcher/timers/discover/one_line.h"
+
+namespace gputrace {
+namespace {
+
+/// The frame of `read` whose line has also submitted the work, or null.
+const Location* shared_line(const Stack& read, const Stack& work) {
+  const SitePair sites = where_they_part(read, work);
+  return sites.share_function && sites.start->key() == sites.stop->key() ? sites.start : nullptr;
+}
+
+/// Whether two calls make the reads by turns, more than once each.
+bool take_turns(std::span<const ClockRead* const> reads) {
+  for (std::size_t i = 2; i < reads.size(); ++i) {
+    if (reads[i]->stack != reads[i - 2]->stack) return false;
+  }
+  return reads.size() >= 4 && reads[0]->stack != reads[1]->stack;
+}
+
+/// Whether the line always submits more after a start than after the stop.
+bool enclose_own_work(std::span<const ClockRead* const> reads, const Timeline& timeline) {
+  std::unordered_map<const Stack*, bool> is_own;
+  const auto own_work_after = [&](std::size_t read) {
+    const std::size_t last =
+        read + 1 < reads.size() ? reads[read + 1]->next_work : timeline.work.size();
+    std::size_t count = 0;
+    for (std::size_t i = reads[read]->next_work; i < last; ++i) {
+      const auto [known, is_new] = is_own.try_emplace(timeline.work[i].stack);
+      if (is_new) known->second = shared_line(*reads[0]->stack, *known->first) != nullptr;
+      count += known->second ? 1U : 0U;
+    }
+    return count;
+  };
+  for (std::size_t start = 0; start + 1 < reads.size(); start += 2) {
+    if (own_work_after(start) <= own_work_after(start + 1)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Stack> line_that_times_itself(std::span<const ClockRead* const> reads,
+                                            const Timeline& timeline) {
+  if (reads.size() < 2 || reads[0]->next_work == reads[1]->next_work) return std::nullopt;
+  const Stack& stack = *reads[0]->stack;
+  const Location* const line = shared_line(stack, *timeline.work[reads[0]->next_work].stack);
+  if (line == nullptr || !(take_turns(reads) || enclose_own_work(reads, timeline)))
+    return std::nullopt;
+  return Stack(std::vector(line, std::to_address(stack.frames().end())));
+}
+
+}  // namespace gputrace

@@ -1,0 +1,85 @@
+#include "launcher/timers/discover/thread_work.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "launcher/timeline/failures.h"
+
+namespace gputrace {
+namespace {
+
+/// The part of a sorted range whose times lie after `start`, up to `stop`.
+template <class Range, class TimeOf>
+auto between(const Range& range, Nanos start, Nanos stop, TimeOf time_of) {
+  return std::ranges::subrange(std::ranges::upper_bound(range, start, {}, time_of),
+                               std::ranges::upper_bound(range, stop, {}, time_of));
+}
+
+}  // namespace
+
+ThreadWork::ThreadWork(const Timeline& timeline) : timeline_(timeline) {
+  if (timeline.clock_reads.empty()) return;
+  by_completion_.resize(timeline.work.size());
+  std::iota(by_completion_.begin(), by_completion_.end(), 0);
+  for (const WorkIndex i : by_completion_) work_by_thread_[timeline.work[i].thread].push_back(i);
+  std::vector<Nanos> times;
+  times.reserve(timeline.work.size());
+  for (const Work& work : timeline.work) times.push_back(timeline.completed_at(work));
+  if (!std::ranges::is_sorted(times))
+    std::ranges::stable_sort(by_completion_, {}, [&](WorkIndex i) { return times[i]; });
+  const auto silencer = std::ranges::find_if(timeline.failures, silences_launches);
+  if (silencer != timeline.failures.end()) silenced_from_ = silencer->time;
+}
+
+bool ThreadWork::should_count(std::uint32_t thread, std::uint32_t other, Nanos start,
+                              Nanos stop) const {
+  if (thread == other) return true;
+  const GpuThread& life = timeline_.threads.at(other);
+  const bool uses_gpu = timeline_.threads.contains(thread);
+  if (life.first_call > start && life.last_call < stop &&
+      (uses_gpu || thread == timeline_.main_thread))
+    return true;
+  return uses_gpu && is_helper(other);
+}
+
+bool ThreadWork::holds_between(const ClockRead& start, const ClockRead& stop) const {
+  if (start.next_work < stop.next_work) {
+    const auto submits = [&](const auto& thread_and_work) {
+      const auto& [thread, work] = thread_and_work;
+      const auto first = std::ranges::lower_bound(work, start.next_work);
+      return first != work.end() && *first < stop.next_work &&
+             (thread == stop.thread || should_count(start.thread, thread, start.time, stop.time));
+    };
+    if (timeline_.work[start.next_work].thread == start.thread ||
+        std::ranges::any_of(work_by_thread_, submits))
+      return true;
+  }
+  if (std::ranges::any_of(between(timeline_.failures, start.time, stop.time, &Failure::time),
+                          [&](const Failure& failure) {
+                            return failure.thread == stop.thread && spoils_timers(failure);
+                          })) {
+    return true;
+  }
+  return !waits(stop.thread, start.time, stop.time).empty() &&
+         (!completed(start.time, stop.time).empty() || silenced_from_ < start.time);
+}
+
+std::span<const Wait> ThreadWork::waits(std::uint32_t thread, Nanos start, Nanos stop) const {
+  const auto life = timeline_.threads.find(thread);
+  if (life == timeline_.threads.end()) return {};
+  return between(life->second.waits, start, stop, &Wait::end);
+}
+
+std::span<const WorkIndex> ThreadWork::completed(Nanos start, Nanos stop) const {
+  return between(by_completion_, start, stop,
+                 [&](WorkIndex i) { return timeline_.completed_at(timeline_.work[i]); });
+}
+
+bool ThreadWork::is_helper(std::uint32_t thread) const {
+  const auto [entry, is_new] = helpers_.try_emplace(thread);
+  if (is_new)
+    entry->second = !timeline_.work[work_by_thread_.at(thread).front()].stack->site().is_user_code;
+  return entry->second;
+}
+
+}  // namespace gputrace

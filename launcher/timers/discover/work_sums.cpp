@@ -1,0 +1,122 @@
+#include "launcher/timers/discover/work_sums.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gputrace {
+
+void Coverage::add(const Coverage& other) {
+  busy += other.busy;
+  first_start = std::min(first_start, other.first_start);
+  last_end = std::max(last_end, other.last_end);
+}
+
+void WorkSums::Tally::add(bool counts) {
+  Block& last = blocks_.back();
+  if (counts) last.bits |= std::uint64_t{1} << (size_ % width);
+  if (++size_ % width == 0)
+    blocks_.push_back(
+        {.before = last.before + static_cast<std::uint32_t>(std::popcount(last.bits))});
+}
+
+std::uint32_t WorkSums::Tally::before(WorkIndex position) const {
+  const Block& block = blocks_[position / width];
+  const std::uint64_t earlier = (std::uint64_t{1} << (position % width)) - 1;
+  return block.before + static_cast<std::uint32_t>(std::popcount(block.bits & earlier));
+}
+
+WorkSums::WorkSums(const Timeline& timeline)
+    : timeline_(timeline), block_completed_at_(timeline.work.size() / block_size + 1) {
+  for (std::size_t i = 0; i < timeline.work.size(); ++i) {
+    const Work& work = timeline.work[i];
+    computing_.add(work.computes);
+    untimed_.add(!work.has_gpu_times);
+    by_stack_[work.stack].push_back(static_cast<WorkIndex>(i));
+    Nanos& latest = block_completed_at_[i / block_size];
+    latest = std::max(latest, timeline.completed_at(work));
+  }
+  find_cuts();
+}
+
+void WorkSums::find_cuts() {
+  const auto count = static_cast<WorkIndex>(timeline_.work.size());
+  std::vector<Nanos> first_start_from(count + 1, never);
+  for (WorkIndex i = count; i-- > 0;) {
+    const auto activities = timeline_.activities_of(timeline_.work[i]);
+    first_start_from[i] =
+        std::min(first_start_from[i + 1], activities.empty() ? never : activities.front().start);
+  }
+  Nanos last_end = 0;
+  cuts_.push_back({0, 0, last_end, first_start_from[0]});
+  for (WorkIndex i = 0; i < count; ++i) {
+    if (const Cut previous = cuts_.back();
+        i - previous.position >= block_size && last_end <= first_start_from[i]) {
+      cuts_.push_back({i, previous.busy_before + cover_directly({previous.position, i}).busy,
+                       last_end, first_start_from[i]});
+    }
+    for (const Activity& activity : timeline_.activities_of(timeline_.work[i])) {
+      last_end = std::max(last_end, activity.end);
+    }
+  }
+}
+
+WorkCount WorkSums::count(WorkRange range) const {
+  return {range.size(), computing_.within(range)};
+}
+
+std::uint32_t WorkSums::repeats(WorkRange range, WorkIndex example) const {
+  const std::vector<WorkIndex>& same = by_stack_.at(timeline_.work[example].stack);
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(same, range.last) -
+                                    std::ranges::lower_bound(same, range.first));
+}
+
+std::optional<Coverage> WorkSums::cover(WorkRange range,
+                                        std::span<const WorkIndex> excluded) const {
+  const auto untimed_excluded = std::ranges::count_if(
+      excluded, [&](WorkIndex index) { return !timeline_.work[index].has_gpu_times; });
+  if (untimed_.within(range) > untimed_excluded) {
+    return std::nullopt;
+  }
+  const WorkIndex plain_until = excluded.empty() ? range.last : excluded.front();
+  const auto first = std::ranges::lower_bound(cuts_, range.first, {}, &Cut::position);
+  const auto last = std::prev(std::ranges::upper_bound(cuts_, plain_until, {}, &Cut::position));
+  if (first >= last) return cover_directly(range, excluded);
+
+  Coverage coverage = cover_directly({range.first, first->position});
+  if (const Nanos busy = last->busy_before - first->busy_before; busy > 0) {
+    coverage.add({busy, first->first_start_after, last->last_end_before});
+  }
+  coverage.add(cover_directly({last->position, range.last}, excluded));
+  return coverage;
+}
+
+Coverage WorkSums::cover_directly(WorkRange range, std::span<const WorkIndex> excluded) const {
+  std::vector<const Activity*> activities;
+  activities.reserve(range.size() - excluded.size());
+  for (WorkIndex i = range.first; i < range.last; ++i) {
+    if (std::ranges::binary_search(excluded, i)) continue;
+    for (const Activity& activity : timeline_.activities_of(timeline_.work[i]))
+      activities.push_back(&activity);
+  }
+  sort_by_start(activities);
+  Coverage coverage;
+  for (const Activity* activity : activities) {
+    const auto [start, end, name, kind] = *activity;
+    coverage.add({std::max<Nanos>(0, end - std::max(start, coverage.last_end)), start, end});
+  }
+  return coverage;
+}
+
+std::vector<WorkIndex> WorkSums::outstanding(WorkRange range, Nanos time) const {
+  std::vector<WorkIndex> found;
+  for (WorkIndex i = range.first; i < range.last; ++i) {
+    if (block_completed_at_[i / block_size] <= time) {
+      i += block_size - 1 - i % block_size;
+    } else if (timeline_.completed_at(timeline_.work[i]) > time) {
+      found.push_back(i);
+    }
+  }
+  return found;
+}
+
+}  // namespace gputrace

@@ -1,0 +1,152 @@
+#include "launcher/timers/measure/ground_truth.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gputrace {
+namespace {
+
+bool waits_for(const MeasuredRun& run, const Work& work) {
+  // Work that had ended counts as waited for, even if no call that gputrace knows did the waiting.
+  if (run.host) {
+    return run.timeline->completed_at(work) <= run.stop_time ||
+           run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time;
+  }
+  return run.last_mark == nullptr || run.last_mark->follows(work.point, run.timeline->ordering);
+}
+
+void keep_longer(const Activity*& longest, std::span<const Activity> activities) {
+  for (const Activity& activity : activities) {
+    if (longest == nullptr || activity.end - activity.start > longest->end - longest->start) {
+      longest = &activity;
+    }
+  }
+}
+
+/// For each piece of work, the innermost run that encloses it and waits for it.
+std::vector<const MeasuredRun*> find_owners(const Timeline& timeline,
+                                            const std::vector<MeasuredRun>& runs) {
+  std::vector<std::pair<WorkRange, const MeasuredRun*>> by_length;
+  for (const MeasuredRun& run : runs) {
+    if (run.range && (run.host || run.last_mark != nullptr))
+      by_length.emplace_back(*run.range, &run);
+  }
+  // An event timer comes first: it owns the work of its stream even within a tighter host timer.
+  std::ranges::stable_sort(by_length, {}, [](const auto& entry) {
+    return std::pair(entry.second->host.has_value(),
+                     entry.second->stop_time - entry.second->start_time);
+  });
+  // Following `skip` from any position leads to the next work that has no owner yet.
+  std::vector<WorkIndex> skip(timeline.work.size() + 1);
+  std::iota(skip.begin(), skip.end(), 0);
+  const auto next_free = [&](WorkIndex index) {
+    while (skip[index] != index) index = skip[index] = skip[skip[index]];
+    return index;
+  };
+  std::vector<const MeasuredRun*> owners(timeline.work.size());
+  for (const auto& [range, run] : by_length) {
+    for (WorkIndex i = next_free(range.first); i < range.last; i = next_free(i + 1)) {
+      if (!waits_for(*run, timeline.work[i])) continue;
+      owners[i] = run;
+      skip[i] = i + 1;
+    }
+  }
+  return owners;
+}
+
+/// Whether the run's first work is in the same queue as `work`.
+bool shares_queue(const MeasuredRun& run, const Work& work) {
+  return run.range && run.timeline->work[run.range->first].point.queue == work.point.queue;
+}
+
+/// Whether `owner` is a timer of its own for `work`, rather than one that `run` is nested in.
+bool is_independent(const MeasuredRun& owner, const MeasuredRun& run, const Work& work,
+                    bool run_covers_any) {
+  if (owner.thread != run.thread && owner.thread != run.stop_thread) return true;
+  if (owner.host) return false;
+  if (run.host) return run_covers_any && !shares_queue(run, work);
+  const QueueId queue = owner.last_mark->point.queue;
+  if (queue == run.last_mark->point.queue) return false;
+  const bool encloses = owner.start_time <= run.start_time && owner.stop_time >= run.stop_time;
+  return !encloses || (queue == work.point.queue && run_covers_any);
+}
+
+class Measurer {
+ public:
+  Measurer(const Timeline& timeline, const WorkSums& sums, const ThreadWork& thread_work,
+           const std::vector<MeasuredRun>& runs)
+      : timeline_(timeline), runs_(runs), sums_(sums), thread_work_(thread_work) {}
+
+  Truth measure(const MeasuredRun& run, WorkRange range) {
+    std::vector<WorkIndex> uncovered;
+    if (run.host || run.last_mark != nullptr) uncovered = sums_.outstanding(range, run.stop_time);
+    std::erase_if(uncovered, [&](WorkIndex i) { return waits_for(run, timeline_.work[i]); });
+    if (!uncovered.empty() && owners_.empty()) owners_ = find_owners(timeline_, runs_);
+
+    Truth truth;
+    WorkCount foreign_count;
+    std::vector<WorkIndex> foreign;
+    for (const WorkIndex index : uncovered) {
+      const Work& work = timeline_.work[index];
+      const MeasuredRun* const owner = owners_[index];
+      if (owner != nullptr && is_independent(*owner, run, work, uncovered.size() < range.size())) {
+        foreign.push_back(index);
+        foreign_count.add(work);
+      } else if (work.thread == run.stop_thread ||
+                 (run.host && thread_work_.should_count(run.thread, work.thread, run.start_time,
+                                                        run.stop_time))) {
+        truth.missed.add(work);
+        truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
+        truth.missed_is_timed_by = owner;
+        if (truth.first_missed == nullptr) truth.first_missed = &work;
+        keep_longer(truth.longest_missed, timeline_.activities_of(work));
+      }
+    }
+
+    const WorkCount all = sums_.count(range);
+    truth.work = {all.all - foreign_count.all, all.computing - foreign_count.computing};
+    if (const auto coverage = sums_.cover(range, foreign)) {
+      truth.busy_ms = to_ms(coverage->busy);
+      truth.last_end = coverage->last_end;
+      truth.span_ms = coverage->busy > 0 ? to_ms(coverage->last_end - coverage->first_start) : 0;
+    }
+    if (truth.missed.all > 0) {
+      if (const auto covered = sums_.cover(range, uncovered)) {
+        truth.covered_busy_ms = to_ms(covered->busy);
+      }
+    }
+    return truth;
+  }
+
+ private:
+  const Timeline& timeline_;
+  const std::vector<MeasuredRun>& runs_;
+  const WorkSums& sums_;
+  const ThreadWork& thread_work_;
+  std::vector<const MeasuredRun*> owners_;
+};
+
+}  // namespace
+
+void measure_runs(const Timeline& timeline, const WorkSums& sums, const ThreadWork& thread_work,
+                  std::vector<MeasuredRun>& runs) {
+  Measurer measurer(timeline, sums, thread_work, runs);
+  for (MeasuredRun& run : runs) {
+    if (!run.range) continue;
+    run.truth = measurer.measure(run, *run.range);
+    // What looks like no work may be work that was not seen.
+    if (run.truth.work.computing == 0 && timeline.unjoined_kernels > 0) run.is_verifiable = false;
+  }
+}
+
+const Activity* longest_activity(const MeasuredRun& run) {
+  const Activity* longest = run.truth.longest_missed;
+  if (!run.range) return longest;
+  for (WorkIndex i = run.range->first; i < run.range->last; ++i) {
+    const Work& work = run.timeline->work[i];
+    if (waits_for(run, work)) keep_longer(longest, run.timeline->activities_of(work));
+  }
+  return longest;
+}
+
+}  // namespace gputrace

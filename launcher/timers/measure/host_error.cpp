@@ -1,0 +1,112 @@
+#include "launcher/timers/measure/host_error.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "launcher/support/statistics.h"
+
+namespace gputrace {
+namespace {
+
+struct Inherited {
+  /// When the last of it ended, if all of its times are known.
+  std::optional<Nanos> end = 0;
+  /// When the host learnt of the last that was still running at the start.
+  Nanos learnt_at = 0;
+};
+
+/// Finds the work from before the run that was waited for within it.
+Inherited find_inherited(const MeasuredRun& run, WorkRange range, const ThreadWork& thread_work,
+                         HostFacts& host) {
+  Inherited inherited;
+  for (const WorkIndex index : thread_work.completed(run.start_time, run.stop_time)) {
+    const Work& work = run.timeline->work[index];
+    const std::optional<Nanos> end = run.timeline->end_of(work);
+    if (index >= range.first || end.value_or(never) <= run.start_time || (!end && work.is_staged))
+      continue;
+    host.inherited.add(work);
+    host.last_inherited = &work;
+    inherited.learnt_at = run.timeline->completed_at(work);
+    inherited.end =
+        end && inherited.end ? std::optional(std::max(*end, *inherited.end)) : std::nullopt;
+  }
+  return inherited;
+}
+
+/// How much longer the run took because of earlier work. It is no more than the time for which the
+/// host stood still, since CPU work that overlaps the earlier work would have been timed anyway.
+Nanos delay_of(const MeasuredRun& run, WorkRange range, Nanos end, Nanos learnt_at,
+               std::span<const Wait> waits) {
+  const Nanos needed_from =
+      range.size() > 0 ? run.timeline->work[range.first].submitted : run.start_time;
+  const Nanos overlap = end - std::min(needed_from, waits.empty() ? never : waits.front().begin);
+  Nanos blocked = 0;
+  for (const Wait& wait : waits) {
+    if (wait.begin <= learnt_at) blocked += wait.end - wait.begin;
+  }
+  // A poll or a callback blocks no call, but then the run ends as soon as the work has.
+  const Nanos idle_tail = run.stop_time - std::max(end, run.truth.last_end);
+  const Nanos unblocked = overlap - std::max<Nanos>(idle_tail, 0);
+  return std::max({Nanos{0}, std::min(overlap, blocked), unblocked});
+}
+
+void find_own_error(MeasuredRun& run, HostFacts& host, WorkRange range,
+                    const ThreadWork& thread_work) {
+  const auto waits = thread_work.waits(run.stop_thread, run.start_time, run.stop_time);
+  const bool may_have_waited = !waits.empty() || run.truth.work.all > run.truth.missed.all;
+  const Inherited inherited =
+      may_have_waited ? find_inherited(run, range, thread_work, host) : Inherited{};
+  if (!run.truth.busy_ms || !inherited.end) return;
+
+  const Nanos delay =
+      host.inherited.all > 0 ? delay_of(run, range, *inherited.end, inherited.learnt_at, waits) : 0;
+  // Work that queues behind earlier work ends late through no fault of its own.
+  const Nanos tail = run.truth.missed.all > 0 ? run.truth.missed_end - run.stop_time : 0;
+  const double wall_ms = run.wall_ms();
+  const Nanos lead =
+      range.size() > 0 ? run.timeline->work[range.first].submitted - run.start_time : 0;
+  const double unqueued_ms =
+      std::max(wall_ms - to_ms(delay), to_ms(lead) + run.truth.span_ms.value_or(0));
+  host.true_ms = std::min(wall_ms + to_ms(tail - delay), unqueued_ms);
+}
+
+/// Whether `cover` times the same work as `run`, or as all of its rounds, and little else.
+bool measures_the_same(const MeasuredRun& cover, const MeasuredRun& run, double rounds) {
+  if (cover.truth.missed.all > 0) return false;
+  if (!cover.truth.busy_ms || !run.truth.busy_ms)
+    return cover.truth.work.computing <= rounds * run.truth.work.computing;
+  return cover.reported_ms.value_or(0) <= 2 * rounds * (*run.truth.busy_ms + run.wall_ms());
+}
+
+}  // namespace
+
+double wait_latency_ms(const Timeline& timeline, const ThreadWork& thread_work) {
+  constexpr std::size_t most_waits = 200;
+  std::vector<double> latencies;
+  for (const auto& [id, thread] : timeline.threads) {
+    for (const Wait& wait : thread.waits | std::views::reverse | std::views::take(most_waits)) {
+      const std::span<const WorkIndex> done = thread_work.completed(wait.end - 1, wait.end);
+      if (done.empty() || !timeline.work[done.back()].computes) continue;
+      const Nanos end = timeline.end_of(timeline.work[done.back()]).value_or(0);
+      if (end > wait.begin && end < wait.end) latencies.push_back(to_ms(wait.end - end));
+    }
+  }
+  return median(latencies).value_or(0);
+}
+
+void find_host_errors(std::span<MeasuredRun> runs, const ThreadWork& thread_work) {
+  const auto starts = [&](Nanos time) {
+    return std::ranges::lower_bound(runs, time, {}, &Run::start_time);
+  };
+  for (MeasuredRun& run : runs) {
+    if (!run.host || !run.range) continue;
+    find_own_error(run, *run.host, *run.range, thread_work);
+    const MeasuredRun* const cover = run.truth.missed_is_timed_by;
+    if (cover == nullptr) continue;
+    const auto rounds =
+        std::max<std::ptrdiff_t>(1, starts(cover->stop_time) - starts(cover->start_time));
+    run.host->is_covered = measures_the_same(*cover, run, static_cast<double>(rounds));
+  }
+}
+
+}  // namespace gputrace

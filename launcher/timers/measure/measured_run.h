@@ -1,0 +1,65 @@
+// A run, with what the GPU really did in it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "launcher/timers/discover/run.h"
+#include "launcher/timers/measure/split.h"
+
+namespace gputrace {
+
+struct MeasuredRun;
+
+struct Truth {
+  WorkCount work;
+  /// The union of the work's intervals, and the time from its first start to its last end.
+  std::optional<double> busy_ms;
+  std::optional<double> span_ms;
+  Nanos last_end = 0;
+
+  /// The part of the work that the timer should wait for and does not.
+  WorkCount missed;
+  const Work* first_missed = nullptr;
+  /// How long the GPU was busy with the rest.
+  std::optional<double> covered_busy_ms;
+  /// The longest kernel or copy among the missed work.
+  const Activity* longest_missed = nullptr;
+  /// When the last of the missed work ended.
+  Nanos missed_end = 0;
+  /// The innermost run that does wait for the last missed work.
+  const MeasuredRun* missed_is_timed_by = nullptr;
+};
+
+struct HostFacts {
+  /// Earlier work that may still have been running at the start, and was waited for.
+  WorkCount inherited;
+  const Work* last_inherited = nullptr;
+  /// A correct timer measures the work that this one misses, and little else.
+  bool is_covered = false;
+  /// What the time on the wall would be with a wait at both ends. It needs GPU times.
+  std::optional<double> true_ms;
+  /// How long after its work's end a wait returns, in this process. A repair would add that too.
+  double wait_latency_ms = 0;
+};
+
+struct MeasuredRun : Run {
+  Truth truth;
+  /// Only for a host timer.
+  std::optional<HostFacts> host;
+  /// Its parts add up to the time on the wall, which is `reported_ms` unless that is CPU time.
+  std::optional<Split> split;
+  /// The launch that failed inside it.
+  const Failure* failure = nullptr;
+  /// Enough is known to call the run right if no rule objects.
+  bool is_verifiable = true;
+  /// A position in Measurements::timers.
+  std::uint32_t timer = 0;
+
+  [[nodiscard]] double wall_ms() const { return to_ms(stop_time - start_time); }
+};
+
+using Runs = std::vector<const MeasuredRun*>;
+
+}  // namespace gputrace

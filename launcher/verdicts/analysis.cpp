@@ -1,0 +1,101 @@
+#include "launcher/verdicts/analysis.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "launcher/saved/load.h"
+#include "launcher/timeline/gaps.h"
+#include "launcher/verdicts/claim_list.h"
+#include "launcher/verdicts/findings.h"
+#include "launcher/verdicts/saved_verdicts.h"
+#include "launcher/verdicts/work_summary.h"
+
+namespace gputrace {
+namespace {
+
+using Timelines = std::vector<std::unique_ptr<const Timeline>>;
+
+/// Also fills in what the report says of the run as a whole.
+Timelines replay(const Evidence& evidence, Report& report) {
+  Timelines timelines;
+  for (const RecordedProcess& process : evidence.processes) {
+    const Timeline& timeline = *timelines.emplace_back(
+        build_timeline(process, static_cast<std::uint32_t>(report.processes.size())));
+    report.is_partial = report.is_partial || process.records.has(trace::NoticeKind::partial);
+    report.order_only = report.order_only || timeline.is_order_only;
+    if (!timeline.threads.empty()) {
+      report.processes.push_back(process.identity);
+      report.used_gpu = report.used_gpu || !report.is_partial || !timeline.work.empty();
+    }
+    for (const Gap& gap : find_gaps(process, timeline)) add_once(report.gaps, gap);
+  }
+  if (report.processes.empty() && evidence.launcher) report.processes.push_back(*evidence.launcher);
+  if (!report.used_gpu) return {};
+  std::erase_if(report.gaps, std::mem_fn(&Gap::is_a_probe));
+  return timelines;
+}
+
+Conditions conditions_during(std::span<const Timer> timers, const ConditionLog& log) {
+  Nanos first_start = never;
+  Nanos last_stop = 0;
+  for (const Timer& timer : timers) {
+    first_start = std::min(first_start, timer.runs.front()->start_time);
+    last_stop = std::max(last_stop, timer.runs.back()->stop_time);
+  }
+  return conditions_between(log, std::min(first_start, last_stop), last_stop);
+}
+
+void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> timelines,
+                  Report& report) {
+  std::deque<Discovery> processes;
+  for (const Timeline* timeline : timelines) processes.emplace_back(*timeline);
+  const auto claims = find_claims(
+      processes, report.used_gpu ? std::span(evidence.output) : std::span<const OutputStream>());
+  Measurements measured = measure(processes, claims->timers);
+  const Judgements judged = judge_usages(*claims, measured);
+
+  Facts facts{timelines, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
+              conditions_during(measured.timers, evidence.conditions)};
+  for (const Outcome& outcome : judged.outcomes) {
+    if (outcome.timer) facts.is_printed[*outcome.timer] = true;
+  }
+  Findings findings = gather_findings(facts, judged, evidence.sources);
+  ClaimList list = list_claims(claims->all, judged.outcomes);
+  report.findings = std::move(findings.findings);
+  report.timers = std::move(findings.timers);
+  report.claims = std::move(list.claims);
+  report.claim_counts = list.counts;
+  report.conditions = facts.conditions;
+  if (list.gap) report.gaps.push_back(*list.gap);
+  for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));
+}
+
+}  // namespace
+
+Report judge(const Evidence& evidence, bool with_picture) {
+  Report report;
+  const Timelines owned = replay(evidence, report);
+  std::vector<const Timeline*> timelines;
+  for (const auto& timeline : owned) timelines.push_back(timeline.get());
+  add_verdicts(evidence, timelines, report);
+  add_work_summaries(timelines, report);
+  sort_report(report);
+  std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });
+  if (with_picture) report.picture = draw(timelines);
+  for (const Gap& gap : evidence.all_gaps()) add_once(report.gaps, gap);
+  return report;
+}
+
+Report report_on_trace(const std::filesystem::path& file, bool with_picture) {
+  TraceReader reader(file);
+  return reader.format() == 1 ? read_saved_verdicts(reader, with_picture)
+                              : judge(load_evidence(reader), with_picture);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,110 @@
+#include "launcher/verdicts/last_line.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "launcher/support/text.h"
+
+namespace gputrace {
+namespace {
+
+/// Builds "1 of 3 timers is wrong, 2 are suspect".
+class Tally {
+ public:
+  Tally(std::size_t all, std::string_view noun) : all_(all), noun_(noun) {}
+
+  void add(std::size_t count, std::string_view what) {
+    if (count == 0) return;
+    const std::string_view verb = count == 1 ? "is" : "are";
+    if (!text.empty()) {
+      text += fmt::format(", {} {} {}", count, verb, what);
+    } else if (count < all_) {
+      text = fmt::format("{} of {} {} {}", count, counted(all_, noun_), verb, what);
+    } else {
+      text = count == 1 ? fmt::format("the {} is {}", noun_, what)
+                        : fmt::format("all {} are {}", counted(count, noun_), what);
+    }
+  }
+
+  std::string text;
+
+ private:
+  std::size_t all_;
+  std::string_view noun_;
+};
+
+/// The faults of the timers that no wrong claim speaks for. Empty if there are none.
+VerdictLine on_timers(const Report& report) {
+  std::vector<bool> is_told(report.timers.size());
+  for (const JudgedClaim& claim : report.claims) {
+    if (claim.timer && claim.verdict > ClaimVerdict::unchecked) is_told[*claim.timer] = true;
+  }
+  std::size_t wrong = 0;
+  std::size_t suspect = 0;
+  std::size_t unverified = 0;
+  for (std::size_t i = 0; i < report.timers.size(); ++i) {
+    const TimerSummary& timer = report.timers[i];
+    if (is_told[i]) continue;
+    if (timer.severity == Severity::error) ++wrong;
+    if (timer.severity == Severity::warning) ++suspect;
+    if (timer.verdict == verdict_unverified) ++unverified;
+  }
+  Tally tally(report.timers.size(), "timer");
+  tally.add(wrong, "wrong");
+  tally.add(suspect, "suspect");
+  tally.add(unverified, "unverified");
+  return {tally.text, wrong > 0 ? Mood::bad : Mood::doubtful};
+}
+
+VerdictLine on_claims(const Report& report) {
+  const ClaimCounts& counts = report.claim_counts;
+  const bool has_faults = counts[ClaimVerdict::refuted] + counts[ClaimVerdict::doubtful] > 0;
+  Tally tally(counts.total(), "printed number");
+  tally.add(counts[ClaimVerdict::refuted], "wrong");
+  tally.add(counts[ClaimVerdict::doubtful], "doubtful");
+  if (!has_faults) tally.add(counts[ClaimVerdict::confirmed], "right");
+  tally.add(counts[ClaimVerdict::unchecked], "unchecked");
+  if (counts[ClaimVerdict::refuted] > 0) return {tally.text, Mood::bad};
+  if (counts[ClaimVerdict::confirmed] < counts.total()) return {tally.text, Mood::doubtful};
+  return report.gaps.empty() ? VerdictLine{tally.text, Mood::good}
+                             : VerdictLine{tally.text + " as far as was seen", Mood::doubtful};
+}
+
+VerdictLine on_the_run(const Report& report) {
+  const VerdictLine timers = on_timers(report);
+  const Mood plain = report.gaps.empty() ? Mood::plain : Mood::doubtful;
+  if (report.claim_counts.total() > 0) {
+    const VerdictLine claims = on_claims(report);
+    if (report.timers.empty()) return {claims.text + "; no GPU timer was found", claims.mood};
+    return timers.text.empty()
+               ? claims
+               : VerdictLine{claims.text + "; " + timers.text, std::max(claims.mood, timers.mood)};
+  }
+  if (report.timers.empty())
+    return {report.used_gpu ? "no GPU timer was found" : "no GPU use was seen", plain};
+  constexpr std::string_view none = "no printed number was checked";
+  if (!timers.text.empty()) return {fmt::format("{}; {}", timers.text, none), timers.mood};
+  const std::size_t all = report.timers.size();
+  return {all == 1 ? fmt::format("the timer waits correctly; {}", none)
+                   : fmt::format("all {} timers wait correctly; {}", all, none),
+          plain};
+}
+
+}  // namespace
+
+VerdictLine verdict_of(const Report& report) {
+  VerdictLine line = on_the_run(report);
+  if (report.is_partial) line.text += " in the recorded part";
+  if (report.order_only && !report.timers.empty()) line.text += " (by order alone)";
+  if (!report.suppressed.empty())
+    line.text += fmt::format("; {} suppressed", counted(report.suppressed.size(), "finding"));
+  if (!report.gaps.empty())
+    line.text += fmt::format("; the report has {}", counted(report.gaps.size(), "gap"));
+  return line;
+}
+
+}  // namespace gputrace

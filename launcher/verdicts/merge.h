@@ -1,0 +1,11 @@
+// Makes one report of those of a job's ranks.
+#pragma once
+
+#include "launcher/verdicts/report.h"
+
+namespace gputrace {
+
+/// Adds a gap if ranks are missing or repeated.
+Report merge_reports(std::vector<Report> reports);
+
+}  // namespace gputrace

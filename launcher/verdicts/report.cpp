@@ -1,0 +1,86 @@
+#include "launcher/verdicts/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "launcher/support/text.h"
+
+namespace gputrace {
+namespace {
+
+template <class Summary>
+void sort_by_total(std::vector<Summary>& summaries, std::vector<Nanos> Summary::* lengths) {
+  std::vector<std::pair<double, Summary>> totals;
+  totals.reserve(summaries.size());
+  for (Summary& summary : summaries) {
+    const double total = std::accumulate((summary.*lengths).begin(), (summary.*lengths).end(), 0.0);
+    totals.emplace_back(-total, std::move(summary));
+  }
+  std::ranges::sort(totals, {},
+                    [](const auto& entry) { return std::tie(entry.first, entry.second.name); });
+  for (std::size_t i = 0; i < totals.size(); ++i) summaries[i] = std::move(totals[i].second);
+}
+
+}  // namespace
+
+void sort_report(Report& report) {
+  std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
+  sort_by_total(report.kernels, &WorkSummary::lengths);
+  sort_by_total(report.copies, &WorkSummary::lengths);
+  sort_by_total(report.ranges, &RangeSummary::busy);
+}
+
+std::string_view name_of(TimerKind kind) {
+  if (kind == TimerKind::host_clock) return "host-clock";
+  return kind == TimerKind::cuda_event ? "cuda-event" : "opencl-event";
+}
+
+std::string_view name_of(Severity severity) {
+  if (severity == Severity::note) return "note";
+  return severity == Severity::warning ? "warning" : "error";
+}
+
+std::string_view name_of(ClaimVerdict verdict) {
+  constexpr std::array names{"confirmed", "unchecked", "doubtful", "refuted"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string corrected_text(const JudgedClaim& claim) {
+  if (!claim.corrected) return {};
+  return fmt::format("about {}{}{}", rounded(*claim.corrected), claim.unit.empty() ? "" : " ",
+                     claim.unit);
+}
+
+std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {
+  constexpr std::size_t widest_name = 24;
+  std::vector<std::string> titles;
+  for (const TimerSummary& timer : timers) {
+    const std::string& name =
+        timer.name.empty() ? Location{.function = timer.kernel}.short_function() : timer.name;
+    titles.push_back(
+        label_of(timer) +
+        (name.empty() ? "" : fmt::format(" ({})", shorten(printable(name), widest_name))));
+  }
+  std::map<std::string, std::vector<std::string*>> alike;
+  for (std::string& title : titles) alike[title].push_back(&title);
+  for (const auto& [title, all] : alike) {
+    for (std::size_t i = 0; all.size() > 1 && i < all.size(); ++i)
+      *all[i] += fmt::format(" #{}", i + 1);
+  }
+  return titles;
+}
+
+std::string label_of(const TimerSummary& timer) {
+  const bool is_range = timer.start.line > 0 && timer.start.file == timer.stop.file &&
+                        timer.start.line < timer.stop.line;
+  return is_range ? fmt::format("{}-{}", timer.start.label(), timer.stop.line) : timer.stop.label();
+}
+
+std::string key_of(const Finding& finding) {
+  return fmt::format("{}\n{}\n{}", finding.location.key(), finding.explanation.title,
+                     name_of(finding.severity));
+}
+
+}  // namespace gputrace

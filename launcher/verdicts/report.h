@@ -1,0 +1,175 @@
+// Everything that is told to the user, in a form that no longer refers to the trace.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/rules/rule.h"
+#include "launcher/support/statistics.h"
+#include "launcher/timers/measure/ranges.h"
+#include "launcher/verdicts/picture.h"
+
+namespace gputrace {
+
+struct Times {
+  std::optional<double> reported_ms;
+  std::optional<double> gpu_busy_ms;
+  std::optional<double> gpu_span_ms;
+};
+
+/// One run of a timer.
+struct Measurement {
+  /// A position in Report::processes.
+  std::uint32_t process = 0;
+  std::uint32_t thread = 0;
+  Nanos start = 0;
+  Nanos stop = 0;
+  /// When the GPU finished its work, or zero.
+  Nanos work_end = 0;
+  WorkRange work;
+  Times times;
+};
+
+struct Finding {
+  std::string rule;
+  Severity severity{};
+  /// How many runs, or other occurrences, it concerns.
+  std::size_t count = 0;
+  /// How many runs its timer had. Zero if it lies in no timer.
+  std::size_t timer_runs = 0;
+  Explanation explanation;
+  Location location;
+  /// The location's file within its repository, or empty.
+  std::string relative_file;
+  /// The source from the timer's start, if that is near, to the location's line. It may be empty.
+  std::vector<std::string> excerpt;
+  /// The line on which the program printed the time, if that was found.
+  std::string printed;
+  /// What the program would print there after the fix, with its unit. Empty if that is unknown.
+  std::string corrected;
+  /// The longest kernel or copy of a typical run, and whether there were others.
+  std::string main_work;
+  bool has_other_work = false;
+  /// Positions in Report::processes, for a finding that has no runs.
+  std::vector<std::uint32_t> processes;
+  std::vector<Measurement> runs;
+};
+
+inline constexpr std::string_view verdict_ok = "ok";
+inline constexpr std::string_view verdict_unverified = "unverified";
+
+struct TimerSummary {
+  TimerKind kind{};
+  /// One of the two above, or the rule of the worst error or warning.
+  std::string verdict;
+  Severity severity = Severity::note;
+  /// Of its NVTX range, or empty.
+  std::string name;
+  /// A kernel that tells it from other timers at the same lines, or empty.
+  std::string kernel;
+  Location start;
+  Location stop;
+  std::string printed;
+  /// The mean over all runs, and the first run's.
+  std::optional<Split> split;
+  std::optional<Split> first_split;
+  std::vector<Measurement> runs;
+};
+
+/// From the best to the worst.
+enum class ClaimVerdict : std::uint8_t { confirmed, unchecked, doubtful, refuted };
+
+inline constexpr std::array all_claim_verdicts{ClaimVerdict::confirmed, ClaimVerdict::unchecked,
+                                               ClaimVerdict::doubtful, ClaimVerdict::refuted};
+
+/// A printed duration or rate, and the verdict on it.
+struct JudgedClaim {
+  /// The number's characters.
+  std::string text;
+  double value = 0;
+  /// Empty if none was printed.
+  std::string unit;
+  bool is_rate = false;
+  std::string label;
+  std::string line;
+  /// The number with enough of its line, or of its table's headings, to know it by.
+  std::string quote;
+  std::string source;
+  /// Equal for the numbers that one statement prints in a loop.
+  std::size_t series = 0;
+  /// A position in Report::timers.
+  std::optional<std::size_t> timer;
+  ClaimVerdict verdict = ClaimVerdict::unchecked;
+  /// The rule of its worst error or warning.
+  std::string rule;
+  /// Why it is unchecked.
+  std::string reason;
+  std::optional<double> corrected;
+};
+
+class ClaimCounts {
+ public:
+  std::size_t& operator[](ClaimVerdict verdict) {
+    return counts_.at(static_cast<std::size_t>(verdict));
+  }
+  std::size_t operator[](ClaimVerdict verdict) const {
+    return counts_.at(static_cast<std::size_t>(verdict));
+  }
+  [[nodiscard]] std::size_t total() const { return std::reduce(counts_.begin(), counts_.end()); }
+
+ private:
+  std::array<std::size_t, all_claim_verdicts.size()> counts_{};
+};
+
+/// A kernel, or a kind of copy.
+struct WorkSummary {
+  std::string name;
+  std::vector<Nanos> lengths;
+};
+
+struct Report {
+  bool used_gpu = false;
+  /// GPU times were switched off.
+  bool order_only = false;
+  /// The user asked for only part of the run.
+  bool is_partial = false;
+  std::vector<JobProcess> processes;
+  std::vector<Gap> gaps;
+  /// The most severe first.
+  std::vector<Finding> findings;
+  std::vector<Finding> suppressed;
+  std::vector<TimerSummary> timers;
+  /// In the order of the output. The counts include those that are past the list's limits.
+  std::vector<JudgedClaim> claims;
+  ClaimCounts claim_counts;
+  /// The longest in total first.
+  std::vector<WorkSummary> kernels;
+  std::vector<WorkSummary> copies;
+  std::vector<RangeSummary> ranges;
+  /// While the timers ran.
+  Conditions conditions;
+  /// Empty unless an output needs it.
+  Picture picture;
+};
+
+/// Puts findings, work and ranges in the orders given above.
+void sort_report(Report& report);
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(TimerKind kind);
+std::string_view name_of(ClaimVerdict verdict);
+
+/// "about 3540 FPS", or empty.
+std::string corrected_text(const JudgedClaim& claim);
+
+/// "bench.cu:38-42".
+std::string label_of(const TimerSummary& timer);
+
+/// Each timer's label, with its NVTX range, and with what tells it from others that have the same.
+std::vector<std::string> titles_of(std::span<const TimerSummary> timers);
+
+/// Equal for findings that are one.
+std::string key_of(const Finding& finding);
+
+}  // namespace gputrace

@@ -1,0 +1,11 @@
+// Gathers what the GPU did, by kernel and by kind of copy.
+#pragma once
+
+#include "launcher/verdicts/report.h"
+
+namespace gputrace {
+
+/// Fills in the report's kernels and copies.
+void add_work_summaries(std::span<const Timeline* const> timelines, Report& report);
+
+}  // namespace gputrace

@@ -1,0 +1,159 @@
+// Judges the recorded GPU runs afresh.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "launcher/claims/tokens.h"
+#include "tests/corpus/corpus.h"
+#include "tests/support/catch.h"
+#include "tests/support/shell.h"
+
+namespace gputrace::test {
+namespace {
+
+/// How far `corrected` may lie from what the repaired program printed in another run.
+constexpr double tolerance = 0.25;
+
+std::string verdict_of(const JudgedClaim& claim) {
+  return std::string(name_of(claim.verdict)) + (claim.rule.empty() ? "" : ' ' + claim.rule);
+}
+
+bool is_near(std::optional<double> corrected, const std::string& truth) {
+  const Number number = readings_of_token(truth).at(0);
+  return corrected &&
+         std::abs(*corrected - number.value) <= tolerance * number.value + number.quantum;
+}
+
+/// What the report gets wrong, a line for each thing.
+Strings faults_in(const RecordedRun& run) {
+  const Evidence evidence = run.evidence();
+  const Report report = judge(evidence);
+  Strings faults;
+  const auto add = [&](const std::string& what, const std::string& text, const std::string& line) {
+    faults.push_back(fmt::format("{}: {} in \"{}\" {}", run.name, text, line, what));
+  };
+  std::vector<JudgedClaim> left = report.claims;
+  bool has_bug = false;
+  for (const ExpectedClaim& expected : expected_claims(run, evidence)) {
+    has_bug = has_bug || expected.truth;
+    const auto claim = std::ranges::find_if(left, [&](const JudgedClaim& one) {
+      return one.line == expected.line && one.text == expected.text;
+    });
+    if (claim == left.end()) {
+      add("is no claim, and not " + expected.verdict, expected.text, expected.line);
+      continue;
+    }
+    if (verdict_of(*claim) != expected.verdict) {
+      add(fmt::format("is {}, and not {}", verdict_of(*claim), expected.verdict), claim->text,
+          claim->line);
+    } else if (expected.truth && std::isfinite(claim->value) &&
+               !is_near(claim->corrected, *expected.truth)) {
+      add(fmt::format("is corrected to {}, and not {}",
+                      claim->corrected ? fmt::format("{:.3g}", *claim->corrected) : "nothing",
+                      *expected.truth),
+          claim->text, claim->line);
+    }
+    left.erase(claim);
+  }
+  for (const JudgedClaim& claim : left)
+    add(fmt::format("is {}, and should be no claim", verdict_of(claim)), claim.text, claim.line);
+  for (const Finding& finding : report.findings) {
+    if (!has_bug && finding.severity > Severity::note)
+      faults.push_back(
+          fmt::format("{}: has the {} {}", run.name, name_of(finding.severity), finding.rule));
+  }
+  for (const Gap& gap : report.gaps)
+    faults.push_back(fmt::format("{}: has the gap {}", run.name, gap.kind));
+  return faults;
+}
+
+TEST_CASE("each recorded run gives the claims that its program says", "[corpus]") {
+  Strings known;
+  std::istringstream lines(read_file(corpus_folder() / "shortfalls.txt"));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.empty() && !line.starts_with('#')) known.push_back(line);
+  }
+  const std::vector<RecordedRun> runs = recorded_runs();
+  REQUIRE(runs.size() >= 150);
+  Strings unknown;
+  for (const RecordedRun& run : runs) {
+    for (const std::string& fault : faults_in(run)) {
+      if (std::erase(known, fault) == 0) unknown.push_back(fault);
+    }
+  }
+  for (const std::string& fault : unknown) std::cout << fault << '\n';
+  CHECK(unknown.empty());
+  for (const std::string& fault : known) std::cout << "no longer so: " << fault << '\n';
+  CHECK(known.empty());
+}
+
+/// What becomes of durations, and of rates, that have nothing to do with the evidence.
+struct WrongTies {
+  struct Tally {
+    double numbers = 0;
+    double confirmed = 0;
+    double faulted = 0;
+
+    [[nodiscard]] double share() const { return (confirmed + faulted) / numbers; }
+  };
+  Tally durations;
+  Tally rates;
+
+  Tally& of(const JudgedClaim& claim) { return claim.is_rate ? rates : durations; }
+};
+
+/// Gives each run the output of others, in place of its own or after it.
+WrongTies pair_with_others(bool keeps_own_output) {
+  constexpr std::size_t others = 5;
+  const std::vector<RecordedRun> runs = recorded_runs();
+  std::vector<std::string> outputs;
+  std::vector<std::vector<JudgedClaim>> claims;
+  for (const RecordedRun& run : runs) {
+    const Evidence evidence = run.evidence();
+    claims.push_back(judge(evidence).claims);
+    outputs.push_back(text_of(evidence));
+  }
+  WrongTies found;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    Evidence evidence = runs[i].evidence();
+    for (std::size_t step = 1; step <= others; ++step) {
+      const std::size_t other = (i + step * runs.size() / (others + 1)) % runs.size();
+      evidence.output = {{"stdout", (keeps_own_output ? outputs[i] + '\n' : "") + outputs[other]}};
+      for (const JudgedClaim& claim : claims[other]) ++found.of(claim).numbers;
+      for (const JudgedClaim& claim : judge(evidence).claims) {
+        if (claim.verdict == ClaimVerdict::unchecked || has(outputs[i], claim.line)) continue;
+        if (getenv("DBG") && keeps_own_output && claim.is_rate)
+          std::cout << "DBG " << runs[i].name << ' ' << name_of(claim.verdict) << ' ' << claim.text
+                    << " | " << claim.line << '\n';
+        ++(claim.verdict == ClaimVerdict::confirmed ? found.of(claim).confirmed
+                                                    : found.of(claim).faulted);
+      }
+    }
+  }
+  for (const auto& [kind, tally] :
+       {std::pair("durations", found.durations), {"rates", found.rates}}) {
+    std::cout << fmt::format(
+        "{} a run's own output, of {} unrelated {}: {} confirmed, {} refuted or doubtful\n",
+        keeps_own_output ? "after" : "in place of", tally.numbers, kind, tally.confirmed,
+        tally.faulted);
+  }
+  return found;
+}
+
+TEST_CASE("another run's numbers are seldom tied to a run's timers", "[corpus][wrong-ties]") {
+  const WrongTies beside = pair_with_others(true);
+  CHECK(beside.durations.share() < 0.02);
+  CHECK(beside.rates.share() < 0.05);
+  CHECK(pair_with_others(false).durations.share() < 0.05);
+}
+
+}  // namespace
+}  // namespace gputrace::test

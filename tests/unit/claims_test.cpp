@@ -1,0 +1,245 @@
+// The verdicts on printed numbers, on hand-built traces.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "launcher/claims/counts.h"
+#include "launcher/verdicts/claim_list.h"
+#include "launcher/verdicts/last_line.h"
+#include "launcher/verdicts/merge.h"
+#include "tests/support/catch.h"
+#include "tests/support/timing_program.h"
+
+namespace gputrace::test {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+constexpr const char* no_sync = "refuted host-timer-no-sync";
+
+double corrected(const TimingProgram& program, std::size_t claim = 0) {
+  return program.report().claims.at(claim).corrected.value_or(0);
+}
+
+TEST_CASE_METHOD(TimingProgram,
+                 "a rate is judged by its timer, and corrected through its own formula") {
+  const bool waits = GENERATE(true, false);
+  constexpr double flop = 2.0 * 4096 * 4096 * 4096;
+  print("{:.2f} GFLOP/s", flop / time_kernels(4, 5, waits) / 1e6);
+  CHECK(claims() == Strings{waits ? "confirmed" : no_sync});
+  if (!waits) CHECK(corrected(*this) == Approx(flop / 20 / 1e6).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "a rate with many digits and no plausible count is not confirmed") {
+  time_with_events(5);
+  output = "1234.56789 GB/s\n";
+  CHECK(claims() == Strings{"unchecked"});
+}
+
+TEST_CASE_METHOD(TimingProgram, "each row of a table stands on its own runs") {
+  output = "size  time (ms)\n";
+  for (int size = 1; size <= 5; ++size) {
+    output += fmt::format("{:<5} {:.4f}\n", 256 * size, time_kernels(1, 3.0 * size, size != 4));
+    wait_all();
+  }
+  CHECK(claims() == Strings{"confirmed", "confirmed", "confirmed", no_sync, "confirmed"});
+  CHECK(corrected(*this, 3) == Approx(12).epsilon(0.01));
+  CHECK(report().claims[3].quote == "1024 time (ms): " + report().claims[3].text);
+}
+
+TEST_CASE_METHOD(TimingProgram,
+                 "the best of several runs is corrected to the best of the repaired") {
+  double best = INFINITY;
+  for (const double ms : {7.0, 5.0, 6.0}) {
+    best = std::min(best, time_kernels(1, ms, ms != 6));
+    wait_all();
+  }
+  print("best {:.6f} ms", best);
+  CHECK(claims() == Strings{no_sync});
+  CHECK(corrected(*this) == Approx(5).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "runs that each miss less than the floor are wrong together") {
+  const int runs = GENERATE(1, 500);
+  double total = 0;
+  for (int i = 0; i < runs; ++i) {
+    total += time_kernels(1, 0.018, false);
+    wait_all();
+  }
+  print("{:.6f} ms", total / GENERATE_COPY(1, runs));
+  CHECK(claims() == Strings{runs > 1 ? no_sync : "doubtful host-timer-no-sync"});
+}
+
+TEST_CASE_METHOD(TimingProgram, "wrong-arithmetic") {
+  const double total = time_with_events(5, 2, 16);
+  const auto [format, factor, truth] =
+      GENERATE(table<std::string, double, double>({{"total {:.4f} ms", 16, 80},
+                                                   {"mean {:.6f} ms", 1.0 / 256, 5},
+                                                   {"elapsed {:f} sec", 0, 0.08},
+                                                   {"elapsed {:.0f} s", 0, 0.08}}));
+  print(format, total * factor);
+  CAPTURE(output);
+  CHECK(claims() == Strings{"refuted wrong-arithmetic"});
+  CHECK(corrected(*this) == Approx(truth).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "a time that rounds to zero is not cut") {
+  print("{:.1f} s", time_with_events(5) / 1000);
+  CHECK(claims() == Strings{"confirmed"});
+}
+
+TEST_CASE_METHOD(TimingProgram, "a rate that is made from a miscounted time is as wrong") {
+  const double each = time_with_events(5, 2, 20) / 400;
+  output = fmt::format("mean {:.6f} ms, {:.3f} GB/s\n", each, 1024 / each);
+  CHECK(claims() == Strings{"refuted wrong-arithmetic", "refuted wrong-arithmetic"});
+  CHECK(corrected(*this, 1) == Approx(1024 / 5.0).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "a divisor is confirmed only if the trace or the label shows it") {
+  const double total = time_with_events(5, 2, 10);
+  const auto [format, count, verdict] = GENERATE(
+      table<std::string, double, std::string>({{"{:.6f} ms per launch", 10, "confirmed"},
+                                               {"{:.6f} ms per image", 320, "confirmed"},
+                                               {"{:.6f} ms per iteration", 50, "unchecked"},
+                                               {"{:.6f} ms per iteration", 1, "unchecked"}}));
+  print(format, total / count);
+  CAPTURE(output);
+  CHECK(claims() == Strings{verdict});
+}
+
+TEST_CASE_METHOD(TimingProgram, "a sum of printed times is as good as its parts") {
+  const bool waits = GENERATE(true, false);
+  const double first = time_with_events(3);
+  sleep(1);
+  const double second = time_kernels(1, 9, waits);
+  wait_all();
+  output = fmt::format("copy {:.4f} ms\nblur {:.4f} ms\ntotal {:.4f} ms\n", first, second,
+                       first + second);
+  CHECK(claims() == (waits ? Strings(3, "confirmed") : Strings{"confirmed", no_sync, no_sync}));
+  if (!waits) CHECK(corrected(*this, 2) == Approx(12).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "numbers with few digits go to the timers in their order") {
+  for (const trace::Id site : {2U, 3U}) {
+    const Handle start = event();
+    const Handle stop = event();
+    record(start);
+    kernel(10.0 * site);
+    record(stop);
+    fail_to_read(start, stop, 600, site);
+    wait_all();
+  }
+  output = "blur: 0.00 ms\nsharpen: 0.00 ms\n";
+  CHECK(corrected(*this, 0) == Approx(20));
+  CHECK(corrected(*this, 1) == Approx(30));
+}
+
+TEST_CASE_METHOD(TimingProgram,
+                 "a cold first row is doubtful in a sweep, and not in a log of rounds") {
+  const bool is_sweep = GENERATE(true, false);
+  for (int row = 0; row < 4; ++row) {
+    const double ms = time([&] {
+      if (row == 0) overhead(trace::OverheadKind::module, 40);
+      kernel(5);
+      wait_all();
+    });
+    output += fmt::format("{}, {:.4f} ms\n", is_sweep ? 1024 << row : row, ms);
+  }
+  CHECK(claims().at(0) == (is_sweep ? "doubtful cold-start" : "confirmed"));
+  if (is_sweep) CHECK(corrected(*this) == Approx(5).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(TimingProgram, "a whole-run total may hold set-up, and a kernel's time may not") {
+  const auto [label, verdict] =
+      GENERATE(table<std::string, std::string>({{"Total time", "confirmed"},
+                                                {"Elapsed", "confirmed"},
+                                                {"Total kernel time", "doubtful cold-start"}}));
+  print(label + ": {:.4f} ms", time([&] {
+          overhead(trace::OverheadKind::context, 200);
+          kernel(5);
+          wait_all();
+        }));
+  CHECK(claims() == Strings{verdict});
+  CHECK(findings().size() == (verdict == "confirmed" ? 0 : 1));
+}
+
+TEST_CASE_METHOD(TimingProgram,
+                 "different kernels at one site are different timers, with different titles") {
+  for (int round = 0; round < 3; ++round) {
+    for (const char* name : {"blur", "sharpen"}) {
+      name_kernels(name);
+      time_with_events(2);
+    }
+  }
+  const Report found = report();
+  REQUIRE(found.timers.size() == 2);
+  CHECK(found.timers[1].runs.size() == 3);
+  CHECK(titles_of(found.timers).at(1).ends_with("(sharpen)"));
+}
+
+TEST_CASE_METHOD(TimingProgram, "the last line calls right only what was confirmed") {
+  const double ms = time_with_events(5);
+  const auto last_line = [&](const std::string& text) {
+    output = text;
+    return verdict_of(report()).text;
+  };
+  const std::string right = fmt::format("blur {:.4f} ms\n", ms);
+  CHECK(last_line("") == "the timer waits correctly; no printed number was checked");
+  CHECK(last_line("blur 7.7123 ms\n") == "the printed number is unchecked");
+  CHECK(last_line(right) == "the printed number is right");
+  CHECK(last_line(right + "copy 7.7123 ms\n") == "1 of 2 printed numbers is right, 1 is unchecked");
+  CHECK(last_line(right + fmt::format("again {:.4f} s\n", ms)) ==
+        "1 of 2 printed numbers is wrong");
+}
+
+TEST_CASE_METHOD(TimingProgram,
+                 "past the list's limit only confirmed claims are folded into a count") {
+  for (std::size_t i = 0; i < most_confirmed_claims + 50; ++i) {
+    print("step {:.6f} ms", time_kernels(1, 1, i != most_confirmed_claims + 20));
+    wait_all();
+  }
+  const Report found = report();
+  CHECK(found.claim_counts[ClaimVerdict::confirmed] == most_confirmed_claims + 49);
+  REQUIRE(found.claims.size() == most_confirmed_claims + 1);
+  CHECK(found.claims.back().verdict == ClaimVerdict::refuted);
+  CHECK(found.gaps.empty());
+}
+
+TEST_CASE_METHOD(TimingProgram, "what was found before recording stopped stands") {
+  print("first {:.6f} ms", time_kernels(1, 20, false));
+  wait_all();
+  recorded_until = now + 2000;
+  sleep(1);
+  print("second {:.6f} ms", time_kernels(1, 9, true, 20));
+  CHECK(claims() == Strings{no_sync, "unchecked"});
+  CHECK(report().timers.size() == 1);
+}
+
+TEST_CASE("the claims of merged reports keep their timers") {
+  std::vector<Report> reports;
+  for (const trace::Id site : {10U, 20U}) {
+    TimingProgram program;
+    program.print("{:.6f} ms", program.time_kernels(1, 5, site == 10, site));
+    reports.push_back(program.report());
+  }
+  const Report merged = merge_reports(reports);
+  CHECK(merged.timers.at(merged.claims.at(1).timer.value_or(9)).verdict == "host-timer-no-sync");
+  CHECK(verdict_of(merged).text == "1 of 2 printed numbers is wrong");
+}
+
+TEST_CASE("the roundest count in a range is found, with the sizes that were printed") {
+  const auto near = [](double count, const std::vector<double>& factors) {
+    return roundest_count(count * (1 - 1e-6), count * (1 + 1e-6), factors, 1e-3)
+        .value_or(Count{})
+        .value;
+  };
+  CHECK(near(3.0 * (1U << 30U), {}) == 3.0 * (1U << 30U));
+  CHECK(near(2e3 * 1234567, {}) == 0);
+  CHECK(near(2e3 * 1234567, {1234567}) == 2e3 * 1234567);
+}
+
+}  // namespace
+}  // namespace gputrace::test
