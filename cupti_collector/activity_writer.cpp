@@ -152,12 +152,13 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
 }
 
 template <class Record>
-void ActivityWriter::write_overhead(const Record& record, trace::OverheadKind kind, std::uint32_t thread) {
+void ActivityWriter::write_overhead(const Record& record, trace::OverheadKind kind,
+                                    std::uint32_t thread) {
   if (kind == trace::OverheadKind::none || record.start == 0 || record.end <= record.start) return;
   writer_.append(trace::DriverOverhead{.thread = thread,
-                                 .start = to_trace_time(record.start),
-                                 .end = to_trace_time(record.end),
-                                 .kind = kind});
+                                       .start = to_trace_time(record.start),
+                                       .end = to_trace_time(record.end),
+                                       .kind = kind});
 }
 
 /// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.

@@ -4,13 +4,13 @@ _gputrace() {
   for ((i = 1; i < COMP_CWORD; ++i)); do
     case ${COMP_WORDS[i]} in
       report | compare | clocks | explain | doctor) command=${COMP_WORDS[i]} ;;
-      -q | --quiet | --no-* | --) ;;
+      -q | --quiet | -v | --verbose | --no-* | --) ;;
       -*) ((++i)) ;;
       *) [[ $command ]] || return 0 ;; # The rest is the program's own.
     esac
   done
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --fail-on) choices='error warning' ;;
+    --fail-on) choices='error warning unchecked' ;;
     --capture-range) choices='cuda-profiler nvtx:' ;;
     explain) choices=$("$1" explain | cut -d ' ' -f 1) ;;
     *)

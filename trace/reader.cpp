@@ -161,7 +161,9 @@ class ChunkLoader {
   }
   void add(const ThreadClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back(read); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
-  void add(const DriverOverhead& overhead, Tail /*tail*/) { process_.overheads.push_back(overhead); }
+  void add(const DriverOverhead& overhead, Tail /*tail*/) {
+    process_.overheads.push_back(overhead);
+  }
   void add(const Notice& notice, Tail tail) {
     process_.notices.push_back({notice.kind, notice.value, std::string(tail)});
   }

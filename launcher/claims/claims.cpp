@@ -86,8 +86,10 @@ std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes
       const std::optional<Claim> claim = claim_at(place, claims->ties.at(place), logs);
       if (!claim) continue;
       claims->all.push_back(*claim);
-      if (claim->tie != nullptr && claim->tie->parts.empty())
+      if (claim->tie != nullptr && !claim->tie->is_sum())
         timers.insert(&claim->tie->summary.formula.candidate->whole());
+      if (claim->tie == nullptr) continue;
+      for (const Summary& term : claim->tie->terms) timers.insert(term.formula.candidate);
     }
   }
   std::ranges::stable_sort(claims->all, {}, &Place::order);

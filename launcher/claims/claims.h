@@ -16,6 +16,10 @@ struct Claim : Place {
   const Tie* tie = nullptr;
   /// Its label speaks of the GPU, and it is the time of an interval that holds no GPU work.
   bool times_only_the_host = false;
+
+  [[nodiscard]] bool is_explained() const {
+    return tie != nullptr && tie->basis != Tie::Basis::presumed;
+  }
 };
 
 struct Claims {

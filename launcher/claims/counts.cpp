@@ -17,8 +17,9 @@ std::optional<Count> roundest(double low, double high, double limit) {
     return std::nullopt;
   const double any_fives = std::max(2.0, std::log(high) / std::log(5.0));
   std::optional<Count> best;
-  double fives = 1;
-  for (int b = 0; fives <= high; ++b, fives *= 5) {
+  double fives = 0;
+  for (int b = 0; b <= static_cast<int>(any_fives); ++b) {
+    fives = b == 0 ? 1 : 5 * fives;
     for (int a = std::ilogb(high / fives); a >= 0; --a) {
       const double step = std::ldexp(fives, a);
       const double m = std::ceil(low / step);
@@ -39,7 +40,7 @@ std::optional<Count> roundest(double low, double high, double limit) {
 
 std::optional<Count> roundest_count(double low, double high, std::span<const double> factors,
                                     double limit) {
-  if (!(low > 0 && high > low)) return std::nullopt;
+  if (!std::isnormal(low) || !std::isnormal(high) || high <= low) return std::nullopt;
   std::optional<Count> best = roundest(low, high, limit);
   const auto try_with = [&](double factor, double rivals) {
     const auto rest = roundest(low / factor, high / factor, (best ? best->chance : limit) / rivals);

@@ -29,11 +29,13 @@ constexpr std::array steps_ms{1e-6, 1e-3, 1.0, 1e3};
 constexpr double rarity_of_cutting = 3;
 constexpr std::size_t most_factors = 6;
 
+double float_slack_of(const Summary& summary) {
+  return std::abs(summary.milliseconds) * (float_error + 6e-8 * std::sqrt(summary.formula.size()));
+}
+
 double slack_of(const Summary& summary) {
   const bool is_date = summary.formula.candidate->source == Source::calendar_clock;
-  const double sum_error = 6e-8 * std::sqrt(summary.formula.size());
-  return std::abs(summary.milliseconds) * (float_error + sum_error) +
-         (is_date ? calendar_step_ms * summary.leverage() : 0);
+  return float_slack_of(summary) + (is_date ? calendar_step_ms * summary.leverage() : 0);
 }
 
 bool is_multiple(double value, double step) {
@@ -45,8 +47,10 @@ double chance_of(double shown, double quantum, double value, double slack) {
   const auto within = [&](double width) {
     return shown == 0 ? chance_of_zero : width / shown / spread;
   };
+  // Trailing zeros are no evidence if the clock counts whole microseconds.
+  const double grain = is_multiple(shown, 1e-3) && is_multiple(value, 1e-3) ? 1e-3 : 0;
   if (std::abs(shown - value) <= quantum / 2 + slack)
-    return within(std::max(quantum, 2 * std::abs(shown - value)));
+    return within(std::max({quantum, grain, 2 * std::abs(shown - value)}));
   for (const double step : steps_ms) {
     if (step < quantum * 0.999 || !is_multiple(shown, step)) continue;
     // If both ends are cut before they are subtracted, the difference may be too large.
@@ -54,6 +58,21 @@ double chance_of(double shown, double quantum, double value, double slack) {
     if (value > least && value < shown + step) return rarity_of_cutting * within(step);
   }
   return infinity;
+}
+
+/// The same for a summary times `factor`. Unless `is_exact`, dates may have been rounded in any
+/// way.
+double chance_for(double shown, double quantum, const Summary& summary, double factor,
+                  bool is_exact) {
+  const double value = std::abs(summary.milliseconds) * factor;
+  double chance = chance_of(shown, quantum, value, float_slack_of(summary) * factor);
+  if (summary.formula.candidate->source != Source::calendar_clock) return chance;
+  if (summary.from_doubles_ms > 0)
+    chance = std::min(chance, chance_of(shown, quantum, summary.from_doubles_ms * factor,
+                                        float_slack_of(summary) * factor));
+  return is_exact
+             ? chance
+             : std::min(chance, 2 * chance_of(shown, quantum, value, slack_of(summary) * factor));
 }
 
 bool is_cut(double shown, double quantum, bool is_integer, double uncut) {
@@ -124,7 +143,7 @@ std::optional<Tie> Fitter::fit_duration(const Summary& summary, Hypothesis hypot
       const double shown = std::abs(reading.value) * unit;
       const double quantum = reading.quantum * unit;
       const double chance =
-          chance_of(shown, quantum, std::abs(summary.milliseconds), slack_of(summary)) *
+          chance_for(shown, quantum, summary, 1, hypothesis != Hypothesis::as_printed) *
           static_cast<double>(tried.size() * readings_.size());
       if (!(chance < (best ? best->chance : infinity))) continue;
       best = Tie{summary, 1 / (printed_unit * summary.divisor), chance};
@@ -147,8 +166,8 @@ std::optional<Tie> Fitter::fit_miscounted(const Summary& summary) const {
   std::optional<Tie> found;
   const auto try_slip = [&](Slip slip, double count) {
     const double factor = slip == Slip::multiplied ? count : 1 / count;
-    const double chance = 4 * chance_of(number().value * unit, number().quantum * unit,
-                                        summary.milliseconds * factor, slack_of(summary) * factor);
+    const double chance =
+        4 * chance_for(number().value * unit, number().quantum * unit, summary, factor, true);
     if (count > 1 && !found && std::isfinite(chance))
       found = Tie{.summary = summary,
                   .scale = 1 / (unit * summary.divisor),

@@ -62,6 +62,21 @@ std::set<std::uint32_t> warm_ups_among(std::uint32_t count) {
   return all;
 }
 
+/// Each recipe, over each different count.
+std::vector<Recipe> with_divisors(std::span<const Recipe> plain, const Counts& counts) {
+  std::vector<Recipe> recipes;
+  for (const Recipe& recipe : plain) {
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+      if (counts[kind] == 0 || std::count(counts.begin(), counts.begin() + kind, counts[kind]) > 0)
+        continue;
+      Recipe& divided = recipes.emplace_back(recipe);
+      divided.divisor = static_cast<std::uint8_t>(kind);
+      if (kind > 0) divided.rarity *= kind == 1 ? 1.25 : 3;
+    }
+  }
+  return recipes;
+}
+
 /// As duration_cast does.
 void add_cut_recipes(std::vector<Recipe>& recipes) {
   for (Recipe recipe : std::vector(recipes)) {
@@ -125,18 +140,13 @@ std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first,
   }
   if (is_the_users && candidate.source != Candidate::Source::cuda_events) add_cut_recipes(plain);
 
-  const auto counts = counts_in(candidate, last - 1);
-  std::vector<Recipe> recipes;
-  for (const Recipe& recipe : plain) {
-    for (std::uint8_t kind = 0; kind < counts.size(); ++kind) {
-      if (counts[kind] == 0 || std::count(counts.begin(), counts.begin() + kind, counts[kind]) > 0)
-        continue;
-      Recipe& divided = recipes.emplace_back(recipe);
-      divided.divisor = kind;
-      if (kind > 0) divided.rarity *= kind == 1 ? 1.25 : 3;
-    }
-  }
-  return recipes;
+  return with_divisors(plain, counts_in(candidate, last - 1));
+}
+
+Summary summary_of(const Candidate& candidate, std::uint32_t sample, double rarity) {
+  return Summarizer(candidate)
+      .apply({.rarity = rarity}, sample, sample + 1)
+      .value_or(Summary{{&candidate, sample, sample + 1}});
 }
 
 std::optional<Summary> Summarizer::apply(const Recipe& recipe, std::uint32_t first,

@@ -47,7 +47,7 @@ struct Summary {
   /// How unlikely a program is to print this, rather than the candidate's other summaries.
   double rarity = 1;
 
-  /// What it is if the program holds dates in doubles, which round them to 238 ns.
+  /// What it is if the program holds dates in doubles, which round them to 238 ns. Otherwise zero.
   double from_doubles_ms = 0;
 
   /// How far it moves if every sample moves by one.
@@ -84,6 +84,9 @@ Counts counts_in(const Candidate& candidate, std::uint32_t sample);
 /// that looks less like a timer. `percentiles` are those that the output names, as fractions.
 std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first, std::uint32_t last,
                                 std::span<const double> percentiles);
+
+/// One sample by itself.
+Summary summary_of(const Candidate& candidate, std::uint32_t sample, double rarity);
 
 /// Applies recipes to blocks of one candidate's samples.
 class Summarizer {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "launcher/support/units.h"
@@ -10,18 +11,16 @@
 namespace gputrace {
 namespace {
 
-
 /// Views into one line.
 using Cells = std::vector<std::string_view>;
 
 Cells split_at(std::string_view line, std::string_view separator) {
   Cells cells;
-  for (std::size_t end = 0; end != npos;
-       line.remove_prefix(std::min(end, line.size() - std::min(line.size(), separator.size())) +
-                          std::min(line.size(), separator.size()))) {
-    end = line.find(separator);
+  for (std::size_t end = line.find(separator); end != npos; end = line.find(separator)) {
     cells.push_back(line.substr(0, end));
+    line.remove_prefix(end + separator.size());
   }
+  cells.push_back(line);
   return cells;
 }
 
@@ -51,7 +50,7 @@ std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::s
     std::pair cells(split_at(heading, separator), split_at(row, separator));
     if (cells.first.size() == cells.second.size()) return cells;
   }
-  if (row.find_first_of("=") != npos) return std::nullopt;
+  if (row.find('=') != npos) return std::nullopt;
   for (const auto& [heading_gap, row_gap] : {std::pair(2U, 2U), {2U, 1U}, {1U, 2U}, {1U, 1U}}) {
     std::pair cells(split_at_blanks(heading, heading_gap, true),
                     split_at_blanks(row, row_gap, false));
@@ -92,17 +91,17 @@ bool Headings::is_csv(std::string_view row) const {
 std::string Headings::column_of(std::string_view row, std::size_t begin, std::size_t end) const {
   std::string column;
   // A line of units may stand under the names.
-  for (auto heading = lines_.rbegin(); heading != lines_.rend(); ++heading) {
+  for (const std::string& heading : lines_ | std::views::reverse) {
     std::string_view name;
-    if (const auto cells = cells_of(*heading, row)) {
+    if (const auto cells = cells_of(heading, row)) {
       const auto cell = std::ranges::find_if(
           cells->second, [&](std::string_view one) { return one.end() > row.begin() + begin; });
       name = trimmed(cells->first[static_cast<std::size_t>(cell - cells->second.begin())], " \t\"");
     } else if (row.find("  ") != npos && row.find_first_of(":=") == npos) {
-      name = cell_above(*heading, begin, end);
+      name = cell_above(heading, begin, end);
     }
     if (name.empty()) break;
-    column = column.empty() ? std::string(name) : std::string(name) + ' ' + column;
+    column.insert(0, std::string(name).append(column.empty() ? "" : " "));
     if (!name.starts_with('(') && !name.starts_with('[')) break;
   }
   return column;

@@ -54,7 +54,8 @@ std::string without_names(std::string_view text) {
   return kept;
 }
 
-bool means_launch_time(std::string_view text) {
+/// "host" and "CPU" alone may also name the clock, so they count only if `is_host_enough`.
+bool means_launch_time(std::string_view text, bool is_host_enough) {
   const std::string words = words_of(without_names(text));
   if (mentions(words, {"+ ", "and ", "sync", "exec", "complet", "finish", "incl"})) return false;
   const auto all = split(words);
@@ -71,7 +72,8 @@ bool means_launch_time(std::string_view text) {
     if (all[i] == "launch" && after != "#" && after != "config") return true;
     if (is_one_of(all[i], {"dispatch", "issue", "api", "call"}) && after == "overhead") return true;
     if (is_one_of(all[i], {"host", "cpu"}) &&
-        (after == "side" || after.empty() || is_general(after)) &&
+        (is_one_of(after, {"side", "time", "overhead", "cost", "latency"}) ||
+         (is_host_enough && (after.empty() || is_general(after)))) &&
         !mentions(words, {"kernel", "gpu", "device"}))
       return true;
   }
@@ -84,6 +86,21 @@ std::optional<std::string_view> item_in(const std::vector<std::string_view>& all
     if (is_one_of(all[i], {"per", "/", "each"}) && !is_general(all[i + 1])) return all[i + 1];
   }
   return std::nullopt;
+}
+
+/// In "window 512: 3 ms" and in "3 ms per window" the word is not about the time.
+bool names_a_setting(std::string_view words) {
+  if (const std::size_t number = words.rfind('#'); number != npos) words.remove_prefix(number);
+  if (const std::size_t item = std::min(words.find(" / "), words.find(" per ")); item != npos)
+    words = words.substr(0, item + 1);
+  return mentions(
+      words,
+      {"timeout",   "time out", "limit",  "interval",    "eta ",      "remaining", "budget",
+       "sleep",     "delay",    "period", "step size",   "time step", "timestep",  "dt ",
+       "simulated", "sim time", "t ",     "resolution",  "target",    "every",     "deadline",
+       "threshold", "bound ",   "window", "hop ",        "length",    "audio",     "video",
+       "slo ",      "sla ",     "peak",   "theoretical", "nominal",   "estimated", "projected",
+       "expected",  "timestamp"});
 }
 
 void read_statistic(const std::string& words, Label& label) {
@@ -116,20 +133,15 @@ Label label_of(std::string_view text) {
   const bool names_cpu =
       says({"cpu", "host ", "serial", "sequential", "reference", "numpy", "openmp"});
   Label label{
-      .is_setting =
-          says({"timeout",  "time out",    "limit",     "interval",  "eta ",      "remaining",
-                "budget",   "sleep",       "delay",     "period",    "step size", "time step",
-                "timestep", "dt ",         "simulated", "sim time",  "t ",        "resolution",
-                "target",   "every",       "deadline",  "threshold", "slo ",      "sla ",
-                "peak",     "theoretical", "nominal",   "estimated", "projected", "expected",
-                "timestamp"}),
+      .is_setting = names_a_setting(words),
       .is_spread = says({"std", "sd ", "sigma", "deviation", "variance", "iqr", "jitter", "spread",
                          "mad ", "ci ", "stderr", "sem ", "±", "+ / "}),
       .is_cpu_work = names_cpu || says({"load", "read ", "reading", "pars", "init", "verif",
                                         "build", "compil", "setup", "set up"}),
       .names_cpu = names_cpu,
       .is_gpu_work = says({"gpu", "kernel", "cuda", "device", "opencl", "h2d", "d2h"}),
-      .means_launch_time = means_launch_time(text),
+      .means_launch_time = means_launch_time(text, false),
+      .may_mean_launch_time = means_launch_time(text, true),
       .means_cpu_clock = says({"cpu time", "process time", "user time"}),
       .means_wait = says({"wait", "sync", "drain", "stall"}),
       .means_set_up =

@@ -20,6 +20,8 @@ struct Label {
   bool is_gpu_work = false;
   /// The time that the host spends submitting the work.
   bool means_launch_time = false;
+  /// The same, or just "host" or "CPU".
+  bool may_mean_launch_time = false;
   bool means_cpu_clock = false;
   bool means_wait = false;
   bool means_set_up = false;

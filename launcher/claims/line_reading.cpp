@@ -29,10 +29,9 @@ std::size_t end_of_trailer(std::string_view gap, std::size_t unit_end, bool is_l
       std::min(gap.find_first_of(",;|\t", unit_end),
                is_last ? npos : gap.find("  ", gap.find_first_not_of(' ', unit_end)));
   const std::string_view rest = gap.substr(unit_end);
-  const std::size_t item =
-      rest.starts_with('/')
-          ? 1
-          : (rest.starts_with(" per ") || rest.starts_with(" / ") ? rest.find(' ', 1) + 1 : 0);
+  // Where the item starts, in "/step" or " per step".
+  std::size_t item = rest.starts_with('/') ? 1 : 0;
+  if (rest.starts_with(" per ") || rest.starts_with(" / ")) item = rest.find(' ', 1) + 1;
   const std::size_t item_end =
       item > 0 ? std::min(gap.find_first_of(" ,;|\t(", unit_end + item), gap.size()) : unit_end;
   if (pause != npos && (item > 0 || !rest.starts_with("  ") || is_last))
@@ -57,6 +56,10 @@ std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const
     own.before = before.substr(before.size() - std::min(before.size(), longest_label));
     own.gap = line.substr(tokens[i].end, is_last ? npos : tokens[i + 1].begin - tokens[i].end);
     own.suffix = suffix_of(own.gap);
+    // "5 ms = 200 fps" names two units, and "t = 5 fps = 200" one, which is the second number's.
+    if (!is_last && trimmed(own.gap.substr(own.suffix.length)) == "=" &&
+        !suffix_of(line.substr(tokens[i + 1].end)).unit)
+      own.suffix = {};
     own.is_integer =
         std::ranges::all_of(line.substr(tokens[i].begin, tokens[i].end - tokens[i].begin),
                             [](char c) { return is_digit(c) || c == ','; });
@@ -79,13 +82,16 @@ std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const
 /// Lists share a unit: "latency (ms): min 1.2, max 3.4" and "1.2 ± 0.1 ms".
 void share_units(const std::vector<Surroundings>& around, std::vector<Meaning>& meanings) {
   const auto can_take = [&](std::size_t i) {
-    return !meanings[i].unit && meanings[i].column.empty() && !around[i].suffix.is_other &&
+    return !meanings[i].unit && lacks_subject(meanings[i].column) && !around[i].suffix.is_other &&
            !around[i].is_parameter;
   };
   for (std::size_t i = 1; i < around.size(); ++i) {
     const bool goes_on = lacks_subject(around[i].before) &&
                          (!around[i - 1].suffix.unit || label_of(around[i].before).statistic);
-    if (can_take(i) && goes_on && !around[i - 1].is_parameter)
+    const bool is_other_column = !meanings[i].column.empty() &&
+                                 (!label_of(meanings[i].column).statistic ||
+                                  meanings[i - 1].unit.value_or(Unit{}).kind == Unit::Kind::rate);
+    if (can_take(i) && goes_on && !around[i - 1].is_parameter && !is_other_column)
       meanings[i].unit = meanings[i - 1].unit;
   }
   for (std::size_t i = around.size() - 1; i-- > 0;) {
@@ -103,6 +109,7 @@ std::string subject_of(const std::vector<Surroundings>& around, std::size_t posi
   const auto first = std::ranges::find(around, false, &Surroundings::is_parameter);
   if (first >= around.begin() + static_cast<std::ptrdiff_t>(position)) return {};
   const std::string_view lead = first->before;
+  if (trimmed(lead).ends_with('=') && lead.find(':') == npos) return {};
   if (!meaning.column.empty() || lacks_subject(around[position].before)) {
     // The first number's own statistic is not the others'.
     const bool is_shared =

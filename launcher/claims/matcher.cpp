@@ -11,7 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "launcher/claims/presumption.h"
 #include "launcher/claims/search.h"
+#include "launcher/claims/sums.h"
 #include "launcher/timers/discover/likely_timers.h"
 
 namespace gputrace {
@@ -25,6 +27,7 @@ using Selection = std::function<bool(const Series&)>;
 constexpr std::size_t most_lookups = 20'000;
 constexpr std::size_t most_searches = 1000;
 constexpr std::size_t most_series = 1000;
+constexpr std::size_t most_rows_without_label = 10;
 
 /// Whether a log printed these milliseconds in one of the units, at the start of the series.
 bool shows(const Series& series, double milliseconds, int least_digits) {
@@ -72,19 +75,32 @@ class Matcher {
     tie_neighbours(rates, Standard::strict);
     choose_likely_timers();
     pass(claimed(durations), Hypothesis::as_printed, Standard::in_context);
+    each_untied(
+        [&](const Series& series) {
+          return series.kind == Kind::unknown && series.size() <= most_rows_without_label;
+        },
+        most_searches,
+        [&](Place place) {
+          return search_.for_number(place, Hypothesis::as_printed, Standard::in_context);
+        });
     each_untied(claimed(durations), most_searches,
-                [&](Place place) { return search_.for_sum(place); });
-    pass(with_unit, Hypothesis::miscounted, Standard::strict);
-    pass(with_unit, Hypothesis::other_unit, Standard::strict);
+                [&](Place place) { return find_sum(place, tied_); });
+    // One statement does not print some of its numbers rightly and others with a slip.
+    const Selection unexplained = [&](const Series& series) {
+      return with_unit(series) && !tied_.has_any(series);
+    };
+    pass(unexplained, Hypothesis::miscounted, Standard::strict);
+    pass(unexplained, Hypothesis::other_unit, Standard::strict);
     pass(with_unit, Hypothesis::per_item, Standard::strict);
     tie_neighbours(rates, Standard::strict);
     const Selection own_rates = [&](const Series& series) {
       return claimed(rates)(series) && !follows_untied_time(series);
     };
-    pass(own_rates, Hypothesis::rate, Standard::strict);
+    pass([&](const Series& series) { return rates(series) && !follows_untied_time(series); },
+         Hypothesis::rate, Standard::strict);
     choose_likely_timers();
     const Selection suspects = [&](const Series& series) {
-      return with_unit(series) && series.reads_as_claim;
+      return unexplained(series) && series.reads_as_claim;
     };
     pass(suspects, Hypothesis::other_unit, Standard::in_context);
     pass(suspects, Hypothesis::miscounted, Standard::in_context);
@@ -93,9 +109,9 @@ class Matcher {
     pass(own_rates, Hypothesis::rate, Standard::in_context);
     each_untied(
         [](const Series& series) { return series.reads_as_claim && series.kind == Kind::duration; },
-        most_searches, [&](Place place) { return search_.presume(place); });
+        most_searches, [&](Place place) { return presume_tie(place, tied_); });
     each_untied([&](const Series& series) { return series.reads_as_claim && own_rates(series); },
-                most_searches, [&](Place place) { return search_.presume(place); });
+                most_searches, [&](Place place) { return presume_tie(place, tied_); });
     carry_slips_to_rates();
     choose_likely_timers();
   }

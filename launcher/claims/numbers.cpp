@@ -11,7 +11,6 @@
 namespace gputrace {
 namespace {
 
-
 /// Once lines of this many shapes have been read, a new one is read only if it may hold a claim.
 constexpr std::size_t many_shapes = 10'000;
 

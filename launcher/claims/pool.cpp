@@ -24,8 +24,8 @@ double value_of(const Summary* summary) { return std::abs(summary->milliseconds)
 double rarity_for_label(const Summary& summary, const Label& label) {
   const Formula& formula = summary.formula;
   double rarity = 1;
-  if (summary.divisor > 1)
-    rarity = label.is_per_item ? 0.4 : (label.statistic == Statistic::sum ? 4 : 1.5);
+  if (summary.divisor > 1) rarity = label.statistic == Statistic::sum ? 4 : 1.5;
+  if (summary.divisor > 1 && label.is_per_item) rarity = 0.4;
   if (!label.statistic || formula.candidate->size() == 1) return rarity;
   // The greatest rate comes from the least time.
   const double place = formula.position / std::max(formula.size() - 1, 1U);
@@ -106,9 +106,7 @@ void Pool::add(const Candidate& candidate) {
   }
   for (std::uint32_t i = 0; i < count && count > 2; ++i) {
     if (i == most_single_samples) i = std::max(i, count - most_single_samples);
-    const double ms = candidate.samples[i].milliseconds;
-    summaries.push_back(
-        {{&candidate, i, i + 1}, 1, ms, ms, 4.0 * std::min(count, 2 * most_single_samples)});
+    summaries.push_back(summary_of(candidate, i, 4.0 * std::min(count, 2 * most_single_samples)));
   }
   std::ranges::stable_sort(summaries, {}, &Summary::rarity);
   for (const Summary& summary : summaries) {

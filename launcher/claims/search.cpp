@@ -1,7 +1,7 @@
 #include "launcher/claims/search.h"
 
 #include <algorithm>
-#include <bit>
+
 #include <cmath>
 #include <limits>
 #include <map>
@@ -25,6 +25,7 @@ constexpr double greatest_chance_of_slip = 0.01;
 /// Many kinds of count are tried, so one of them fits by chance more often than its own says. This
 /// is allowed for wherever the runs were not about to be printed anyway.
 constexpr double strictness_for_counts = 8;
+constexpr double strictness_for_neighbours = 3;
 /// Other runs are a rival if their score is at most this many times the best.
 constexpr double rival_margin = 3;
 constexpr double greatest_rarity_in_context = 100;
@@ -35,8 +36,40 @@ bool is_slip(Hypothesis hypothesis) {
   return hypothesis == Hypothesis::other_unit || hypothesis == Hypothesis::miscounted;
 }
 
-/// A number with many digits can show that its count is round, and so has to. One with few cannot.
-double least_roundness(const Fitter& fitter) { return std::max(0.05, 300 * fitter.imprecision()); }
+bool has_enough_digits(const Series& series, const Number& number, Standard standard) {
+  if (standard == Standard::strict) return number.significant_digits >= (series.unit ? 2 : 3);
+  return series.kind != Kind::unknown || (number.significant_digits >= 3 && number.quantum < 1);
+}
+
+double greatest_chance_for(const Fitter& fitter, Hypothesis hypothesis) {
+  if (is_slip(hypothesis)) return greatest_chance_of_slip;
+  if (!needs_count(hypothesis) || !std::isfinite(fitter.number().value))
+    return std::numeric_limits<double>::infinity();
+  // A number with many digits can show that its count is round, and so has to. One with few cannot.
+  return std::max(0.05, 300 * fitter.imprecision());
+}
+
+/// The more summaries are tried, the sooner one of them gives a round count.
+double strictness_among(std::span<const Summary* const> summaries, const Label& label,
+                        const Pool& pool) {
+  double tried = 0;
+  for (const Summary* summary : summaries) tried += 1 / pool.rarity_of(*summary, label);
+  return strictness_for_counts * std::max(1.0, tried / 2);
+}
+
+/// What is made from a number with a slip has the slip too.
+bool has_slip_near(const TiedSoFar::Surroundings& around) {
+  return std::ranges::any_of(
+      around.near, [](const TiedSoFar::Entry* entry) { return entry->tie.slip != Slip::none; });
+}
+
+/// Whether a tie that rests on its context may be the ground for an error.
+bool can_accuse(const Tie& tie, const Fitter& fitter, Hypothesis hypothesis, bool is_expected) {
+  // A rate makes a round count with nearly any time that is cut to a round number.
+  const bool is_guess = hypothesis == Hypothesis::rate && std::isfinite(fitter.number().value) &&
+                        tie.summary.rarity > 1 && tie.chance * tie.summary.rarity > limit_with_unit;
+  return !is_guess && (is_expected || (hypothesis == Hypothesis::rate && tie.summary.rarity == 1));
+}
 
 /// Whether a verdict on one could differ from that on the other. Only a first run is often unlike
 /// its neighbours.
@@ -62,10 +95,6 @@ std::optional<Tie> best_of(std::vector<Scored> fits) {
   return best.tie;
 }
 
-bool is_plain_duration(const TiedSoFar::Entry* entry) {
-  return entry->place.series->kind != Kind::rate && entry->tie.basis != Basis::presumed;
-}
-
 }  // namespace
 
 Search::Search(const Pool& pool, const TiedSoFar& tied, const std::deque<Series>& output)
@@ -75,7 +104,8 @@ Search::Search(const Pool& pool, const TiedSoFar& tied, const std::deque<Series>
           static_cast<double>(std::ranges::count(output, Kind::unknown, &Series::kind))) {}
 
 double Search::limit_for(const Series& series, Standard standard) const {
-  if (standard == Standard::in_context) return limit_in_context;
+  if (standard == Standard::in_context)
+    return series.kind == Kind::unknown ? limit_without_label / 5 : limit_in_context;
   if (series.kind == Kind::unknown) return limit_without_label / unlabelled_series_;
   return series.unit && !series.label.is_setting ? limit_with_unit : limit_with_label;
 }
@@ -90,16 +120,16 @@ std::vector<const Summary*> Search::summaries_for(const Fitter& fitter, Hypothes
   if (has_windows && standard == Standard::strict) return found;
   if (around.next) {
     const Candidate& candidate = *around.next->candidate;
-    const double ms = candidate.samples[around.next->first].milliseconds;
-    own.push_back({*around.next, 1, ms, ms, candidate.size() > 1 ? 6.0 : 1.0});
+    own.push_back(summary_of(candidate, around.next->first, candidate.size() > 1 ? 6 : 1));
   }
   for (const TiedSoFar::Entry* entry : around.near) {
-    if (hypothesis == Hypothesis::rate && entry->tie.parts.empty())
+    if (hypothesis == Hypothesis::rate && !entry->tie.is_sum())
       own.emplace_back(entry->tie.summary).rarity = 1;
   }
   for (const Summary& summary : own) found.push_back(&summary);
   for (const Candidate* candidate : pool_.candidates()) {
-    if (candidate->shape > (standard == Standard::strict ? Shape::user_reads : Shape::cpu_timer))
+    const Shape least_likely = hypothesis == Hypothesis::rate ? Shape::possible : Shape::user_reads;
+    if (candidate->shape > (standard == Standard::strict ? least_likely : Shape::cpu_timer))
       continue;
     pool_.add_likely(*candidate,
                      has_windows ? greatest_rarity_in_context : greatest_rarity_for_counts, found);
@@ -107,17 +137,42 @@ std::vector<const Summary*> Search::summaries_for(const Fitter& fitter, Hypothes
   if (needs_count(hypothesis)) {
     std::erase_if(
         found, [](const Summary* summary) { return summary->divisor > 1 && summary->rarity > 1; });
-    std::ranges::stable_sort(found, {}, &Summary::rarity);
+    std::ranges::stable_sort(found, {},
+                             [&](const Summary* summary) { return pool_.rarity_of(*summary, {}); });
     found.resize(std::min(found.size(), most_counted_summaries));
   }
   return found;
+}
+
+double Search::rarity_at(const Summary& summary, const Series& series, double weight,
+                         Standard standard, double strictness) const {
+  const double rarity = pool_.rarity_of(summary, series.label);
+  if (standard == Standard::strict) return rarity * strictness;
+  if (is_expected(summary.formula, weight)) return rarity;
+  // A time that was printed just before is one guess, and not one of many.
+  const bool is_neighbour = summary.rarity == 1 && weight == TiedSoFar::near_line;
+  return rarity * (is_neighbour ? std::min(strictness, strictness_for_neighbours) : strictness);
+}
+
+bool Search::is_expected(const Formula& runs, double weight) const {
+  return weight <= TiedSoFar::next_in_turn ||
+         (weight == TiedSoFar::unprinted_timer && !tied_.is_printed(runs.candidate->whole()));
+}
+
+double Search::limit_for_one(const Series& series, Hypothesis hypothesis, Standard standard) const {
+  const double limit = limit_for(series, standard);
+  if (standard == Standard::strict)
+    return limit * (is_slip(hypothesis) ? strictness_for_slips : 1) / series.size();
+  return hypothesis == Hypothesis::as_printed && series.kind != Kind::unknown
+             ? limit
+             : limit / series.size();
 }
 
 std::optional<Tie> Search::for_number(Place place, Hypothesis hypothesis, Standard standard) const {
   const Series& series = *place.series;
   const Fitter fitter(series, place.position);
   const bool is_strict = standard == Standard::strict;
-  if (is_strict && fitter.number().significant_digits < (series.unit ? 2 : 3)) return std::nullopt;
+  if (!has_enough_digits(series, fitter.number(), standard)) return std::nullopt;
   const bool is_lookup = is_strict && hypothesis <= Hypothesis::other_unit;
   TiedSoFar::Surroundings around =
       is_lookup ? TiedSoFar::Surroundings{} : tied_.surroundings_of(place);
@@ -127,38 +182,21 @@ std::optional<Tie> Search::for_number(Place place, Hypothesis hypothesis, Standa
   if (summaries.empty()) return std::nullopt;
   if (is_lookup) around = tied_.surroundings_of(place);
 
-  double limit = limit_for(series, standard);
-  if (is_strict) limit *= (is_slip(hypothesis) ? strictness_for_slips : 1) / series.size();
-  if (!is_strict && needs_count(hypothesis)) limit /= series.size();
-  // The more summaries are tried, the sooner one of them gives a round count.
-  double tried = 0;
-  for (const Summary* summary : summaries)
-    tried += needs_count(hypothesis) ? 1 / pool_.rarity_of(*summary, series.label) : 0;
+  const double limit = limit_for_one(series, hypothesis, standard);
+  const double greatest_chance = greatest_chance_for(fitter, hypothesis);
   const double strictness =
-      needs_count(hypothesis) ? strictness_for_counts * std::max(1.0, tried / 2) : 1;
+      needs_count(hypothesis) ? strictness_among(summaries, series.label, pool_) : 1;
   std::vector<Scored> fits;
   double best = std::numeric_limits<double>::infinity();
   for (const Summary* summary : summaries) {
     const double weight = tied_.weight_of(summary->formula, around);
-    const bool is_expected =
-        !is_strict && (weight <= TiedSoFar::next_in_turn ||
-                       (weight == TiedSoFar::unprinted_timer &&
-                        !tied_.is_printed(summary->formula.candidate->whole())));
-    const double rarity =
-        pool_.rarity_of(*summary, series.label) *
-        (is_expected ? 1
-                     : (summary->rarity == 1 && weight == TiedSoFar::near_line && !is_strict
-                            ? std::min(strictness, 3.0)
-                            : strictness));
-    double most = std::min(limit / (is_strict ? 1 : weight), rival_margin * best / weight) / rarity;
-    if (needs_count(hypothesis) && std::isfinite(fitter.number().value))
-      most = std::min(most, least_roundness(fitter));
-    if (is_slip(hypothesis)) most = std::min(most, greatest_chance_of_slip);
-    std::optional<Tie> tie = fitter.fit(*summary, hypothesis, most);
-    if (!tie) continue;
-    const bool stands_alone = tie->chance * rarity <= limit_with_unit;
-    if (hypothesis == Hypothesis::rate && tie->slip == Slip::cut && !stands_alone &&
-        std::isfinite(fitter.number().value) && summary->rarity > 1)
+    const double rarity = rarity_at(*summary, series, weight, standard, strictness);
+    const double most =
+        std::min(is_strict ? limit : limit / weight, rival_margin * best / weight) / rarity;
+    std::optional<Tie> tie = fitter.fit(*summary, hypothesis, std::min(most, greatest_chance));
+    if (!tie || (!is_strict && tie->slip != Slip::none &&
+                 !can_accuse(*tie, fitter, hypothesis,
+                             is_expected(summary->formula, weight) || has_slip_near(around))))
       continue;
     tie->basis = is_strict ? Basis::arithmetic : Basis::elimination;
     const double score = tie->chance * rarity * weight;
@@ -202,7 +240,7 @@ std::vector<Tie> Search::among_neighbours(const Series& series, Standard standar
   for (const TiedSoFar::Entry* entry :
        tied_.in_lines(series.numbers.front().line, looks_around ? 3 : 0, looks_around ? 1 : 0)) {
     const Series& times = *entry->place.series;
-    if (!is_plain_duration(entry) || times.size() != series.size() || entry->place.position != 0)
+    if (!entry->is_explained_time() || times.size() != series.size() || entry->place.position != 0)
       continue;
     std::optional<SeriesFit> fit = fit_rows(series, Hypothesis::rate, [&](std::uint32_t i) {
       const Tie* const tie = tied_.at({&times, i});
@@ -213,6 +251,7 @@ std::vector<Tie> Search::among_neighbours(const Series& series, Standard standar
       Tie& tie = fit->ties[i];
       tie.basis = is_strict ? Basis::arithmetic : Basis::neighbour;
       tie.parts = tied_.at({&times, i})->parts;
+      tie.terms = tied_.at({&times, i})->terms;
       tie.rival = tied_.at({&times, i})->rival;
     }
     fits.emplace(fit->chance, std::move(fit->ties));
@@ -225,92 +264,6 @@ std::vector<Tie> Search::among_neighbours(const Series& series, Standard standar
       best[i].rival = second->second[i].summary.formula;
   }
   return std::move(best);
-}
-
-std::optional<Tie> Search::for_sum(Place place) const {
-  constexpr std::size_t most_parts = 8;
-  std::vector<const TiedSoFar::Entry*> near =
-      tied_.in_lines(place.number().line, most_parts + 2, most_parts);
-  std::erase_if(near, [](const TiedSoFar::Entry* entry) {
-    return !is_plain_duration(entry) || !entry->tie.parts.empty();
-  });
-  const auto after = std::ranges::upper_bound(
-      near, place.order(), {}, [](const auto* entry) { return entry->place.order(); });
-  near.erase(near.begin(), after - std::min<std::ptrdiff_t>(after - near.begin(), most_parts));
-  near.resize(std::min(near.size(), most_parts));
-
-  const Fitter fitter(*place.series, place.position);
-  std::optional<Tie> best;
-  double limit = limit_with_unit * (place.series->label.is_total ? 3 : 1);
-  for (unsigned chosen = 1; chosen < 1U << near.size(); ++chosen) {
-    if (std::has_single_bit(chosen)) continue;
-    Summary sum;
-    std::vector<const Tie*> parts;
-    for (std::size_t i = 0; i < near.size(); ++i) {
-      if ((chosen >> i & 1U) == 0) continue;
-      parts.push_back(&near[i]->tie);
-      sum.formula = parts.back()->summary.formula;
-      sum.uncut_ms = sum.milliseconds += parts.back()->summary.milliseconds;
-    }
-    const bool are_in_a_row = std::has_single_bit((chosen >> std::countr_zero(chosen)) + 1);
-    const double rarity = static_cast<double>(near.size()) * (are_in_a_row ? 1 : 10) /
-                          static_cast<double>(parts.size());
-    if (auto tie = fitter.fit(sum, Hypothesis::as_printed, limit / rarity);
-        tie && tie->slip == Slip::none) {
-      limit = tie->chance * rarity;
-      best = std::move(tie);
-      best->parts = std::move(parts);
-    }
-  }
-  return best;
-}
-
-std::optional<Tie> Search::presume(Place place) const {
-  const Series& series = *place.series;
-  const bool is_rate = series.kind == Kind::rate;
-  const TiedSoFar::Surroundings around = tied_.surroundings_of(place);
-  std::vector<const Candidate*> left;
-  std::ranges::copy_if(tied_.likely(), std::back_inserter(left),
-                       [&](const Candidate* one) { return !tied_.is_printed(*one); });
-
-  // After a read that failed, the variable may hold anything.
-  std::optional<Formula> runs;
-  for (const TiedSoFar::Entry* entry : around.near) {
-    const Formula& formula = entry->tie.summary.formula;
-    const bool has_no_value =
-        formula.candidate->has_failed_reads || entry->tie.summary.milliseconds == 0;
-    const bool is_beside = entry->place.number().line == around.line;
-    if ((is_beside && (is_rate || has_no_value)) ||
-        (is_rate && has_no_value && entry->place.order() < place.order()))
-      runs = formula;
-  }
-  const Candidate* sole =
-      left.size() == 1 && (is_rate || series.label.is_per_item) ? left.front() : nullptr;
-  if (around.next && around.next->candidate->has_failed_reads) sole = around.next->candidate;
-  if (!runs && sole != nullptr) {
-    const bool is_one_each = series.size() == sole->size();
-    runs = Formula{sole, is_one_each ? place.position : 0,
-                   is_one_each ? place.position + 1 : sole->size(),
-                   series.label.statistic == Statistic::sum ? Statistic::sum : Statistic::mean};
-  }
-  if (!runs) return std::nullopt;
-
-  std::vector<double> values;
-  for (std::uint32_t i = runs->first; i < runs->last; ++i)
-    values.push_back(runs->candidate->samples[i].milliseconds);
-  const double ms = runs->of(values);
-  const double value = std::abs(Fitter(series, place.position).number().value);
-  Tie tie{.summary = {*runs, 1, ms, ms},
-          .scale = is_rate ? value * ms : value / ms,
-          .basis = Basis::presumed};
-  if (runs->candidate->has_failed_reads) {
-    const double launches = series.label.is_per_item && runs->candidate->size() == 1
-                                ? std::max(1U, counts_in(*runs->candidate, 0)[2])
-                                : 1;
-    tie.scale = is_rate || !series.unit ? std::numeric_limits<double>::quiet_NaN()
-                                        : 1 / (series.unit->milliseconds * launches);
-  }
-  return tie;
 }
 
 }  // namespace gputrace

@@ -26,7 +26,8 @@ class Search {
  public:
   Search(const Pool& pool, const TiedSoFar& tied, const std::deque<Series>& output);
 
-  std::optional<Tie> for_number(Place place, Hypothesis hypothesis, Standard standard) const;
+  [[nodiscard]] std::optional<Tie> for_number(Place place, Hypothesis hypothesis,
+                                              Standard standard) const;
 
   /// These give a tie for each number, or none.
   std::vector<Tie> for_series(const Series& series, Hypothesis hypothesis, Standard standard);
@@ -35,14 +36,15 @@ class Search {
   [[nodiscard]] std::vector<Tie> among_neighbours(const Series& series, Standard standard,
                                                   bool looks_around) const;
 
-  /// For a time that adds up those around it.
-  [[nodiscard]] std::optional<Tie> for_sum(Place place) const;
-
-  /// For a number that nothing fits.
-  [[nodiscard]] std::optional<Tie> presume(Place place) const;
-
  private:
   [[nodiscard]] double limit_for(const Series& series, Standard standard) const;
+  /// The same for one of a series' numbers, which all get a try.
+  [[nodiscard]] double limit_for_one(const Series& series, Hypothesis hypothesis,
+                                     Standard standard) const;
+  /// Whether the program was about to print these runs anyway.
+  [[nodiscard]] bool is_expected(const Formula& runs, double weight) const;
+  [[nodiscard]] double rarity_at(const Summary& summary, const Series& series, double weight,
+                                 Standard standard, double strictness) const;
   /// `own` receives summaries that the pool does not have.
   std::vector<const Summary*> summaries_for(const Fitter& fitter, Hypothesis hypothesis,
                                             Standard standard,

@@ -87,6 +87,43 @@ std::optional<SeriesFit> fit_counts(const Series& series, Hypothesis hypothesis,
   return all;
 }
 
+/// One way to share a candidate's samples among the rows of a series.
+struct Partition {
+  double rarity = 1;
+  std::function<Block(std::uint32_t)> block_at;
+  /// Each row has all the samples so far.
+  bool is_running = false;
+};
+
+Partition equal_blocks(double rarity, std::uint32_t start, std::uint32_t size) {
+  return {rarity, [=](std::uint32_t i) { return Block{start + i * size, start + (i + 1) * size}; }};
+}
+
+std::vector<Partition> partitions_of(const Candidate& candidate, std::uint32_t rows) {
+  const std::uint32_t count = candidate.size();
+  const std::uint32_t size = count / rows;
+  // Samples that fill no block are more often warm-ups than left over at the end.
+  std::vector all{equal_blocks(1, count % rows, size)};
+  if (candidate.shape > Candidate::Shape::user_reads && !candidate.is_running_total) return all;
+  if (count % rows > 0) all.push_back(equal_blocks(3, 0, size));
+  const bool can_run = 1.0 * rows * count <= most_running_work;
+  if (can_run) all.push_back({4, [=](std::uint32_t i) { return Block{0, (i + 1) * size}; }, true});
+  const auto natural = std::make_shared<const std::vector<Block>>(natural_blocks(candidate));
+  if (natural->size() >= rows && natural->size() < count)
+    all.push_back({natural->size() == rows ? 1.0 : 4.0,
+                   [=](std::uint32_t i) { return (*natural)[natural->size() - rows + i]; }});
+  if (size == 1) return all;
+  all.insert(all.end(), {equal_blocks(4, count - rows, 1), equal_blocks(8, 0, 1)});
+  // Every k-th round, counted from zero.
+  for (const std::uint32_t k : std::set{(count + rows - 1) / rows, (count - 1) / (rows - 1)}) {
+    if (k * (rows - 1) >= count) continue;
+    all.push_back(
+        {3, [=](std::uint32_t i) { return Block{std::max(i * k + 1, k) - k, i * k + 1}; }});
+    if (can_run) all.push_back({6, [=](std::uint32_t i) { return Block{0, i * k + 1}; }, true});
+  }
+  return all;
+}
+
 }  // namespace
 
 std::optional<SeriesFit> fit_rows(const Series& series, Hypothesis hypothesis,
@@ -107,8 +144,7 @@ const std::vector<InOrder::Plan>& InOrder::plans_for(const Candidate& candidate,
   std::vector<Plan>& plans = entry->second;
   if (!is_new) return plans;
   Summarizer summarizer(candidate);
-  const auto add = [&](double rarity, const std::function<Block(std::uint32_t)>& block_at,
-                       bool is_running = false) {
+  for (const auto& [rarity, block_at, is_running] : partitions_of(candidate, rows)) {
     const auto [first, last] = block_at(rows - 1);
     for (Recipe recipe : recipes_for(candidate, first, last, pool_.percentiles())) {
       if (is_running && (recipe.statistic > Statistic::sum || recipe.runs != Recipe::Runs::all))
@@ -117,33 +153,7 @@ const std::vector<InOrder::Plan>& InOrder::plans_for(const Candidate& candidate,
       if (const auto summary = summarizer.apply(recipe, first, last))
         plans.push_back({block_at, recipe, *summary});
     }
-  };
-  const auto add_equal = [&](double rarity, std::uint32_t start, std::uint32_t size) {
-    add(rarity, [=](std::uint32_t i) { return Block{start + i * size, start + (i + 1) * size}; });
-  };
-  const std::uint32_t count = candidate.size();
-  const std::uint32_t size = count / rows;
-  // Samples that fill no block are more often warm-ups than left over at the end.
-  add_equal(1, count % rows, size);
-  if (candidate.shape > Candidate::Shape::user_reads && !candidate.is_running_total) return plans;
-  if (count % rows > 0) add_equal(3, 0, size);
-  if (size > 1) {
-    add_equal(4, count - rows, 1);
-    add_equal(8, 0, 1);
-    // Every k-th round, counted from zero.
-    for (const std::uint32_t k : std::set{(count + rows - 1) / rows, (count - 1) / (rows - 1)}) {
-      if (k * (rows - 1) >= count) continue;
-      add(3, [=](std::uint32_t i) { return Block{i == 0 ? 0 : (i - 1) * k + 1, i * k + 1}; });
-      if (1.0 * rows * count <= most_running_work)
-        add(6, [=](std::uint32_t i) { return Block{0, i * k + 1}; }, true);
-    }
   }
-  if (1.0 * rows * count <= most_running_work)
-    add(4, [=](std::uint32_t i) { return Block{0, (i + 1) * size}; }, true);
-  if (const auto natural = std::make_shared<const std::vector<Block>>(natural_blocks(candidate));
-      natural->size() >= rows && natural->size() < count)
-    add(natural->size() == rows ? 1 : 4,
-        [=](std::uint32_t i) { return (*natural)[natural->size() - rows + i]; });
   std::ranges::stable_sort(plans, {}, [](const Plan& plan) { return plan.recipe.rarity; });
   return plans;
 }

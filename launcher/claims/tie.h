@@ -51,6 +51,10 @@ struct Tie {
   /// If it adds up other printed times, their ties. The summary is then their sum, with the last
   /// one's formula.
   std::vector<const Tie*> parts;
+  /// The same, if it adds up timers that are not printed by themselves.
+  std::vector<Summary> terms;
+
+  [[nodiscard]] bool is_sum() const { return !parts.empty() || !terms.empty(); }
 };
 
 }  // namespace gputrace

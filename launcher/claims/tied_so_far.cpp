@@ -32,7 +32,11 @@ void TiedSoFar::add(Place place, Tie tie) {
   std::vector<const Entry*>& own = by_series_[place.series];
   own.resize(place.series->size());
   own[place.position] = &entry;
-  const Formula& formula = entry.tie.summary.formula;
+  mark_printed(entry.tie.summary.formula);
+  for (const Summary& term : entry.tie.terms) mark_printed(term.formula);
+}
+
+void TiedSoFar::mark_printed(const Formula& formula) {
   const Candidate& whole = formula.candidate->whole();
   std::vector<bool>& printed = printed_[&whole];
   printed.resize(whole.size());

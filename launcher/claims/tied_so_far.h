@@ -32,6 +32,10 @@ class TiedSoFar {
     Tie tie;
     /// The one before it in its line.
     const Entry* previous = nullptr;
+
+    [[nodiscard]] bool is_explained_time() const {
+      return place.series->kind != Meaning::Kind::rate && tie.basis != Tie::Basis::presumed;
+    }
   };
 
   /// What stands around a number, in the output and among the timers.
@@ -46,6 +50,7 @@ class TiedSoFar {
   void add(Place place, Tie tie);
   /// Null if it is not tied.
   [[nodiscard]] const Tie* at(Place place) const;
+  [[nodiscard]] bool has_any(const Series& series) const { return by_series_.contains(&series); }
   [[nodiscard]] std::deque<Entry>& entries() { return entries_; }
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
   [[nodiscard]] std::vector<const Entry*> in_lines(std::uint32_t line, std::uint32_t before,
@@ -71,6 +76,7 @@ class TiedSoFar {
   [[nodiscard]] double weight_of(const Formula& runs, const Surroundings& around) const;
 
  private:
+  void mark_printed(const Formula& formula);
   [[nodiscard]] bool is_printed(const Candidate& candidate, std::uint32_t sample) const;
 
   std::deque<Entry> entries_;

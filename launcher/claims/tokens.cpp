@@ -9,7 +9,6 @@
 namespace gputrace {
 namespace {
 
-
 /// The length of ":MM:SS" and its decimals, or zero.
 std::size_t clock_length(std::string_view text) {
   const auto is_field = [&](std::size_t at) {

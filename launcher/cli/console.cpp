@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "launcher/support/text.h"
 #include "launcher/support/descriptor.h"
+#include "launcher/support/text.h"
 
 namespace gputrace {
 

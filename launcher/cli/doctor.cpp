@@ -7,11 +7,11 @@
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
 #include "launcher/clocks/survey.h"
-#include "launcher/verdicts/analysis.h"
 #include "launcher/formats/page.h"
 #include "launcher/support/descriptor.h"
 #include "launcher/support/library.h"
 #include "launcher/support/scratch_folder.h"
+#include "launcher/verdicts/analysis.h"
 
 namespace gputrace {
 namespace {

@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "launcher/cli/options.h"
-#include "launcher/support/descriptor.h"
 #include "launcher/saved/trace_reader.h"
+#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 

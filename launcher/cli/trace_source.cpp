@@ -7,10 +7,10 @@
 
 #include "launcher/cli/options.h"
 #include "launcher/cli/trace_file.h"
-#include "launcher/verdicts/analysis.h"
-#include "launcher/support/scratch_folder.h"
-#include "launcher/verdicts/merge.h"
 #include "launcher/saved/trace_reader.h"
+#include "launcher/support/scratch_folder.h"
+#include "launcher/verdicts/analysis.h"
+#include "launcher/verdicts/merge.h"
 #include "trace/environment.h"
 
 namespace gputrace {

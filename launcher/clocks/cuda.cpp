@@ -10,9 +10,9 @@
 
 #include "launcher/clocks/kernels.h"
 #include "launcher/clocks/survey.h"
-#include "launcher/timeline/failures.h"
 #include "launcher/support/library.h"
 #include "launcher/support/statistics.h"
+#include "launcher/timeline/failures.h"
 
 namespace gputrace::clocks {
 namespace {

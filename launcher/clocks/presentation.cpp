@@ -8,7 +8,6 @@
 #include "launcher/formats/json.h"
 #include "launcher/formats/page.h"
 #include "launcher/support/text.h"
-#include "launcher/support/text.h"
 
 namespace gputrace::clocks {
 namespace {

@@ -7,7 +7,9 @@
 namespace gputrace::event_order {
 namespace {
 
-bool stop_was_recorded_first(const MeasuredRun& run) { return run.last_mark == run.reading->start.mark; }
+bool stop_was_recorded_first(const MeasuredRun& run) {
+  return run.last_mark == run.reading->start.mark;
+}
 
 std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || run.last_mark == nullptr) return {};

@@ -45,7 +45,6 @@ Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRu
 
 }  // namespace
 
-extern const Rule rule{"host-timer-inherits-work", judge, explain,
-                                                time_with_waits};
+extern const Rule rule{"host-timer-inherits-work", judge, explain, time_with_waits};
 
 }  // namespace gputrace::host_timer_inherits_work

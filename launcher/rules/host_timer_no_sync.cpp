@@ -52,11 +52,11 @@ Objection weigh(const Usage& usage, Runs runs) {
 Objection judge(const Usage& usage) {
   Runs runs = runs_where(usage, stops_early);
   if (runs.empty()) return {};
-  // Another timer makes up for this one only if nobody is shown this one's number.
-  const bool is_covered =
-      usage.claim == nullptr && std::ranges::all_of(runs, [](const MeasuredRun* run) {
-        return run->host.value_or(HostFacts{}).is_covered;
-      });
+  // Another timer makes up for this one only if nobody takes this one's number for the GPU's time.
+  const bool is_covered = (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
+                          std::ranges::all_of(runs, [](const MeasuredRun* run) {
+                            return run->host.value_or(HostFacts{}).is_covered;
+                          });
   if (is_covered || usage.label().means_launch_time) return {};
   return weigh(usage, std::move(runs));
 }
@@ -64,7 +64,7 @@ Objection judge(const Usage& usage) {
 std::optional<double> repair(const Usage& usage) {
   return total_if_known(usage, [](const MeasuredRun& run) {
     const std::optional<double> ms = time_with_waits_of(run);
-    return ms && run.host && stops_early(run) ? std::optional(*ms + run.host->wait_latency_ms) : ms;
+    return ms && run.host && stops_early(run) ? std::optional(*ms + run.host->latency.wait_ms) : ms;
   });
 }
 

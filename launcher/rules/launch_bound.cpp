@@ -1,9 +1,9 @@
 // The GPU is idle for most of a timer.
 #include <fmt/format.h>
 
-#include "launcher/support/text.h"
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
+#include "launcher/support/text.h"
 #include "launcher/timers/measure/split_runs.h"
 
 namespace gputrace::launch_bound {

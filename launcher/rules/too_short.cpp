@@ -44,8 +44,9 @@ Advice advise(const Timer& timer) {
   const std::vector<double> values =
       known_values(runs, [](const MeasuredRun* run) { return run->reported_ms; });
   const double reported = median(values).value_or(0);
-  const double busy =
-      median(known_values(runs, [](const MeasuredRun* run) { return run->truth.busy_ms; })).value_or(0);
+  const double busy = median(known_values(runs, [](const MeasuredRun* run) {
+                        return run->truth.busy_ms;
+                      })).value_or(0);
   if (busy <= 0) return {};
   const Steps steps = steps_of(values);
   const bool is_coarse = steps.step_ms > coarse_share * reported || reported == 0;

@@ -29,8 +29,9 @@ Advice advise(const Timer& timer) {
   double scatter = 0;
   const std::size_t size = runs.size() / medians.size();
   for (std::size_t i = 0; i < medians.size(); ++i) {
-    std::vector<double> values = known_values(std::span(runs).subspan(i * size, size),
-                                              [](const MeasuredRun* run) { return run->truth.busy_ms; });
+    std::vector<double> values =
+        known_values(std::span(runs).subspan(i * size, size),
+                     [](const MeasuredRun* run) { return run->truth.busy_ms; });
     medians.at(i) = median(values).value_or(0);
     for (double& value : values) value = std::abs(value - medians.at(i));
     scatter = std::max(scatter, median(values).value_or(0));
@@ -88,7 +89,6 @@ std::vector<Remark> remarks(const Facts& facts) {
 
 }  // namespace
 
-extern const Rule rule{
-    .name = "unstable-conditions", .remarks = remarks, .advise = advise};
+extern const Rule rule{.name = "unstable-conditions", .remarks = remarks, .advise = advise};
 
 }  // namespace gputrace::unstable_conditions

@@ -30,8 +30,8 @@ bool is_mostly_its_own_cost(const Runs& runs) {
   const auto median_of = [&](const auto& get) {
     return median(known_values(runs, get)).value_or(0);
   };
-  const double idle =
-      median_of([](const MeasuredRun* run) { return run->split.value_or(Split{}).sum_of(idle_parts); });
+  const double idle = median_of(
+      [](const MeasuredRun* run) { return run->split.value_or(Split{}).sum_of(idle_parts); });
   const double busy = median_of([](const MeasuredRun* run) { return run->truth.busy_ms; });
   const double submissions = median_of([](const MeasuredRun* run) { return run->truth.work.all; });
   return idle > busy / 2 && idle <= most_own_cost_ms && submissions <= most_submissions;
@@ -48,11 +48,11 @@ bool is_whole_run_total(const Usage& usage) {
   const bool holds_start = (*run.split)[Part::context] > 0;
   if (usage.claim->series->kind == Meaning::Kind::rate) return label.is_end_to_end;
   if (label.is_end_to_end) return true;
-  // "Total" alone may be the total of a loop of launches.
-  if (label.is_total)
-    return holds_start || (*run.split)[Part::allocation] > 0 ||
-           (holds_all_work && run.truth.work.computing < run.truth.work.all);
-  return holds_start && holds_all_work && !label.is_gpu_work;
+  // Launches alone are a loop's total, or a kernel's time. A program also allocates, or copies.
+  const bool holds_more = (*run.split)[Part::allocation] > 0 ||
+                          (holds_all_work && run.truth.work.computing < run.truth.work.all);
+  if (label.is_total) return holds_start || holds_more;
+  return holds_start && holds_all_work && holds_more && !label.is_gpu_work;
 }
 
 }  // namespace gputrace

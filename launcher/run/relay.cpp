@@ -32,7 +32,7 @@ void close_all_but(std::array<int, 3> kept) {
   std::ranges::sort(kept);
   unsigned first = 0;
   for (const int descriptor : kept) {
-    for (; first < static_cast<unsigned>(descriptor); ++first) close(static_cast<int>(first));
+    for (; std::cmp_less(first, descriptor); ++first) close(static_cast<int>(first));
     ++first;
   }
   closefrom(static_cast<int>(first));

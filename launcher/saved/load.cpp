@@ -81,8 +81,8 @@ void append(std::vector<Record>& records, std::string_view message) {
 
 template <class Value>
 void insert(std::unordered_map<std::uint32_t, Value>& values, std::string_view message) {
-  for (Entry<Value>& entry : records_in<Entry<Value>>(message))
-    values[entry.id] = std::move(entry.value);
+  for (const Entry<Value>& entry : records_in<Entry<Value>>(message))
+    values[entry.id] = entry.value;
 }
 
 /// The records stay packed until they are needed. Returns them.

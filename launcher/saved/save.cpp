@@ -105,30 +105,51 @@ void add_output(TraceWriter& out, const OutputStream& stream) {
 
 using StackNumbers = std::unordered_map<const Stack*, std::uint32_t>;
 
-/// A process that made no GPU call needs only to tell its stacks apart, and gets no frames.
-StackNumbers add_stacks(TraceWriter& out, const Evidence& evidence) {
-  StackNumbers numbers;
-  std::map<std::tuple<std::string, std::uint64_t, int, std::string>, std::uint32_t> frames;
-  std::vector<StackRow> rows;
-  for (const bool has_calls : {true, false}) {
-    for (const RecordedProcess& process : evidence.processes) {
-      if (has_calls != (process.records.calls.record_count > 0)) continue;
-      for (const auto& [id, stack] :
-           std::map(process.stacks.by_id.begin(), process.stacks.by_id.end())) {
-        const auto [number, is_new] = numbers.try_emplace(stack, numbers.size());
-        if (!is_new) continue;
-        rows.push_back({number->second, 0});
-        for (const Location& frame : has_calls ? stack->raw_frames() : std::vector<Location>()) {
-          const auto [known, is_new_frame] = frames.try_emplace(
-              {frame.module, frame.address, frame.line, frame.function}, frames.size() + 1);
-          if (is_new_frame) out.add(Section::frames, frame);
-          rows.push_back({number->second, known->second});
-        }
-      }
+/// Writes each different frame once.
+class StackWriter {
+ public:
+  explicit StackWriter(TraceWriter& out) : out_(out) {}
+
+  void add(const Stacks& stacks, bool with_frames) {
+    for (const auto& [id, stack] : std::map(stacks.by_id.begin(), stacks.by_id.end())) {
+      const auto [number, is_new] = numbers_.try_emplace(stack, numbers_.size());
+      if (!is_new) continue;
+      rows_.push_back({number->second, 0});
+      if (!with_frames) continue;
+      for (const Location& frame : stack->raw_frames())
+        rows_.push_back({number->second, number_of(frame)});
     }
   }
-  out.add_all(Section::stacks, rows);
-  return numbers;
+
+  StackNumbers finish() {
+    out_.add_all(Section::stacks, rows_);
+    return std::move(numbers_);
+  }
+
+ private:
+  std::uint32_t number_of(const Location& frame) {
+    const auto [known, is_new] = frames_.try_emplace(
+        {frame.module, frame.address, frame.line, frame.function}, frames_.size() + 1);
+    if (is_new) out_.add(Section::frames, frame);
+    return known->second;
+  }
+
+  TraceWriter& out_;
+  StackNumbers numbers_;
+  std::map<std::tuple<std::string, std::uint64_t, int, std::string>, std::uint32_t> frames_;
+  std::vector<StackRow> rows_;
+};
+
+/// A process that made no GPU call needs only to tell its stacks apart, and gets no frames.
+StackNumbers add_stacks(TraceWriter& out, const Evidence& evidence) {
+  StackWriter writer(out);
+  for (const bool has_calls : {true, false}) {
+    for (const RecordedProcess& process : evidence.processes) {
+      if (has_calls == (process.records.calls.record_count > 0))
+        writer.add(process.stacks, has_calls);
+    }
+  }
+  return writer.finish();
 }
 
 /// For each stack that a finding may stand at, how many lines up to each of its frames it may

@@ -94,7 +94,7 @@ std::string percent(double part, double whole) {
 
 std::string rounded(double value) {
   const double size = std::abs(value);
-  if (!(size >= 1e-7 && size < 1e12)) return fmt::format("{:.3g}", value);
+  if (!std::isfinite(size) || size < 1e-7 || size >= 1e12) return fmt::format("{:.3g}", value);
   const int decimals = 2 - static_cast<int>(std::floor(std::log10(size)));
   const double step = std::pow(10.0, -decimals);
   return fmt::format("{:.{}f}", std::round(value / step) * step, std::max(decimals, 0));

@@ -154,6 +154,7 @@ Suffix suffix_of(std::string_view after) {
     const bool labels_next = start > 0 && ((next.starts_with('=') && !next.starts_with("=>")) ||
                                            next.starts_with('_') || trimmed(next) == ":");
     if (labels_next) return {};
+    if (mentions(unit->name, {"m/", "km/", "cm/", "mm/", "rad/"})) return {.is_other = true};
     const std::size_t length = start + unit->name.size();
     return {.unit = std::move(unit), .length = length};
   }

@@ -61,7 +61,8 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
-  timeline.is_partial = recorded.recorded_until != never || process.has(trace::NoticeKind::partial);
+  timeline.is_cut_off = recorded.recorded_until != never;
+  timeline.is_partial = timeline.is_cut_off || process.has(trace::NoticeKind::partial);
   timeline.has_ended = process.header.exited != 0 && !process.damaged && !timeline.is_partial;
   timeline.lacks_calls = process.damaged || process.has(trace::NoticeKind::unknown_entry_point);
 

@@ -233,7 +233,9 @@ struct Timeline {
   bool launches_block = false;
   /// The process was seen to the end, so a call that is not here was not made.
   bool has_ended = false;
-  /// Only the start of the process, or some parts of it, were recorded.
+  /// Recording stopped early, so its timers may have run again unseen.
+  bool is_cut_off = false;
+  /// That, or the user asked for only part of the run.
   bool is_partial = false;
   /// Some calls were not recorded, so the absence of a wait or of work proves nothing.
   bool lacks_calls = false;

@@ -62,8 +62,9 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
 
   Facts facts{timelines, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
               conditions_during(measured.timers, evidence.conditions)};
-  for (const Outcome& outcome : judged.outcomes) {
-    if (outcome.timer) facts.is_printed[*outcome.timer] = true;
+  for (std::size_t i = 0; i < claims->all.size(); ++i) {
+    const std::optional<std::size_t> timer = judged.outcomes[i].timer;
+    if (timer && claims->all[i].is_explained()) facts.is_printed[*timer] = true;
   }
   Findings findings = gather_findings(facts, judged, evidence.sources);
   ClaimList list = list_claims(claims->all, judged.outcomes);

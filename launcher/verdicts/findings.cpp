@@ -75,7 +75,9 @@ class Gatherer {
  private:
   void add_timer(const Timer& timer, std::map<const Rule*, Worst>& objections, const Claim* claim,
                  bool wants_advice) {
-    const bool is_verified = std::ranges::all_of(timer.runs, &MeasuredRun::is_verifiable);
+    const bool is_verified = std::ranges::all_of(timer.runs, [](const MeasuredRun* run) {
+      return run->is_verifiable && !run->timeline->is_cut_off;
+    });
     TimerSummary summary{
         .kind = timer.kind,
         .verdict = std::string(is_verified ? verdict_ok : verdict_unverified),

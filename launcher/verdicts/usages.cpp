@@ -98,13 +98,11 @@ class UsageJudge {
 
  private:
   struct Part {
-    std::optional<Outcome> outcome;
+    Outcome outcome;
     std::optional<double> repaired_ms;
   };
 
-  static bool is_sum(const Claim& claim) {
-    return claim.tie != nullptr && !claim.tie->parts.empty();
-  }
+  static bool is_sum(const Claim& claim) { return claim.tie != nullptr && claim.tie->is_sum(); }
 
   [[nodiscard]] Hearing hear(const Claim& claim, const Formula& runs) const {
     return apply_rules({measured_.runs_of.at(runs.candidate), runs, &claim});
@@ -132,46 +130,57 @@ class UsageJudge {
                             ? "it is the time of an interval with no GPU work in it"
                             : "no timer explains it"};
     Hearing hearing = hear(claim, claim.tie->summary.formula);
-    Outcome outcome{.reason = std::string(weakness_of(claim, hearing)),
-                    .timer = hearing.usage.runs().back().timer};
-    std::optional<double> repaired_ms;
-    if (outcome.reason.empty()) {
-      if (hearing.worst) {
-        const Charge& worst = hearing.charges[*hearing.worst];
-        outcome.verdict = hearing.usage.severity == Severity::error ? ClaimVerdict::refuted
-                                                                    : ClaimVerdict::doubtful;
-        outcome.rule = worst.rule;
-        outcome.timer = worst.objection.runs.back()->timer;
-        if (worst.rule->repair != nullptr) repaired_ms = worst.rule->repair(worst.usage);
-        outcome.corrected = number_for(claim, repaired_ms);
-      } else if (outcome.reason = doubt_about(claim, hearing); outcome.reason.empty()) {
-        outcome.verdict = ClaimVerdict::confirmed;
-      }
+    Part whole{Outcome{.reason = std::string(weakness_of(claim, hearing)),
+                       .timer = hearing.usage.runs().back().timer}};
+    if (whole.outcome.reason.empty()) {
+      whole = conclude(claim, hearing);
+      whole.outcome.corrected = number_for(claim, whole.repaired_ms);
       record_as_printed(hearing);
     }
-    if (const auto part = parts_.find(claim.tie); part != parts_.end())
-      part->second = {outcome, repaired_ms};
-    return outcome;
+    if (const auto part = parts_.find(claim.tie); part != parts_.end()) part->second = whole;
+    return whole.outcome;
+  }
+
+  static Part conclude(const Claim& claim, const Hearing& hearing) {
+    if (!hearing.worst) {
+      std::string reason = doubt_about(claim, hearing);
+      const ClaimVerdict verdict =
+          reason.empty() ? ClaimVerdict::confirmed : ClaimVerdict::unchecked;
+      return {{.verdict = verdict,
+               .reason = std::move(reason),
+               .timer = hearing.usage.runs().back().timer}};
+    }
+    const Charge& worst = hearing.charges[*hearing.worst];
+    return {{.verdict = hearing.usage.severity == Severity::error ? ClaimVerdict::refuted
+                                                                  : ClaimVerdict::doubtful,
+             .rule = worst.rule,
+             .timer = worst.objection.runs.back()->timer},
+            worst.rule->repair != nullptr ? worst.rule->repair(worst.usage) : std::nullopt};
   }
 
   /// A sum is as good as its worst part, unless the parts' errors cancel or are small beside it.
   Outcome judge_sum(const Claim& claim) {
     Outcome worst{.verdict = ClaimVerdict::confirmed};
-    std::optional<double> repaired_ms = 0;
-    for (const Tie* tie : claim.tie->parts) {
-      const auto& [outcome, part_ms] = parts_.at(tie);
-      const bool is_wrong = outcome && outcome->verdict > ClaimVerdict::unchecked;
-      if (outcome && outcome->verdict >= worst.verdict) worst = *outcome;
-      if (is_wrong && !part_ms) repaired_ms.reset();
-      if (repaired_ms)
-        *repaired_ms +=
-            is_wrong ? part_ms.value_or(0) / tie->summary.divisor : tie->summary.milliseconds;
+    // NaN once some part's is unknown.
+    double repaired_ms = 0;
+    const auto add = [&](const Part& part, const Summary& summary) {
+      if (part.outcome.timer && part.outcome.verdict >= worst.verdict) worst = part.outcome;
+      repaired_ms += part.outcome.rule != nullptr ? part.repaired_ms.value_or(NAN) / summary.divisor
+                                                  : summary.milliseconds;
+    };
+    for (const Tie* tie : claim.tie->parts) add(parts_.at(tie), tie->summary);
+    std::vector<Hearing> hearings;
+    for (const Summary& term : claim.tie->terms)
+      add(conclude(claim, hearings.emplace_back(hear(claim, term.formula))), term);
+    const bool errors_vanish =
+        worst.rule != nullptr &&
+        std::abs(repaired_ms - claim.tie->summary.milliseconds) <= 0.1 * repaired_ms;
+    for (Hearing& hearing : hearings) {
+      if (errors_vanish) hearing.charges.clear();
+      record_as_printed(hearing);
     }
-    if (worst.rule == nullptr) return worst;
-    if (repaired_ms &&
-        std::abs(*repaired_ms - claim.tie->summary.milliseconds) <= 0.1 * *repaired_ms)
-      return {.verdict = ClaimVerdict::confirmed, .timer = worst.timer};
-    worst.corrected = number_for(claim, repaired_ms);
+    if (errors_vanish) return {.verdict = ClaimVerdict::confirmed, .timer = worst.timer};
+    worst.corrected = worst.rule != nullptr ? number_for(claim, repaired_ms) : std::nullopt;
     return worst;
   }
 
@@ -208,7 +217,7 @@ class UsageJudge {
   const Measurements& measured_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
-  /// The ties that sums are made of. Those of CPU work have no outcome.
+  /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;
 };
 

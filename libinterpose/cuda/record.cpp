@@ -42,7 +42,8 @@ CUresult record(const Invocation& invocation, trace::Call call, Recorder& record
   return result;
 }
 
-void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder) {
+void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation,
+                    Recorder& recorder) {
   // Libraries ask for the same kernel at every launch, and only the first time sets anything up.
   constexpr trace::Nanos shortest_set_up = 20'000;
   const trace::Nanos end = now();

@@ -15,7 +15,8 @@ CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& re
 CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder);
 
 /// Writes that the thread has spent the time since `begin` on an overhead.
-void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation, Recorder& recorder);
+void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation,
+                    Recorder& recorder);
 
 /// Runs the driver function as the overhead that its entry names.
 CUresult do_overhead(const Invocation& invocation, Recorder& recorder);

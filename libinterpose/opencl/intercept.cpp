@@ -13,7 +13,8 @@ namespace {
 using trace::Op;
 
 Word do_overhead(Invocation& invocation, Recorder& recorder) {
-  trace::Call call{.op = Op::overhead, .count = static_cast<std::uint32_t>(invocation.entry.overhead)};
+  trace::Call call{.op = Op::overhead,
+                   .count = static_cast<std::uint32_t>(invocation.entry.overhead)};
   const Word result = run_timed(invocation, call, recorder);
   if (call.status != CL_SUCCESS && invocation.entry.overhead == trace::OverheadKind::jit)
     call.op = Op::load_failed;

@@ -53,7 +53,7 @@ Evidence RecordedRun::evidence() const {
 std::vector<RecordedRun> recorded_runs() {
   std::vector<RecordedRun> runs;
   for (const auto& entry : std::filesystem::directory_iterator(corpus_folder() / "programs")) {
-    if (entry.path().extension() == ".h") continue;
+    if (entry.path().extension() == ".h" || !entry.path().has_extension()) continue;
     const std::string name = entry.path().stem();
     runs.push_back({name, entry.path()});
     const std::string source = read_file(entry.path());

@@ -70,7 +70,8 @@ TEST_CASE("the conditions are read from NVML", "[driver]") {
 }
 
 TEST_CASE("without NVML the conditions are unknown, which is no gap") {
-  const Outcome outcome = run("FAKE_NVML=broken traced advice_scenarios runs_for_a_second");
+  const Outcome outcome =
+      run("FAKE_NVML=broken traced --verbose advice_scenarios runs_for_a_second");
   CHECK(outcome.report["conditions"]["known"] == false);
   CHECK(outcome.report["conditions"]["other_processes"].is_null());
   CHECK(has(outcome.err, "unknown: NVML did not start"));

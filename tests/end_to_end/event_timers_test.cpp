@@ -25,7 +25,9 @@ TEST_CASE("the 0.00000 ms bug is found at its line, with the true time", "[drive
   CHECK(finding["gpu_busy_ms"] == Approx(300).epsilon(0.01));
   CHECK(has(finding["fix"].get<std::string>(), "cuEventSynchronize"));
   CHECK(outcome.report["complete"] == true);
-  CHECK(outcome.err.ends_with("gputrace: 1 of 1 timer is wrong\n"));
+  CHECK(outcome.err.ends_with("gputrace: the printed number is wrong\n"));
+  CHECK(outcome.report["claims"].at(0)["corrected"] ==
+        Approx(outcome.report["timers"][0]["gpu_span_ms"].get<double>()));
 }
 
 TEST_CASE("--no-cupti finds the same bug, with no GPU times", "[driver]") {

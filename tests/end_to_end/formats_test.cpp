@@ -59,7 +59,19 @@ TEST_CASE("the CSV holds the timer table, and no cell that a spreadsheet would r
   REQUIRE(rows.size() == 1);
   CHECK(rows[0]["runs"] == "12");
   CHECK(rows[0]["verdict"] == "host-timer-no-sync");
+  CHECK(rows[0]["claim_verdict"] == "refuted");
   CHECK(rows[0]["name"].get<std::string>().starts_with(std::string("'") + hostile_text + "\\x1b"));
+}
+
+TEST_CASE("the claims CSV has a row for each printed number, with the true one beside it") {
+  const json rows = printed_by(
+      std::string("gputrace --claims-csv t.csv") + hostile_job +
+      R"sh(python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("t.csv", encoding="utf-8")))))')sh");
+  REQUIRE(rows.size() == 12);
+  CHECK(rows[5]["verdict"] == "refuted");
+  CHECK(std::stod(rows[5]["corrected"].get<std::string>()) >
+        std::stod(rows[5]["value"].get<std::string>()));
+  CHECK(rows[5]["line"].get<std::string>().starts_with(std::string("'") + hostile_text));
 }
 
 TEST_CASE("a program's text stays text in the terminal and in JSON") {
@@ -76,7 +88,9 @@ TEST_CASE("the page shows the finding and the work that spills, zooms, and runs 
                                 "gputrace report t --html page.html;" + read);
   CHECK(wrong["errors"].empty());
   const std::string text = wrong["text"];
-  CHECK(has(text, "1 of 1 timer is wrong"));
+  CHECK(has(text, "all 12 printed numbers are wrong"));
+  CHECK(occurrences(text, "refuted") == 12);
+  CHECK(occurrences(text, "about ") == 13);
   CHECK(has(text, "s.launch();"));
   CHECK(has(text, hostile_text));
   CHECK(wrong["images"] == 0);

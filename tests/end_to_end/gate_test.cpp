@@ -8,9 +8,16 @@ namespace {
 TEST_CASE("the gate fails on a finding of its level, and on a run that was not observed") {
   const auto [arguments, status, words] = GENERATE(table<std::string, int, std::string>({
       {"--error-exitcode 7 opencl_sample_event_not_ready", 7, "failed: 1 finding of level error"},
-      {"--error-exitcode 7 opencl_sample_event_not_ready fixed", 0, "the timer is right"},
+      {"--error-exitcode 7 opencl_sample_event_not_ready fixed", 0, "the printed number is right"},
+      {"--fail-on unchecked opencl_sample_event_not_ready fixed", 0, "the printed number is right"},
+      {"--fail-on unchecked opencl_scenarios only_sleeps", 1, "failed: 1 finding"},
+      {"--fail-on unchecked --no-capture opencl_job 1000", 1,
+       "failed: no printed number was checked"},
+      {"--fail-on unchecked sh -c 'opencl_job 1000; echo blur 7712.3456 ms'", 1,
+       "failed: 1 printed number could not be checked"},
+      {"--fail-on warning sh -c 'opencl_job 1000; echo blur 7712.3456 ms'", 0, "1 is unchecked"},
       {"opencl_sample_event_not_ready", 0, "is wrong"},
-      {"--error-exitcode 7 opencl_scenarios only_sleeps", 0, "is suspect"},
+      {"--error-exitcode 7 opencl_scenarios only_sleeps", 0, "is doubtful"},
       {"--fail-on warning opencl_scenarios only_sleeps", 1, "failed: 1 finding"},
       {"--error-exitcode 7 -q static_program", 7, "not fully observed [not-observed]"},
       {"--error-exitcode 7 -q true", 0, "no GPU use was seen"},

@@ -67,6 +67,7 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"cpu_clock", "cpu-clock error"},
       {"wrong_unit", "wrong-unit error"},
       {"printed_value_unexplained", "printed-value-unexplained note"},
+      {"wrong_arithmetic", "wrong-arithmetic error"},
   }));
   CAPTURE(sample);
   CHECK(trace("sample_" + sample).without_advice() == Strings{finding});

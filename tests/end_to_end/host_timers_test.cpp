@@ -34,7 +34,7 @@ TEST_CASE("printed numbers are read from a file, a pipe and /dev/null, but not w
 
 TEST_CASE("each fault of a host timer gets its own rule", "[driver]") {
   const auto [scenario, finding] = GENERATE(table<std::string, std::string>({
-      {"prints_only_throughput", "host-timer-no-sync warning"},
+      {"prints_only_throughput", "host-timer-no-sync error"},
       {"launches_from_workers", "host-timer-no-sync error"},
       {"inherits_warm_up", "host-timer-inherits-work error"},
       {"wrong_unit", "wrong-unit error"},
@@ -93,11 +93,14 @@ TEST_CASE("the clock hooks are safe in signal handlers, under jemalloc and befor
 
 TEST_CASE("millions of clock reads add little trace, and the last one can still start a timer") {
   const Shell shell(Shell::Driver::fake);
-  CHECK(shell
-            .run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so clock_scenarios "
-                 "spins_then_times;"
-                 "echo bytes $(cat raw/*.raw | wc -c)")
-            .printed("bytes") < 1'000'000);
+  const double bytes = shell
+                           .run(
+                               "GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so "
+                               "clock_scenarios spins_then_times;"
+                               "echo bytes $(cat raw/*.raw | wc -c)")
+                           .printed("bytes");
+  CHECK(bytes > 60'000);
+  CHECK(bytes < 1'000'000);
   const Outcome outcome = shell.run("traced clock_scenarios spins_then_times");
   REQUIRE(outcome.verdicts() == Strings{"ok"});
   CHECK(outcome.report["timers"][0]["reported_ms"] == Approx(std::stod(outcome.out)).margin(1e-4));

@@ -35,7 +35,7 @@ TEST_CASE("bad input gets one line and its own exit status") {
       {"gputrace --max-trace-size 5 touch ran", 2, "1MB or more"},
       {"gputrace --capture-range nvtx: touch ran", 2, "nvtx:NAME"},
       {"gputrace --error-exitcode 256 touch ran", 2, "1 to 255"},
-      {"gputrace --fail-on note touch ran", 2, "error or warning"},
+      {"gputrace --fail-on note touch ran", 2, "error, warning or unchecked"},
       {"gputrace --fail-above 5 touch ran", 2, "does not apply to a run"},
       {"gputrace report --no-cupti tmp", 2, "does not apply to report"},
       {"gputrace compare one", 2, "two traces"},

@@ -135,6 +135,7 @@ TEST_CASE("a polling loop does not fill the trace") {
   const Outcome outcome =
       run("GPUTRACE_DIR=raw LD_PRELOAD=$BUILD/lib/libinterpose.so event_scenarios retries;"
           "echo bytes $(cat raw/*.raw | wc -c)");
+  CHECK(outcome.printed("bytes") > 60'000);
   CHECK(outcome.printed("bytes") < 200'000);
 }
 
@@ -156,9 +157,17 @@ TEST_CASE("at the size limit recording stops, and the program runs on") {
       run("traced --max-trace-size 1MB sh -c 'process_scenarios runs_many_times; echo bytes $(cat "
           "$GPUTRACE_DIR/*.raw | wc -c)'");
   CHECK(has(outcome.out, "finished\n"));
+  CHECK(outcome.printed("bytes") > 0.9 * (1 << 20));
   CHECK(outcome.printed("bytes") < 1.1 * (1 << 20));
   CHECK(outcome.gaps() == Strings{"size-limit"});
   CHECK(outcome.verdicts() == Strings{"unverified"});
+}
+
+TEST_CASE("an error that came before the size limit is still reported") {
+  const Outcome outcome =
+      run("traced --max-trace-size 1MB process_scenarios is_wrong_and_then_runs_on");
+  CHECK(outcome.gaps() == Strings{"size-limit"});
+  CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
 }
 
 TEST_CASE("a stripped program gets the same findings, by offset") {

@@ -64,5 +64,16 @@ TEST_CASE("a terminal stays a terminal") {
   CHECK(outcome.out == "as expected\n");
 }
 
+TEST_CASE("a number in the middle of a long output is judged") {
+  const std::string output = GENERATE(">log", "| cat >log");
+  const Outcome outcome = Shell().run(
+      "traced sh -c 'seq -f \"record %g\" 400000; opencl_sample_host_timer_no_sync; seq -f "
+      "\"record %g\" 400000' " +
+      output);
+  REQUIRE(outcome.report["claims"].size() == 1);
+  CHECK(outcome.report["claims"][0]["verdict"] == "refuted");
+  CHECK(outcome.gaps().empty());
+}
+
 }  // namespace
 }  // namespace gputrace::test

@@ -11,7 +11,7 @@ constexpr const char* mpirun =
 TEST_CASE("a saved trace gives the same reports without its program") {
   const Shell shell;
   const Outcome outcome = shell.run(R"(
-      outputs() { echo --log-file $1.log --json $1.json --html $1.html --perfetto $1.pb --sarif $1.sarif --csv $1.csv; }
+      outputs() { echo --log-file $1.log --json $1.json --html $1.html --perfetto $1.pb --sarif $1.sarif --csv $1.csv --claims-csv $1.claims; }
       cp $BUILD/tests/opencl_job app; gputrace -o t $(outputs run) ./app 3000000 forget >/dev/null; rm app
       OCL_ICD_VENDORS=tmp gputrace report t $(outputs saved)
       for file in run.*; do cmp $file saved.${file#*.}; done; ls -d t* tmp/*)");
@@ -19,18 +19,21 @@ TEST_CASE("a saved trace gives the same reports without its program") {
   CHECK(has(read_file(shell.file("saved.log")), "[host-timer-no-sync]"));
 }
 
-TEST_CASE("a saved trace keeps only the output that its report quotes") {
-  const Outcome outcome =
-      Shell().run("gputrace -o t opencl_job 3000000 forget >/dev/null; zcat <t");
-  CHECK(occurrences(outcome.out, "step took") == 2);
-  CHECK_FALSE(has(outcome.out, "secret"));
+TEST_CASE("of the output and the source, a saved trace keeps only what a report may need") {
+  const Outcome outcome = Shell().run(
+      "gputrace -o t sh -c 'echo my password; opencl_job 3000000 forget; echo and more' "
+      ">/dev/null; zcat <t");
+  CHECK(occurrences(outcome.out, "step took") == 12);
+  CHECK_FALSE(has(outcome.out, "my password"));
+  CHECK_FALSE(has(outcome.out, "and more"));
+  CHECK(has(outcome.out, "s.launch();"));
+  CHECK_FALSE(has(outcome.out, "usleep(10'000)"));
 }
 
 TEST_CASE("a trace of each released format opens whole") {
   const Shell shell;
   int traces = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(
-           std::filesystem::canonical("/proc/self/exe").parent_path() / "source/tests/traces")) {
+  for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "tests/traces")) {
     std::filesystem::path path = entry.path();
     if (path.extension() != ".gputrace") continue;
     const Outcome outcome =
@@ -41,7 +44,20 @@ TEST_CASE("a trace of each released format opens whole") {
     for (const auto& [key, value] : expected.items()) CHECK(found.at(key) == value);
     ++traces;
   }
-  CHECK(traces > 0);
+  CHECK(traces >= 4);
+}
+
+TEST_CASE("traces of both formats can be merged and compared") {
+  const Shell shell;
+  const Outcome merged = shell.run(
+      "mkdir job; cp $BUILD/tests/source/tests/traces/v?-h100.gputrace job; gputrace report job "
+      "--json report.json");
+  CHECK(merged.objections() == Strings(2, "event-not-ready error"));
+  CHECK(merged.report["claims"].at(0)["timer"] == 1);
+  const Outcome compared = shell.run("gputrace compare job/v1-h100.gputrace job/v2-h100.gputrace");
+  CHECK(compared.status == 0);
+  CHECK(has(compared.out, "only in old"));
+  CHECK(has(compared.out, "only in new"));
 }
 
 TEST_CASE("only a trace is overwritten, and a trace only by a trace") {
@@ -85,7 +101,7 @@ TEST_CASE("a damaged trace is refused with the cause, and a short one gives what
            {": >bad", "is not a gputrace trace"},
            {"cp t bad; printf xxxxxxxx | dd of=bad bs=1 seek=700 conv=notrunc 2>/dev/null",
             "is corrupt"},
-           {R"(zcat <t | sed 's/"version":1/"version":99/' | gzip >bad)",
+           {R"(zcat <t | sed 's/"version":2/"version":99/' | gzip >bad)",
             "use a newer gputrace"}}) {
     const Outcome outcome = shell.run(damage + "; gputrace report bad");
     CHECK(outcome.status == 2);

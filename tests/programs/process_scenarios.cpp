@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <stdexcept>
@@ -58,6 +59,16 @@ SCENARIO(runs_many_times) {
   Gpu gpu;
   for (int i = 0; i < 20'000; ++i) time_rightly(gpu, 0);
   std::puts("finished");
+}
+
+SCENARIO(is_wrong_and_then_runs_on) {
+  Gpu gpu;
+  const auto start = std::chrono::steady_clock::now();
+  gpu.spin(20);
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  std::printf("%.6f ms\n", time.count());
+  cuCtxSynchronize();
+  for (int i = 0; i < 20'000; ++i) time_rightly(gpu, 0);
 }
 
 SCENARIO(execs) {

@@ -122,6 +122,26 @@ TEST_CASE_METHOD(TimingProgram, "a sum of printed times is as good as its parts"
   if (!waits) CHECK(corrected(*this, 2) == Approx(12).epsilon(0.01));
 }
 
+TEST_CASE_METHOD(TimingProgram,
+                 "a total of timers that are not printed by themselves is judged by each") {
+  const bool waits = GENERATE(true, false);
+  double total = 0;
+  for (int round = 0; round < 3; ++round) {
+    total += time_with_events(3);
+    const Handle start = event();
+    const Handle stop = event();
+    record(start);
+    kernel(9, waits ? legacy : stream());
+    record(stop);
+    wait_all();
+    read(start, stop, waits ? 9.002 : 0.002, 3);
+    total += calls.back().milliseconds;
+  }
+  print("GPU time {:.5f} ms", total);
+  CHECK(claims() == Strings{waits ? "confirmed" : "refuted wrong-stream"});
+  if (!waits) CHECK(corrected(*this) == Approx(36).epsilon(0.01));
+}
+
 TEST_CASE_METHOD(TimingProgram, "numbers with few digits go to the timers in their order") {
   for (const trace::Id site : {2U, 3U}) {
     const Handle start = event();
@@ -159,6 +179,7 @@ TEST_CASE_METHOD(TimingProgram, "a whole-run total may hold set-up, and a kernel
                                                 {"Total kernel time", "doubtful cold-start"}}));
   print(label + ": {:.4f} ms", time([&] {
           overhead(trace::OverheadKind::context, 200);
+          overhead(trace::OverheadKind::allocation, 1);
           kernel(5);
           wait_all();
         }));

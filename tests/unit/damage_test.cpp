@@ -72,7 +72,7 @@ struct Saved {
   std::string plain = std::string(1 << 20, '\0');
 };
 
-TEST_CASE("a trace that is cut anywhere is refused or has a gap") {
+TEST_CASE("a trace that is cut anywhere is refused or has a gap", "[slow]") {
   const Saved saved(GENERATE("v1-h100", "v2-h100"));
   std::size_t with_finding = 0;
   for (std::size_t size = 0; size < saved.compressed.size(); ++size) {
@@ -87,7 +87,7 @@ TEST_CASE("a trace that is cut anywhere is refused or has a gap") {
   CHECK(with_finding > 100);
 }
 
-TEST_CASE("a changed bit never passes for a whole trace with other contents") {
+TEST_CASE("a changed bit never passes for a whole trace with other contents", "[slow]") {
   const Saved saved(GENERATE("v1-h100", "v2-h100"));
   std::size_t refused = 0;
   for (std::size_t at = 0; at < saved.compressed.size(); ++at) {
@@ -101,7 +101,7 @@ TEST_CASE("a changed bit never passes for a whole trace with other contents") {
   CHECK(refused > saved.compressed.size() / 2);
 }
 
-TEST_CASE("whatever the reader of format 1 accepts can be shown in every format") {
+TEST_CASE("whatever the reader of format 1 accepts can be shown in every format", "[slow]") {
   const Saved saved("v1-h100");
   std::mt19937 random(6);
   const Strings values{"-1",
@@ -135,7 +135,8 @@ TEST_CASE("whatever the reader of format 1 accepts can be shown in every format"
   CHECK(accepted > 150);
 }
 
-TEST_CASE("whatever the reader of format 2 accepts can be judged and shown in every format") {
+TEST_CASE("whatever the reader of format 2 accepts can be judged and shown in every format",
+          "[slow]") {
   const Saved saved(GENERATE("v2-h100", "v2-opencl"));
   std::mt19937 random(6);
   int accepted = 0;
@@ -171,7 +172,7 @@ TEST_CASE("a loop of launches is saved whole, in under 25 bytes each") {
   CHECK(report.kernels.at(0).lengths.size() == launches);
   CHECK(report.claim_counts[ClaimVerdict::confirmed] == 1);
   CHECK(json_report(report) == json_report(t.report()));
-  CHECK(file_size(path) < 25 * launches);
+  CHECK(file_size(path) < std::uintmax_t{25} * launches);
 }
 
 }  // namespace

@@ -120,7 +120,8 @@ TEST_CASE_METHOD(TimingProgram, "host-timer-inherits-work") {
   }
 }
 
-TEST_CASE_METHOD(TimingProgram, "a pipelined loop that waits for the step before is right on average") {
+TEST_CASE_METHOD(TimingProgram,
+                 "a pipelined loop that waits for the step before is right on average") {
   for (int step = 0; step < 50; ++step) {
     const double ms = time([&] {
       wait_all();

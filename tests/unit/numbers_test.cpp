@@ -108,6 +108,9 @@ TEST_CASE("numbers are read as people print them") {
       {"tokens_per_second=123.4", 123.4, "rate"},
       {"the second kernel's result: 123.4", 123.4, ""},
       {"s=65536", 65536, ""},
+      {"t = 0.5  MLUPS = 123.4", 123.4, "rate"},
+      {"12.5 ms = 80 fps", 12.5, "ms"},
+      {"Min (sec)  Max\n1.25  12.5\n", 12.5, "s"},
   }));
   CAPTURE(text);
   const Printed printed(text);
@@ -133,7 +136,8 @@ TEST_CASE("a label excuses a missing wait only if it says that the host's time i
       GENERATE(table<std::string, bool>({{"launch time", true},
                                          {"CPU time spent launching", true},
                                          {"enqueue", true},
-                                         {"host", true},
+                                         {"host time", true},
+                                         {"host", false},
                                          {"launch_overhead_us", true},
                                          {"time to launch", true},
                                          {"moe_dispatch kernel time", false},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -115,7 +116,7 @@ Discovery::Discovery(const Timeline& own) : timeline(own), sums(own), thread_wor
   add_event_candidates(*this);
   add_untimed_candidates(*this);
   add_clock_candidates(*this);
-  for (std::size_t i = 0, count = candidates.size(); i < count; ++i)
+  for (const std::size_t i : std::views::iota(std::size_t{0}, candidates.size()))
     add_shares(*this, candidates[i]);
 }
 

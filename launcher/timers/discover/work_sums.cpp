@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace gputrace {
 
@@ -74,7 +75,7 @@ std::optional<Coverage> WorkSums::cover(WorkRange range,
                                         std::span<const WorkIndex> excluded) const {
   const auto untimed_excluded = std::ranges::count_if(
       excluded, [&](WorkIndex index) { return !timeline_.work[index].has_gpu_times; });
-  if (untimed_.within(range) > untimed_excluded) {
+  if (std::cmp_greater(untimed_.within(range), untimed_excluded)) {
     return std::nullopt;
   }
   const WorkIndex plain_until = excluded.empty() ? range.last : excluded.front();

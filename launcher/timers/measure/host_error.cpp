@@ -65,8 +65,9 @@ void find_own_error(MeasuredRun& run, HostFacts& host, WorkRange range,
   const double wall_ms = run.wall_ms();
   const Nanos lead =
       range.size() > 0 ? run.timeline->work[range.first].submitted - run.start_time : 0;
-  const double unqueued_ms =
-      std::max(wall_ms - to_ms(delay), to_ms(lead) + run.truth.span_ms.value_or(0));
+  const double unqueued_ms = std::max(
+      wall_ms - to_ms(delay), to_ms(lead) + (range.size() > 0 ? host.latency.launch_ms : 0) +
+                                  run.truth.span_ms.value_or(0));
   host.true_ms = std::min(wall_ms + to_ms(tail - delay), unqueued_ms);
 }
 
@@ -80,18 +81,28 @@ bool measures_the_same(const MeasuredRun& cover, const MeasuredRun& run, double 
 
 }  // namespace
 
-double wait_latency_ms(const Timeline& timeline, const ThreadWork& thread_work) {
+Latency latency_of(const Timeline& timeline, const ThreadWork& thread_work) {
   constexpr std::size_t most_waits = 200;
-  std::vector<double> latencies;
+  // A longer one has other causes, such as loading the kernel.
+  constexpr Nanos longest_launch = 100'000;
+  std::vector<double> launches;
+  std::vector<double> waits;
   for (const auto& [id, thread] : timeline.threads) {
     for (const Wait& wait : thread.waits | std::views::reverse | std::views::take(most_waits)) {
       const std::span<const WorkIndex> done = thread_work.completed(wait.end - 1, wait.end);
-      if (done.empty() || !timeline.work[done.back()].computes) continue;
-      const Nanos end = timeline.end_of(timeline.work[done.back()]).value_or(0);
-      if (end > wait.begin && end < wait.end) latencies.push_back(to_ms(wait.end - end));
+      if (done.empty()) continue;
+      const Work& first = timeline.work[done.front()];
+      const Nanos delay = first.activity_count > 0
+                              ? timeline.activities_of(first).front().start - first.submitted
+                              : 0;
+      if (first.computes && delay > 0 && delay < longest_launch) launches.push_back(to_ms(delay));
+      const Work& last = timeline.work[done.back()];
+      const Nanos end = timeline.end_of(last).value_or(0);
+      if (last.computes && end > wait.begin && end < wait.end)
+        waits.push_back(to_ms(wait.end - end));
     }
   }
-  return median(latencies).value_or(0);
+  return {median(launches).value_or(0), median(waits).value_or(0)};
 }
 
 void find_host_errors(std::span<MeasuredRun> runs, const ThreadWork& thread_work) {

@@ -9,8 +9,7 @@
 
 namespace gputrace {
 
-/// The median time from the end of some work to the return of a wait for it. Zero if unknown.
-double wait_latency_ms(const Timeline& timeline, const ThreadWork& thread_work);
+Latency latency_of(const Timeline& timeline, const ThreadWork& thread_work);
 
 /// Completes `host` in the runs of one pair of clock reads, once all runs have their `truth`.
 void find_host_errors(std::span<MeasuredRun> runs, const ThreadWork& thread_work);

@@ -32,6 +32,14 @@ struct Truth {
   const MeasuredRun* missed_is_timed_by = nullptr;
 };
 
+/// What a wait adds to the GPU's own time, in the median over a process's waits. Zero if unknown.
+struct Latency {
+  /// From a launch call's beginning until an idle GPU starts the kernel.
+  double launch_ms = 0;
+  /// From the kernel's end until the wait returns.
+  double wait_ms = 0;
+};
+
 struct HostFacts {
   /// Earlier work that may still have been running at the start, and was waited for.
   WorkCount inherited;
@@ -40,8 +48,7 @@ struct HostFacts {
   bool is_covered = false;
   /// What the time on the wall would be with a wait at both ends. It needs GPU times.
   std::optional<double> true_ms;
-  /// How long after its work's end a wait returns, in this process. A repair would add that too.
-  double wait_latency_ms = 0;
+  Latency latency;
 };
 
 struct MeasuredRun : Run {

@@ -42,7 +42,7 @@ void measure_process(const Discovery& process, std::span<const Candidate* const>
   std::size_t count = 0;
   for (const Candidate* timer : timers) count += timer->size();
   runs.reserve(count);
-  const HostFacts host{.wait_latency_ms = wait_latency_ms(process.timeline, process.thread_work)};
+  const HostFacts host{.latency = latency_of(process.timeline, process.thread_work)};
   std::vector<std::span<MeasuredRun>> by_timer;
   for (const Candidate* timer : timers) {
     for (const Run& run : timer->runs()) {

@@ -47,8 +47,8 @@ SetUp find_set_up(std::span<const Overhead* const> overheads, const Sweep::Sourc
                            previous->stack->site().key() == overhead->stack->site().key() &&
                            last_launch_before(overhead->begin) <= previous->end;
       found.libraries.push_back({goes_on ? previous->begin : overhead->begin, overhead->end});
-    } else if (cause->second == Cause::compiler &&
-               (overhead->kind == trace::OverheadKind::module || overhead->kind == trace::OverheadKind::jit)) {
+    } else if (cause->second == Cause::compiler && (overhead->kind == trace::OverheadKind::module ||
+                                                    overhead->kind == trace::OverheadKind::jit)) {
       found.presumed_jit.push_back(
           {std::max(previous != nullptr ? previous->end : 0, last_launch_before(overhead->begin)),
            overhead->begin});

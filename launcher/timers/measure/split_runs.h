@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "launcher/timers/measure/sweep.h"
 #include "launcher/timers/measure/measured_run.h"
+#include "launcher/timers/measure/sweep.h"
 
 namespace gputrace {
 

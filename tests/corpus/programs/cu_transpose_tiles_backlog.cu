@@ -44,8 +44,6 @@ int main(int argc, char**) {
   cudaMemset(in, 1, sizeof(float) * ROWS * COLS);
   const dim3 grid(COLS / 32, ROWS / 32), block(32, 8);
   printf("Transposing %d x %d floats\n", ROWS, COLS);
-  bench(
-      "naive", [&] { naive<<<grid, block>>>(in, out); }, fixed);
-  bench(
-      "tiled", [&] { tiled<<<grid, block>>>(in, out); }, fixed);
+  bench("naive", [&] { naive<<<grid, block>>>(in, out); }, fixed);
+  bench("tiled", [&] { tiled<<<grid, block>>>(in, out); }, fixed);
 }
