@@ -55,10 +55,7 @@ void drop_settings(std::vector<Claim>& claims) {
 
 std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const Candidate*>& logs) {
   const Series& series = *place.series;
-  if (tie == nullptr)
-    return series.reads_as_claim && !series.readings(place.position).empty()
-               ? std::optional(Claim{place})
-               : std::nullopt;
+  if (tie == nullptr) return series.reads_as_claim ? std::optional(Claim{place}) : std::nullopt;
   // The time since the start, in a log, is a time of day by another name.
   const Candidate& candidate = *tie->summary.formula.candidate;
   const bool is_log = candidate.is_running_total || logs.contains(&candidate);
@@ -70,6 +67,16 @@ std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const 
   return says_gpu ? std::optional(Claim{place, nullptr, true}) : std::nullopt;
 }
 
+std::set<const Candidate*> timers_behind(const std::vector<Claim>& claims) {
+  std::set<const Candidate*> timers;
+  for (const Claim& claim : claims) {
+    if (claim.tie == nullptr) continue;
+    if (!claim.tie->is_sum()) timers.insert(&claim.tie->summary.formula.candidate->whole());
+    for (const Summary& term : claim.tie->terms) timers.insert(term.formula.candidate);
+  }
+  return timers;
+}
+
 }  // namespace
 
 std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
@@ -79,22 +86,18 @@ std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes
   tie_numbers(processes, claims->series, claims->ties);
 
   const std::set<const Candidate*> logs = find_logs(claims->ties);
-  std::set<const Candidate*> timers;
   for (const Series& series : claims->series) {
     for (std::uint32_t i = 0; i < series.size(); ++i) {
       const Place place{&series, i};
-      const std::optional<Claim> claim = claim_at(place, claims->ties.at(place), logs);
-      if (!claim) continue;
-      claims->all.push_back(*claim);
-      if (claim->tie != nullptr && !claim->tie->is_sum())
-        timers.insert(&claim->tie->summary.formula.candidate->whole());
-      if (claim->tie == nullptr) continue;
-      for (const Summary& term : claim->tie->terms) timers.insert(term.formula.candidate);
+      if (const auto claim = claim_at(place, claims->ties.at(place), logs))
+        claims->all.push_back(*claim);
     }
   }
-  std::ranges::stable_sort(claims->all, {}, &Place::order);
+  if (!std::ranges::is_sorted(claims->all, {}, &Place::order))
+    std::ranges::stable_sort(claims->all, {}, &Place::order);
   drop_settings(claims->all);
 
+  std::set<const Candidate*> timers = timers_behind(claims->all);
   for (const Candidate* likely : claims->ties.likely()) {
     if (likely->shape == Candidate::Shape::gpu_timer && !logs.contains(likely))
       timers.insert(&likely->whole());

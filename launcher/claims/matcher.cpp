@@ -184,7 +184,8 @@ class Matcher {
     std::ranges::stable_sort(chosen, {}, &Series::size);
     std::vector<Place> places;
     for (std::size_t left = chosen.size(); const Series* series : chosen) {
-      const auto share = static_cast<std::uint32_t>((budget - places.size()) / left--);
+      const auto share =
+          static_cast<std::uint32_t>(std::min(budget / 5, (budget - places.size()) / left--));
       for (std::uint32_t i = 0; i < series->size(); ++i) {
         if (i == share / 2)
           i = std::max(i, series->size() - std::min(series->size(), share - share / 2));

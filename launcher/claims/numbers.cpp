@@ -38,17 +38,14 @@ std::size_t shape_of(std::string_view line, std::span<const Token> tokens, std::
   return std::hash<std::string>()(shape);
 }
 
-/// A quick test, for output in which every line has a shape of its own.
-bool may_hold_claim(std::string_view line, std::span<const Token> tokens) {
-  return std::ranges::any_of(
-             tokens,
-             [&](Token token) { return suffix_of(line.substr(token.end, 32)).unit.has_value(); }) ||
-         (std::ranges::any_of(
-              tokens,
-              [&](Token token) {
-                return line.substr(token.begin, token.end - token.begin).find('.') != npos;
-              }) &&
-          (unit_in(line) || speaks_of_time(words_of(line))));
+/// The word before the number and the word after it, or two if the first is one letter.
+std::pair<std::string_view, std::string_view> words_around(std::string_view line, Token token) {
+  const std::string_view before = trimmed(line.substr(0, token.begin), " \t:=");
+  const std::string_view after = line.substr(token.end);
+  const std::size_t first_end = after.find(' ', after.find_first_not_of(' '));
+  const bool is_short = first_end <= 2;
+  return {before.substr(before.rfind(' ') + 1),
+          after.substr(0, is_short ? after.find(' ', first_end + 1) : first_end)};
 }
 
 class SeriesFinder {
@@ -83,8 +80,7 @@ class SeriesFinder {
     const std::size_t key = shape_of(line, tokens_, shape_) ^ headings_.hash();
     auto known = layouts_.find(key);
     if (known == layouts_.end()) {
-      if (layouts_.size() >= many_shapes && !may_hold_claim(line, tokens_))
-        return headings_.close();
+      if (layouts_.size() >= many_shapes && !may_hold_claim(line)) return headings_.close();
       known = layouts_.emplace(key, layout_of(line)).first;
     }
     const Layout& layout = known->second;
@@ -95,6 +91,23 @@ class SeriesFinder {
       layout.series[i]->numbers.push_back({static_cast<std::uint32_t>(offset + tokens_[i].begin),
                                            tokens_[i].end - tokens_[i].begin, line_number_});
     }
+  }
+
+  /// A quick test, for output in which every line has a shape of its own.
+  bool may_hold_claim(std::string_view line) {
+    return std::ranges::any_of(tokens_, [&](Token token) {
+      const auto [before, after] = words_around(line, token);
+      const auto is_telling = [&](std::string_view word, bool is_after) {
+        if (word.empty() || (!is_after && std::ranges::any_of(word, is_digit))) return false;
+        const auto [known, is_new] = telling_words_.try_emplace(
+            2 * std::hash<std::string_view>()(word) + (is_after ? 1 : 0));
+        if (is_new)
+          known->second = is_after ? suffix_of(word).unit.has_value()
+                                   : unit_in(word) || speaks_of_time(words_of(word));
+        return known->second;
+      };
+      return is_telling(after, true) || is_telling(before, false);
+    });
   }
 
   Layout layout_of(std::string_view line) {
@@ -127,6 +140,8 @@ class SeriesFinder {
   const OutputStream* stream_ = nullptr;
   Headings headings_;
   std::unordered_map<std::size_t, Layout> layouts_;
+  /// By their hashes, whether words make the number beside them a time or a rate.
+  std::unordered_map<std::size_t, bool> telling_words_;
   std::uint32_t line_number_ = 0;
   std::vector<Token> tokens_;
   std::string shape_;

@@ -19,8 +19,6 @@ constexpr std::uint32_t most_equal_blocks = 16;
 constexpr std::size_t most_natural_blocks = 128;
 constexpr std::size_t most_percentiles = 6;
 
-double value_of(const Summary* summary) { return std::abs(summary->milliseconds); }
-
 double rarity_for_label(const Summary& summary, const Label& label) {
   const Formula& formula = summary.formula;
   double rarity = 1;
@@ -81,7 +79,7 @@ Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& out
   user = 1.25 * (user + cpu + gpu);
   cpu = std::max(1.0, (cpu + gpu) / std::max(1.0, claims));
   gpu = std::max(1.0, gpu / std::max(1.0, claims));
-  for (auto& entries : by_value_) std::ranges::stable_sort(entries, {}, value_of);
+  for (auto& entries : by_value_) std::ranges::stable_sort(entries, {}, &Entry::first);
 }
 
 void Pool::add(const Candidate& candidate) {
@@ -112,7 +110,7 @@ void Pool::add(const Candidate& candidate) {
   for (const Summary& summary : summaries) {
     const bool is_rare =
         summary.rarity > greatest_common_rarity || candidate.shape > Shape::user_reads;
-    by_value_.at(is_rare ? 1 : 0).push_back(&summary);
+    by_value_.at(is_rare ? 1 : 0).emplace_back(std::abs(summary.milliseconds), &summary);
   }
 }
 
@@ -127,13 +125,14 @@ double Pool::rarity_of(const Summary& summary, const Label& label) const {
 
 void Pool::add_near(std::span<const Window> windows, std::vector<const Summary*>& found) const {
   for (const Window& window : windows) {
-    for (const std::vector<const Summary*>& entries : by_value_) {
+    for (const std::vector<Entry>& entries : by_value_) {
       const auto find = [&](double ms) {
-        return std::ranges::lower_bound(entries, ms, {}, value_of);
+        return std::ranges::lower_bound(entries, ms, {}, &Entry::first);
       };
       const auto middle = find(window.middle);
-      found.insert(found.end(), middle - std::min(most_neighbours, middle - find(window.low)),
-                   middle + std::min(most_neighbours, find(window.high) - middle));
+      std::ranges::transform(middle - std::min(most_neighbours, middle - find(window.low)),
+                             middle + std::min(most_neighbours, find(window.high) - middle),
+                             std::back_inserter(found), &Entry::second);
     }
   }
 }

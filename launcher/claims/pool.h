@@ -47,7 +47,8 @@ class Pool {
   std::array<double, 5> rivals_{};
   std::unordered_map<const Candidate*, std::vector<Summary>> summaries_;
   /// By value. The rare ones are kept apart, so that they do not crowd the others out of a search.
-  std::array<std::vector<const Summary*>, 2> by_value_;
+  using Entry = std::pair<double, const Summary*>;
+  std::array<std::vector<Entry>, 2> by_value_;
 };
 
 }  // namespace gputrace

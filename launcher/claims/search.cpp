@@ -49,18 +49,23 @@ double greatest_chance_for(const Fitter& fitter, Hypothesis hypothesis) {
   return std::max(0.05, 300 * fitter.imprecision());
 }
 
+void keep_likeliest(std::vector<const Summary*>& summaries, const Pool& pool) {
+  std::vector<std::pair<double, std::size_t>> ranks;
+  ranks.reserve(summaries.size());
+  for (const Summary* summary : summaries)
+    ranks.emplace_back(pool.rarity_of(*summary, {}), ranks.size());
+  std::ranges::partial_sort(ranks, ranks.begin() + most_counted_summaries);
+  std::vector<const Summary*> kept(most_counted_summaries);
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = summaries[ranks[i].second];
+  summaries = std::move(kept);
+}
+
 /// The more summaries are tried, the sooner one of them gives a round count.
 double strictness_among(std::span<const Summary* const> summaries, const Label& label,
                         const Pool& pool) {
   double tried = 0;
   for (const Summary* summary : summaries) tried += 1 / pool.rarity_of(*summary, label);
   return strictness_for_counts * std::max(1.0, tried / 2);
-}
-
-/// What is made from a number with a slip has the slip too.
-bool has_slip_near(const TiedSoFar::Surroundings& around) {
-  return std::ranges::any_of(
-      around.near, [](const TiedSoFar::Entry* entry) { return entry->tie.slip != Slip::none; });
 }
 
 /// Whether a tie that rests on its context may be the ground for an error.
@@ -137,9 +142,7 @@ std::vector<const Summary*> Search::summaries_for(const Fitter& fitter, Hypothes
   if (needs_count(hypothesis)) {
     std::erase_if(
         found, [](const Summary* summary) { return summary->divisor > 1 && summary->rarity > 1; });
-    std::ranges::stable_sort(found, {},
-                             [&](const Summary* summary) { return pool_.rarity_of(*summary, {}); });
-    found.resize(std::min(found.size(), most_counted_summaries));
+    if (found.size() > most_counted_summaries) keep_likeliest(found, pool_);
   }
   return found;
 }
@@ -196,7 +199,9 @@ std::optional<Tie> Search::for_number(Place place, Hypothesis hypothesis, Standa
     std::optional<Tie> tie = fitter.fit(*summary, hypothesis, std::min(most, greatest_chance));
     if (!tie || (!is_strict && tie->slip != Slip::none &&
                  !can_accuse(*tie, fitter, hypothesis,
-                             is_expected(summary->formula, weight) || has_slip_near(around))))
+                             is_expected(summary->formula, weight) ||
+                                 (weight == TiedSoFar::near_line && series.label.is_per_item &&
+                                  tie->slip == Slip::cut))))
       continue;
     tie->basis = is_strict ? Basis::arithmetic : Basis::elimination;
     const double score = tie->chance * rarity * weight;

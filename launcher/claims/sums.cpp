@@ -20,19 +20,30 @@ struct Sum {
   unsigned chosen = 0;
 };
 
+std::vector<Summary> chosen_of(std::span<const Summary> summands, unsigned chosen) {
+  std::vector<Summary> some;
+  for (std::size_t i = 0; i < summands.size(); ++i) {
+    if ((chosen >> i & 1U) != 0) some.push_back(summands[i]);
+  }
+  return some;
+}
+
+Summary sum_of(std::span<const Summary> summands) {
+  Summary sum{summands.back().formula};
+  for (const Summary& summand : summands) {
+    sum.uncut_ms = sum.milliseconds += summand.milliseconds;
+    sum.from_doubles_ms += summand.from_doubles_ms;
+  }
+  return sum;
+}
+
 /// The likeliest choice of two or more. Those in a row are likelier than others.
 std::optional<Sum> best_sum(Place place, std::span<const Summary> summands, double limit) {
   const Fitter fitter(*place.series, place.position);
   std::optional<Sum> best;
   for (unsigned chosen = 1; chosen < 1U << summands.size(); ++chosen) {
     if (std::has_single_bit(chosen)) continue;
-    Summary sum;
-    for (std::size_t i = 0; i < summands.size(); ++i) {
-      if ((chosen >> i & 1U) == 0) continue;
-      sum.formula = summands[i].formula;
-      sum.uncut_ms = sum.milliseconds += summands[i].milliseconds;
-      sum.from_doubles_ms += summands[i].from_doubles_ms;
-    }
+    const Summary sum = sum_of(chosen_of(summands, chosen));
     const bool are_in_a_row = std::has_single_bit((chosen >> std::countr_zero(chosen)) + 1);
     const double rarity =
         static_cast<double>(summands.size()) * (are_in_a_row ? 1 : 10) / std::popcount(chosen);
@@ -70,17 +81,20 @@ std::optional<Tie> sum_of_printed(Place place, const TiedSoFar& tied) {
 std::optional<Tie> sum_of_unprinted(Place place, const TiedSoFar& tied, Statistic statistic) {
   std::vector<Summary> summands;
   for (const Candidate* timer : tied.likely()) {
-    if (tied.is_printed(*timer) || timer->shape != Candidate::Shape::gpu_timer ||
-        summands.size() == most_summands)
-      continue;
+    if (tied.is_printed(*timer) || timer->shape != Candidate::Shape::gpu_timer) continue;
     if (const auto all = Summarizer(*timer).apply({.statistic = statistic}, 0, timer->size()))
       summands.push_back(*all);
   }
+  // Of many timers, as when one helper is called from everywhere, only the sum of all is tried.
+  if (summands.size() > most_summands) {
+    std::optional<Tie> tie = Fitter(*place.series, place.position)
+                                 .fit(sum_of(summands), Hypothesis::as_printed, limit_for_sums / 2);
+    if (tie) tie->terms = std::move(summands);
+    return tie;
+  }
   std::optional<Sum> sum = best_sum(place, summands, limit_for_sums / 2);
   if (!sum) return std::nullopt;
-  for (std::size_t i = 0; i < summands.size(); ++i) {
-    if ((sum->chosen >> i & 1U) != 0) sum->tie.terms.push_back(summands[i]);
-  }
+  sum->tie.terms = chosen_of(summands, sum->chosen);
   return sum->tie;
 }
 

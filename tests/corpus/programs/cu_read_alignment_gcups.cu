@@ -7,16 +7,16 @@
 #include <vector>
 
 constexpr int READ = 36, REF = 1217, READS = 400009, SAMPLE = 300;
-
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
 __host__ __device__ int local_score(const char* read, const char* ref) {
   int col[READ] = {}, best = 0;
   for (int j = 0; j < REF; j++) {
     int diag = 0, up = 0;
     for (int i = 0; i < READ; i++) {
-      int h = max(max(0, diag + (read[i] == ref[j] ? 2 : -3)), max(up, col[i]) - 4);
+      int h = LARGER(LARGER(0, diag + (read[i] == ref[j] ? 2 : -3)), LARGER(up, col[i]) - 4);
       diag = col[i];
       col[i] = up = h;
-      best = max(best, h);
+      best = LARGER(best, h);
     }
   }
   return best;
