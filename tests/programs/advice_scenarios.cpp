@@ -69,7 +69,7 @@ SCENARIO(starts_inside_timer) {
   const double start = now_ms();
   const Gpu gpu;
   run_and_wait(gpu, 1);
-  std::printf("took %.4f ms\n", now_ms() - start);
+  std::printf("kernel took %.4f ms\n", now_ms() - start);
 }
 
 SCENARIO(allocates_in_loop) {
