@@ -43,6 +43,12 @@ const char* name_of_copy(std::uint8_t kind) {
   }
 }
 
+std::uint64_t size_of(const CUpti_ActivityKernel9& kernel) {
+  return static_cast<std::uint64_t>(std::int64_t{kernel.gridX} * kernel.gridY * kernel.gridZ);
+}
+
+std::uint64_t size_of(const auto& transfer) { return transfer.bytes; }
+
 }  // namespace
 
 ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : now_(host.now) {
@@ -148,7 +154,8 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
                                     .start = is_timed ? to_trace_time(record.start) : 0,
                                     .end = is_timed ? to_trace_time(record.end) : 0,
                                     .name = id,
-                                    .kind = kind});
+                                    .kind = kind,
+                                    .size = trace::saturated(size_of(record))});
 }
 
 template <class Record>

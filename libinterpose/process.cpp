@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,6 +18,7 @@
 
 #include "libinterpose/recorder.h"
 #include "libinterpose/stack/python.h"
+#include "libinterpose/threads.h"
 #include "libinterpose/window.h"
 #include "trace/environment.h"
 #include "trace/rank.h"
@@ -123,6 +126,23 @@ void leave_marker(const char* name) {
   close(folder);
 }
 
+// The system calls are made directly, since libc's wrappers are cancellation points.
+void append_to(const char* name, std::string_view bytes) {
+  const long folder = syscall(SYS_openat, AT_FDCWD, directory.data(), O_PATH | O_CLOEXEC);
+  if (folder < 0) return;
+  const long list =
+      syscall(SYS_openat, folder, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  syscall(SYS_close, folder);
+  if (list < 0) return;
+  // Writing at the limit on a file's size raises SIGXFSZ.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const auto size = static_cast<rlim_t>(lseek(static_cast<int>(list), 0, SEEK_END));
+  if (size + bytes.size() < limit.rlim_cur / 2)
+    syscall(SYS_write, list, bytes.data(), bytes.size());
+  syscall(SYS_close, list);
+}
+
 bool has_trace_folder() { return directory[0] != '\0'; }
 
 bool is_order_only() {
@@ -134,6 +154,7 @@ void describe_process(trace::Writer& writer) {
   if (const auto rank = trace::rank_of_this_process())
     writer.notice(trace::NoticeKind::rank, rank->number, std::to_string(rank->job_size));
   if (window::is_limited) writer.notice(trace::NoticeKind::partial);
+  watch_new_threads();
   if (const char* const version = python::find_interpreter())
     writer.notice(trace::NoticeKind::unknown_python, 0, version);
 }

@@ -16,6 +16,9 @@ bool has_trace_folder();
 /// Creates an empty file in the trace folder.
 void leave_marker(const char* name);
 
+/// Adds to a file in the trace folder, in one piece. It is safe in a signal handler.
+void append_to(const char* name, std::string_view bytes);
+
 /// Whether the user has asked for ordering checks only.
 bool is_order_only();
 

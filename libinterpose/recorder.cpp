@@ -7,6 +7,7 @@
 #include <new>
 
 #include "libinterpose/process.h"
+#include "libinterpose/threads.h"
 #include "libinterpose/window.h"
 
 namespace gputrace::interpose {
@@ -89,6 +90,14 @@ void Recorder::write(const trace::Call& call) const {
   } else if (state_->polls.is_repeat(call, epoch())) {
     return;
   }
+  if (own_start.time != 0) [[unlikely]] {
+    state_->writer.append(
+        trace::Call{.begin = call.begin,
+                    .end = call.begin,
+                    .queue = own_start.parent,
+                    .object = static_cast<trace::Handle>(std::exchange(own_start.time, 0)),
+                    .op = trace::Op::thread_started});
+  }
   if (trace::is_brief(call)) {
     state_->writer.append(
         trace::BriefCall{.stack = call.stack,
@@ -105,6 +114,7 @@ void Recorder::write(const trace::Call& call) const {
 void Recorder::forget_all_threads() {
   all_slots = nullptr;
   own_slot = nullptr;
+  own_start = {};
 }
 
 void note_once(std::atomic<bool>& noted, trace::NoticeKind kind, std::int64_t value) {

@@ -19,6 +19,8 @@ inline constexpr const char* cuda_profiler = "cuda-profiler";
 inline constexpr const char* nvtx_prefix = "nvtx:";
 /// If it is set, the interposer gives no warnings of its own.
 inline constexpr const char* quiet = "GPUTRACE_QUIET";
+/// If it is set, the files that the program writes are listed.
+inline constexpr const char* result_files = "GPUTRACE_RESULT_FILES";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";
 
@@ -32,6 +34,8 @@ inline constexpr const char* size_counter = "size";
 /// Starts the name of an empty file for each GPU of each process. The GPU's UUID, a dot and the
 /// process id follow.
 inline constexpr const char* device_prefix = "device-";
+/// Holds a trace::WrittenFile for each file that a process opened for writing.
+inline constexpr const char* written_files = "written";
 /// Holds the launcher's samples of those GPUs' state.
 inline constexpr const char* conditions_file = "conditions";
 /// Starts the names of the files that hold what the program printed.

@@ -139,7 +139,7 @@ enum class Op : std::uint8_t {
   other_work,
   /// Graph `object` is submitted to `queue`.
   launch_graph,
-  /// Graph `object` holds `count` pieces of work.
+  /// Graph `object` holds `count` pieces of work. It was instantiated from graph `queue`.
   define_graph,
   /// Graph `queue` records, or waits for, event `object` after `count` pieces of its work.
   graph_records,
@@ -168,6 +168,11 @@ enum class Op : std::uint8_t {
   close_range,
   /// Only part of the run is recorded, and such a part begins.
   open_window,
+  /// `queue` starts to be captured, or ends up as graph `object`.
+  begin_capture,
+  end_capture,
+  /// Comes before a thread's first call. Thread `queue` started it at time `object`.
+  thread_started,
 };
 
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
@@ -318,7 +323,13 @@ struct GpuActivity {
   Nanos end;
   Id name;
   ActivityKind kind;
+  /// A kernel's blocks, or a transfer's bytes.
+  std::uint32_t size;
 };
+
+constexpr std::uint32_t saturated(std::uint64_t size) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX));
+}
 
 /// An OpenCL command that has ended. Its times are on its device's clock, or zero if unknown.
 struct CommandTimes {
@@ -333,6 +344,8 @@ struct CommandTimes {
   std::int16_t status;
   std::uint8_t device;
   ActivityKind kind;
+  /// A kernel's work-items.
+  std::uint32_t size;
 };
 
 /// Set-up or a stall that CUPTI saw inside the driver.
@@ -378,6 +391,9 @@ enum class NoticeKind : std::uint8_t {
   rank,
   /// Only part of the run is to be recorded.
   partial,
+  /// The process uses device `value`. The text is its compute capability's two numbers, its
+  /// multiprocessors and its highest clock rate in kHz.
+  device,
 };
 
 /// A fact about the recording itself. The tail is text.
@@ -386,6 +402,20 @@ struct Notice {
   Head head;
   NoticeKind kind;
   std::int64_t value;
+};
+
+/// An entry in the list of written files. The file's path follows it.
+struct WrittenFile {
+  /// Values of `offset`. A file got this name, or a process has filled its share of the list.
+  static constexpr std::int64_t renamed = -1;
+  static constexpr std::int64_t too_many = -2;
+  static constexpr std::uint32_t most_for_each_process = 50'000;
+
+  std::uint64_t device;
+  std::uint64_t inode;
+  /// Its size when it was opened.
+  std::int64_t offset;
+  std::uint64_t path_length;
 };
 
 constexpr std::size_t padded(std::size_t size) {

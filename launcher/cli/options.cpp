@@ -174,7 +174,7 @@ void read_values(const po::variables_map& values, Options& options) {
   options.verbose = values.contains("verbose");
   if (options.quiet && options.verbose)
     throw UsageError("--quiet and --verbose exclude each other");
-  options.no_capture = values.contains("no-capture");
+  options.recording.no_capture = values.contains("no-capture");
   options.fail_above = read_option(values, "fail-above", "a percentage", percentage_in);
 
   options.gate = read_option(values, "fail-on", "error, warning or unchecked", gate_in);

@@ -34,7 +34,6 @@ struct Options {
   std::vector<std::string> operands;
 
   Recording recording;
-  bool no_capture = false;
 
   std::optional<std::string> trace_path;
   std::map<Format, std::string> files;

@@ -21,7 +21,7 @@ Ending record(const Options& options, const std::filesystem::path& folder) {
   const Monitor monitor(folder);
   Capture capture(folder);
   const Ending ending =
-      run_program(options.operands, options.no_capture ? Redirections() : capture.start(),
+      run_program(options.operands, options.recording.no_capture ? Redirections() : capture.start(),
                   [&] { capture.read_files(); });
   capture.finish();
   return ending;

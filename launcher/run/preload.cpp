@@ -41,6 +41,11 @@ void prepare_environment(const std::filesystem::path& trace_folder, const Record
   setenv(environment::nvtx_tool, library.c_str(), 0);
   setenv(environment::trace_dir, trace_folder.c_str(), 1);
   if (recording.no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
+  if (recording.no_capture) {
+    unsetenv(environment::result_files);
+  } else {
+    setenv(environment::result_files, "1", 1);
+  }
   if (recording.is_quiet) setenv(environment::quiet, "1", 1);
   if (recording.capture_range)
     setenv(environment::capture_range, recording.capture_range->c_str(), 1);

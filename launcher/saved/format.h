@@ -62,9 +62,9 @@ struct SourceRow {
 };
 
 // Saved traces hold these values.
-static_assert(static_cast<int>(trace::Op::open_window) == 29);
+static_assert(static_cast<int>(trace::Op::thread_started) == 32);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
-static_assert(static_cast<int>(trace::NoticeKind::partial) == 16);
+static_assert(static_cast<int>(trace::NoticeKind::device) == 17);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
 // enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
@@ -125,7 +125,7 @@ void columns(auto& io, Entry<Value>& entry) {
 }
 
 void columns(auto& io, trace::NoticeText& notice) {
-  io.column(notice.kind, trace::NoticeKind::partial);
+  io.column(notice.kind, trace::NoticeKind::device);
   io.column(notice.value);
   io.column(notice.text);
 }
@@ -144,7 +144,7 @@ void columns(auto& io, trace::ThreadCall& call) {
   io.column(call.stack);
   io.time(call.begin);
   io.end(call.end, call.begin);
-  io.column(call.op, trace::Op::open_window);
+  io.column(call.op, trace::Op::thread_started);
   io.column(call.flags);
   io.column(call.queue);
   io.column(call.object);
@@ -167,6 +167,7 @@ void columns(auto& io, trace::GpuActivity& activity) {
   io.end(activity.end, activity.start);
   io.column(activity.name);
   io.column(activity.kind, trace::ActivityKind::memset);
+  io.column(activity.size);
 }
 
 void columns(auto& io, trace::CommandTimes& times) {
@@ -178,6 +179,7 @@ void columns(auto& io, trace::CommandTimes& times) {
   io.column(times.status);
   io.column(times.device);
   io.column(times.kind, trace::ActivityKind::memset);
+  io.column(times.size);
 }
 
 void columns(auto& io, trace::DriverOverhead& overhead) {

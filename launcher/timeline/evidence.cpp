@@ -8,6 +8,7 @@
 #include <chrono>
 #include <fstream>
 
+#include "launcher/timeline/result_files.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -111,6 +112,9 @@ Evidence read_raw_folder(const fs::path& folder) {
       })) {
     add_stream(folder, "1", "stdout", evidence);
     add_stream(folder, "2", "stderr", evidence);
+    ResultFiles results = read_result_files(folder / environment::written_files, evidence.output);
+    std::ranges::move(results.files, std::back_inserter(evidence.output));
+    std::ranges::move(results.gaps, std::back_inserter(evidence.gaps));
   }
   std::ifstream conditions(folder / environment::conditions_file);
   evidence.conditions =

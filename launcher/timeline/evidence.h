@@ -37,7 +37,7 @@ struct RecordedProcess {
 };
 
 struct OutputStream {
-  /// "stdout" or "stderr".
+  /// "stdout", "stderr" or a result file's path.
   std::string name;
   /// What an OutputFilter kept.
   std::string text;

@@ -24,5 +24,7 @@ bool is_mild(const Gap& gap);
 
 /// The kind of gap that leaves some printed numbers unread or unlisted.
 inline constexpr const char* output_limit = "output-limit";
+/// The same for a result file.
+inline constexpr const char* result_file_gap = "result-file-limit";
 
 }  // namespace gputrace

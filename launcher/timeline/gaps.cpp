@@ -79,6 +79,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                              notice.text.substr(0, notice.text.find(" ("))),
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
     case NoticeKind::partial:
+    case NoticeKind::device:
       if (!timeline.work.empty()) break;
       return Gap{"nothing-recorded",
                  "No GPU work was submitted in the part of the run that was recorded.",

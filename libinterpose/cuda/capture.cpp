@@ -1,6 +1,7 @@
 #include "libinterpose/cuda/capture.h"
 
 #include "libinterpose/cuda/driver.h"
+#include "libinterpose/cuda/record.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -23,7 +24,15 @@ bool is_capturing(trace::Handle queue) {
 CUresult change_capture(const Invocation& invocation, Recorder& recorder) {
   const bool before = ask_driver(invocation.queue());
   const CUresult result = invocation.run(recorder);
-  open_captures += static_cast<int>(ask_driver(invocation.queue())) - static_cast<int>(before);
+  const bool after = ask_driver(invocation.queue());
+  if (before == after) return result;
+  open_captures += after ? 1 : -1;
+  const bool has_graph = !after && result == CUDA_SUCCESS && invocation.arguments[1] != 0;
+  write_fact({.stack = recorder.stack(invocation.return_slot),
+              .queue = invocation.queue(),
+              .object = has_graph ? *invocation.pointer<trace::Handle>(1) : 0,
+              .op = after ? trace::Op::begin_capture : trace::Op::end_capture},
+             recorder);
   return result;
 }
 

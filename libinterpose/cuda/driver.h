@@ -27,6 +27,7 @@ class Query {
 inline constinit Query<int*> version("cuDriverGetVersion");
 inline constinit Query<CUdevice*> current_device("cuCtxGetDevice");
 inline constinit Query<CUuuid*, CUdevice> device_uuid("cuDeviceGetUuid");
+inline constinit Query<int*, CUdevice_attribute, CUdevice> device_attribute("cuDeviceGetAttribute");
 inline constinit Query<CUcontext*> current_context("cuCtxGetCurrent");
 inline constinit Query<CUstream, CUstreamCaptureStatus*> capture_status("cuStreamIsCapturing");
 inline constinit Query<unsigned, const CUpointer_attribute*, void* const*, CUdeviceptr>

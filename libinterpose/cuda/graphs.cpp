@@ -133,7 +133,8 @@ CUresult define_graph(const Invocation& invocation, Recorder& recorder) {
                                        ? invocation.arguments[0]
                                        : *invocation.pointer<trace::Handle>(0);
   const Shape shape = shape_of(invocation.pointer<CUgraph_st>(1));
-  write_fact({.object = executable,
+  write_fact({.queue = invocation.arguments[1],
+              .object = executable,
               .op = Op::define_graph,
               .flags = shape.exact ? std::uint16_t{} : trace::flag::inexact,
               .count = shape.work},

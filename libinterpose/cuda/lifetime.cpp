@@ -25,8 +25,21 @@ Primary& primary_of(std::uint32_t device) {
   return primaries[device % primaries.size()];
 }
 
+void describe(CUdevice device, Recorder& recorder) {
+  std::string text;
+  for (const CUdevice_attribute attribute :
+       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_CLOCK_RATE}) {
+    int value = 0;
+    driver::device_attribute(&value, attribute, device);
+    text += std::to_string(value) + ' ';
+  }
+  recorder->writer.notice(trace::NoticeKind::device, device, text);
+}
+
 /// Tells the launcher which GPU to watch, by the name that NVML knows it under.
-void announce(CUdevice device) {
+void announce(CUdevice device, Recorder& recorder) {
+  describe(device, recorder);
   CUuuid uuid{};
   if (!driver::device_uuid(&uuid, device)) return;
   std::string name = std::string(environment::device_prefix) + "GPU";
@@ -60,7 +73,7 @@ CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
 
 CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
   Primary& primary = primary_of(invocation.integer(1));
-  if (primary.references == 0) announce(static_cast<CUdevice>(invocation.integer(1)));
+  if (primary.references == 0) announce(static_cast<CUdevice>(invocation.integer(1)), recorder);
   const CUresult result = do_overhead(invocation, recorder);
   if (result == CUDA_SUCCESS) {
     primary.context = *invocation.pointer<trace::Handle>(0);
@@ -72,7 +85,7 @@ CUresult retain_primary(const Invocation& invocation, Recorder& recorder) {
 CUresult create_context(const Invocation& invocation, Recorder& recorder) {
   const CUresult result = do_overhead(invocation, recorder);
   if (CUdevice device = 0; result == CUDA_SUCCESS && driver::current_device(&device))
-    announce(device);
+    announce(device, recorder);
   return result;
 }
 

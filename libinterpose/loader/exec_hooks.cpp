@@ -38,6 +38,7 @@ constinit auto settings = std::to_array<Setting>({{"LD_PRELOAD", true},
                                                   {environment::size_limit},
                                                   {environment::window},
                                                   {environment::capture_range},
+                                                  {environment::result_files},
                                                   {environment::quiet}});
 
 using Execve = int(const char*, Strings, Strings);

@@ -1,5 +1,6 @@
 #include "libinterpose/opencl/commands.h"
 
+#include <numeric>
 #include <span>
 #include <string>
 
@@ -42,6 +43,15 @@ trace::Id name_of(const Invocation& invocation, Recorder& recorder) {
   std::string name(size, '\0');
   ask(size, name.data(), nullptr);
   return id_of(name.c_str());
+}
+
+std::uint32_t work_items_of(const Invocation& invocation) {
+  const Position dimensions = invocation.entry.dimensions;
+  if (dimensions == absent || invocation.arguments[dimensions + 2U] == 0) return 0;
+  const std::span sizes(invocation.pointer<const std::size_t>(dimensions + 2),
+                        invocation.integer(dimensions));
+  return trace::saturated(
+      std::reduce(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies()));
 }
 
 std::span<const trace::Handle> wait_list_of(const Invocation& invocation) {
@@ -112,7 +122,8 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
           .record = {.command = call.count,
                      .name = name_of(invocation, recorder),
                      .device = queue.device,
-                     .kind = kind_of(call.op)},
+                     .kind = kind_of(call.op),
+                     .size = work_items_of(invocation)},
           .uses_program_memory = entry.meaning == Meaning::host_copy},
          recorder);
   }

@@ -44,6 +44,8 @@ struct Entry {
   /// Where a function that returns a handle puts its status.
   Position error = absent;
   Position text = absent;
+  /// Of a kernel's number of dimensions, which its offsets and then its sizes follow.
+  Position dimensions = absent;
   /// The name of its work in reports, unless that is a kernel's.
   const char* work = nullptr;
   trace::OverheadKind overhead = trace::OverheadKind::none;

@@ -35,6 +35,14 @@ std::vector<Capture> captures_in(const std::vector<std::string>& lines, const st
   return found;
 }
 
+/// What the repaired program printed alone or, where that was not recorded, under gputrace.
+std::string true_output_of(const RecordedRun& run) {
+  const std::string stem = corpus_folder() / "runs" / run.name;
+  if (std::filesystem::exists(stem + ".true.txt")) return read_file(stem + ".true.txt");
+  const bool has_twin = std::filesystem::exists(stem + ".fixed" + trace_suffix);
+  return has_twin ? text_of(RecordedRun{run.name + ".fixed"}.evidence()) : "";
+}
+
 }  // namespace
 
 std::filesystem::path corpus_folder() { return source_folder() / "tests/corpus"; }
@@ -64,11 +72,18 @@ std::vector<RecordedRun> recorded_runs() {
   return runs;
 }
 
+std::optional<int> line_to_fix(const RecordedRun& run) {
+  static const std::regex annotation(R"(\n(?://|#) fix: (\d+)\n)");
+  const std::string source = read_file(run.source);
+  std::smatch match;
+  if (run.is_fixed || !std::regex_search(source, match, annotation)) return std::nullopt;
+  return std::stoi(match[1]);
+}
+
 std::vector<ExpectedClaim> expected_claims(const RecordedRun& run, const Evidence& evidence) {
   static const std::regex annotation(R"(^(?://|#) claim: ([a-z -]+) /(.*)/$)");
   const std::vector<std::string> lines = lines_of(text_of(evidence));
-  const std::vector<std::string> true_lines =
-      lines_of(read_file(corpus_folder() / "runs" / (run.name + ".true.txt")));
+  const std::vector<std::string> true_lines = lines_of(true_output_of(run));
   std::map<std::pair<std::size_t, std::ptrdiff_t>, ExpectedClaim> expected;
   for (const std::string& comment : lines_of(read_file(run.source))) {
     std::smatch parts;

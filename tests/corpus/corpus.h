@@ -35,7 +35,10 @@ struct ExpectedClaim {
 
 std::vector<ExpectedClaim> expected_claims(const RecordedRun& run, const Evidence& evidence);
 
-/// Of both streams.
+/// The line before which a wait cures the program's bug, if its comments name one.
+std::optional<int> line_to_fix(const RecordedRun& run);
+
+/// Of both streams and the result files.
 std::string text_of(const Evidence& evidence);
 
 std::filesystem::path corpus_folder();

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <iostream>
 #include <optional>
+#include <regex>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -30,6 +31,15 @@ bool is_near(std::optional<double> corrected, const std::string& truth) {
   const Number number = readings_of_token(truth).at(0);
   return corrected &&
          std::abs(*corrected - number.value) <= tolerance * number.value + number.quantum;
+}
+
+/// A wait may also go after the timed call, which stands just above.
+bool names_place(const std::string& fix, int line) {
+  static const std::regex place(R"((before|after|starts at) line (\d+))");
+  std::smatch match;
+  if (!std::regex_search(fix, match, place)) return false;
+  const int named = std::stoi(match[2]);
+  return match[1] == "after" ? named < line && named >= line - 6 : named == line;
 }
 
 /// What the report gets wrong, a line for each thing.
@@ -69,6 +79,11 @@ Strings faults_in(const RecordedRun& run) {
     if (!has_bug && finding.severity > Severity::note)
       faults.push_back(
           fmt::format("{}: has the {} {}", run.name, name_of(finding.severity), finding.rule));
+  }
+  if (const std::optional<int> line = line_to_fix(run); line && !report.findings.empty()) {
+    const std::string& fix = report.findings.front().explanation.fix;
+    if (!names_place(fix, *line))
+      faults.push_back(fmt::format("{}: has the fix \"{}\", not line {}", run.name, fix, *line));
   }
   for (const Gap& gap : report.gaps)
     faults.push_back(fmt::format("{}: has the gap {}", run.name, gap.kind));

@@ -1,0 +1,194 @@
+#include "launcher/timeline/result_files.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <map>
+#include <string>
+#include <unordered_set>
+
+#include "launcher/support/units.h"
+#include "launcher/support/words.h"
+#include "launcher/timeline/output_filter.h"
+#include "trace/records.h"
+
+namespace gputrace {
+namespace {
+
+using trace::WrittenFile;
+
+/// A file that is over the limit is judged by this much of its start.
+constexpr std::size_t sample_size = 64U << 10U;
+
+struct Written {
+  WrittenFile file;
+  std::filesystem::path path;
+};
+
+/// One entry for each file, with its last name and the least size at which it was opened.
+std::vector<Written> read_list(const std::filesystem::path& list, std::vector<Gap>& gaps) {
+  std::vector<Written> all;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> known;
+  std::ifstream entries(list, std::ios::binary);
+  for (WrittenFile file{};
+       entries.read(reinterpret_cast<char*>(&file), sizeof file) && file.path_length < PATH_MAX;) {
+    std::string path(file.path_length, '\0');
+    entries.read(path.data(), std::ssize(path));
+    const auto own = known.find({file.device, file.inode});
+    if (file.offset == WrittenFile::too_many) {
+      add_once(gaps, {result_file_gap,
+                      fmt::format("A process opened files for writing over {} times. Later ones "
+                                  "were not read.",
+                                  WrittenFile::most_for_each_process),
+                      "print the results, or write them first"});
+    } else if (own != known.end()) {
+      Written& earlier = all[own->second];
+      earlier.path = path;
+      if (file.offset >= 0) earlier.file.offset = std::min(earlier.file.offset, file.offset);
+    } else if (file.offset >= 0) {
+      known[{file.device, file.inode}] = all.size();
+      all.push_back({file, path});
+    }
+  }
+  return all;
+}
+
+/// Relative to the working directory, if it lies within.
+std::filesystem::path shown_name(const std::filesystem::path& path) {
+  std::error_code no_folder;
+  const auto relative = path.lexically_relative(std::filesystem::current_path(no_folder));
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
+}
+
+/// Compilers and frameworks leave code, caches and profiles, with numbers that nobody publishes.
+bool is_a_by_product(const std::filesystem::path& name) {
+  constexpr std::array suffixes{".py", ".c",   ".cc", ".cpp", ".h",    ".hpp", ".cu",
+                                ".cl", ".ptx", ".s",  ".ii",  ".html", ".svg", ".sh"};
+  return std::ranges::count(suffixes, name.extension()) > 0 ||
+         name.native().starts_with("/proc/") || name.native().starts_with("/sys/") ||
+         std::ranges::any_of(name, [](const std::filesystem::path& part) {
+           return part.native().starts_with('.') || part.native().starts_with("torchinductor_") ||
+                  part == "site-packages";
+         });
+}
+
+bool is_same_file(const WrittenFile& file, const struct stat& status) {
+  return file.device == status.st_dev && file.inode == status.st_ino;
+}
+
+bool names_a_timing(std::string_view line) {
+  const std::string words = words_of(line);
+  if (speaks_of_time(words) || speaks_of_rate(words) || unit_in(line)) return true;
+  for (std::size_t at = 1; at < line.size(); ++at) {
+    if (is_digit(line[at - 1]) && !is_digit(line[at]) && suffix_of(line.substr(at)).unit)
+      return true;
+  }
+  return false;
+}
+
+void for_each_line(std::string_view text, const auto& visit) {
+  for (std::size_t end = text.find('\n'); end != npos; end = text.find('\n')) {
+    visit(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+}
+
+/// A file of data, or of the user's own text, names no timing and stays out of the evidence.
+bool holds_results(const std::filesystem::path& name, std::string_view lines) {
+  bool found = names_a_timing(name.stem().native());
+  // Results come first, under their headings, or last, after a log.
+  for (const std::string_view end :
+       {lines.substr(0, sample_size),
+        lines.substr(lines.size() - std::min(lines.size(), sample_size))})
+    for_each_line(end, [&](std::string_view line) { found = found || names_a_timing(line); });
+  return found;
+}
+
+class ResultReader {
+ public:
+  explicit ResultReader(std::span<const OutputStream> printed) : printed_(printed) {}
+
+  void read(const Written& written) {
+    const std::filesystem::path name = shown_name(written.path);
+    if (is_a_by_product(name)) return;
+    // The name may have been given to a pipe or a device since.
+    struct stat status{};
+    if (lstat(written.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        !is_same_file(written.file, status) || status.st_size <= written.file.offset)
+      return;
+    const auto size = static_cast<std::uintmax_t>(status.st_size - written.file.offset);
+    const bool fits = size <= std::min(ResultFiles::most_bytes, room_);
+    std::string bytes = bytes_of(written.path, written.file.offset, std::min(size, sample_size));
+    if (bytes.find('\0') != npos) return;
+    if (fits && size > sample_size) bytes = bytes_of(written.path, written.file.offset, size);
+
+    OutputFilter filter;
+    std::string kept;
+    filter.add(heading_before(written) + bytes, kept);
+    filter.finish(kept);
+    if (!holds_results(name, kept)) return;
+    if (!fits) return add_gap(name);
+    room_ -= size;
+    found.files.push_back({name, without_printed_lines(kept)});
+  }
+
+  ResultFiles found;
+
+ private:
+  static std::string bytes_of(const std::filesystem::path& path, std::int64_t offset,
+                              std::size_t size) {
+    std::string bytes(size, '\0');
+    std::ifstream file(path, std::ios::binary);
+    file.seekg(offset).read(bytes.data(), std::ssize(bytes));
+    bytes.resize(static_cast<std::size_t>(file.gcount()));
+    return bytes;
+  }
+
+  /// Rows that are added to a table stand under the heading that an earlier run wrote.
+  static std::string heading_before(const Written& written) {
+    const std::string start = bytes_of(
+        written.path, 0,
+        std::min(static_cast<std::size_t>(written.file.offset), OutputFilter::longest_line));
+    const std::string first = start.substr(0, start.find('\n') + 1);
+    return find_number(first) == npos ? first : "";
+  }
+
+  void add_gap(const std::filesystem::path& name) {
+    if (found.gaps.size() >= 3) return;
+    found.gaps.push_back({result_file_gap,
+                          fmt::format("{} may hold timings, and was not read: the limits are 16 MB "
+                                      "for a file and 64 MB for all.",
+                                      name.native()),
+                          "write the results to a small file of their own, or print them"});
+  }
+
+  /// As when a log goes to both the terminal and a file.
+  std::string without_printed_lines(std::string_view lines) {
+    std::unordered_set<std::string_view> own;
+    for_each_line(lines, [&](std::string_view line) { own.insert(line); });
+    for (const OutputStream& stream : printed_)
+      for_each_line(stream.text, [&](std::string_view line) { own.erase(line); });
+    std::string kept;
+    for_each_line(lines, [&](std::string_view line) {
+      if (own.contains(line) || find_number(line) == npos) (kept += line) += '\n';
+    });
+    return kept;
+  }
+
+  std::span<const OutputStream> printed_;
+  std::uintmax_t room_ = ResultFiles::most_bytes_in_all;
+};
+
+}  // namespace
+
+ResultFiles read_result_files(const std::filesystem::path& list,
+                              std::span<const OutputStream> printed) {
+  ResultReader reader(printed);
+  for (const Written& written : read_list(list, reader.found.gaps)) reader.read(written);
+  return std::move(reader.found);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,21 @@
+// Notes who started each thread, and when, so that work can be traced to the timer that left it.
+#pragma once
+
+#include <cstdint>
+
+#include "trace/records.h"
+
+namespace gputrace::interpose {
+
+struct ThreadStart {
+  std::uint32_t parent = 0;
+  /// Zero if it is unknown, or has been written to the trace.
+  trace::Nanos time = 0;
+};
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadStart own_start;
+
+/// Until this is called, threads are started untouched.
+void watch_new_threads();
+
+}  // namespace gputrace::interpose
