@@ -39,6 +39,14 @@ bool involves_gpu(const Tie& tie) {
              : std::ranges::any_of(tie.parts, [](const Tie* part) { return involves_gpu(*part); });
 }
 
+/// Whoever puts a wait in a timer means it to hold GPU work.
+bool waits_for_the_gpu(const Tie& tie) {
+  const Formula& runs = tie.summary.formula;
+  if (runs.candidate->reads.empty()) return false;
+  const auto [start, stop] = runs.candidate->reads[runs.first];
+  return !runs.candidate->process->thread_work.waits(stop->thread, start->time, stop->time).empty();
+}
+
 /// A short whole number in the lines before any result, as in "input: 15 s of video".
 void drop_settings(std::vector<Claim>& claims) {
   const auto first =
@@ -61,9 +69,9 @@ std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const 
   const bool is_log = candidate.is_running_total || logs.contains(&candidate);
   if (is_log && series.kind != Kind::rate && !series.label.is_per_item) return std::nullopt;
   if (involves_gpu(*tie)) return Claim{place, tie};
-  const bool says_gpu = series.reads_as_claim && series.label.is_gpu_work &&
-                        !series.label.is_cpu_work && !series.label.means_set_up &&
-                        !series.label.means_allocation;
+  const bool says_gpu =
+      series.reads_as_claim && (series.label.is_gpu_work || waits_for_the_gpu(*tie)) &&
+      !series.label.is_cpu_work && !series.label.means_set_up && !series.label.means_allocation;
   return says_gpu ? std::optional(Claim{place, nullptr, true}) : std::nullopt;
 }
 
@@ -77,12 +85,24 @@ std::set<const Candidate*> timers_behind(const std::vector<Claim>& claims) {
   return timers;
 }
 
+/// The user's lines that call the harnesses among these timers.
+std::set<std::string> harness_calls_of(const std::set<const Candidate*>& timers) {
+  std::set<std::string> lines;
+  for (const Candidate* timer : timers) {
+    if (timer->harness != nullptr) lines.insert(timer->stop_stack()->site().key());
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
                                           std::span<const OutputStream> output) {
   auto claims = std::make_unique<Claims>();
-  claims->series = find_series(output);
+  std::set<const Harness*> harnesses;
+  for (const Discovery& process : processes)
+    harnesses.insert(process.harnesses.begin(), process.harnesses.end());
+  claims->series = find_series(output, harnesses);
   tie_numbers(processes, claims->series, claims->ties);
 
   const std::set<const Candidate*> logs = find_logs(claims->ties);
@@ -98,8 +118,12 @@ std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes
   drop_settings(claims->all);
 
   std::set<const Candidate*> timers = timers_behind(claims->all);
+  const std::set<std::string> printed_calls = harness_calls_of(timers);
   for (const Candidate* likely : claims->ties.likely()) {
-    if (likely->shape == Candidate::Shape::gpu_timer && !logs.contains(likely))
+    // A harness also calibrates and warms up, with timers that it does not print.
+    const bool is_a_trial =
+        likely->harness != nullptr && printed_calls.contains(likely->stop_stack()->site().key());
+    if (likely->shape == Candidate::Shape::gpu_timer && !logs.contains(likely) && !is_a_trial)
       timers.insert(&likely->whole());
   }
   for (const Discovery& process : processes) {

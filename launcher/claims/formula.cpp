@@ -77,6 +77,26 @@ std::vector<Recipe> with_divisors(std::span<const Recipe> plain, const Counts& c
   return recipes;
 }
 
+/// How often a sample repeats each of `most` submissions, from `position` on in the direction of
+/// `step`. Those of other threads are passed over, unless there are only such.
+std::vector<std::uint32_t> repeats_near(const Candidate& candidate, std::uint32_t sample,
+                                        WorkIndex position, int step, std::size_t most = 1) {
+  constexpr int most_steps = 32;
+  const WorkRange work = candidate.samples[sample].work;
+  const WorkSums& sums = candidate.process->sums;
+  std::vector<std::uint32_t> repeats;
+  for (std::int64_t i = position; i >= work.first && i < work.last && repeats.size() < most &&
+                                  std::abs(i - position) < most_steps;
+       i += step) {
+    const auto index = static_cast<WorkIndex>(i);
+    if (candidate.reads.empty() ||
+        candidate.process->timeline.work[index].thread == candidate.reads[sample].first->thread)
+      repeats.push_back(sums.repeats(work, index));
+  }
+  if (repeats.empty()) repeats.push_back(sums.repeats(work, position));
+  return repeats;
+}
+
 /// As duration_cast does.
 void add_cut_recipes(std::vector<Recipe>& recipes) {
   for (Recipe recipe : std::vector(recipes)) {
@@ -115,13 +135,22 @@ Counts counts_in(const Candidate& candidate, std::uint32_t sample) {
   const std::uint32_t nodes =
       has_graph ? last.first_activity + last.activity_count - first.first_activity : 0;
   if (work.size() == 1) return {1, 0, 0, 0, 0, 0, nodes};
-  return {1,
-          sums.count(work).computing,
-          sums.repeats(work, work.first + work.size() / 2),
-          sums.repeats(work, work.first),
-          sums.repeats(work, work.last - 1),
-          work.size(),
-          nodes};
+  Counts counts{1,
+                sums.count(work).computing,
+                repeats_near(candidate, sample, work.first + work.size() / 2, -1).front(),
+                repeats_near(candidate, sample, work.first, 1).front(),
+                0,
+                work.size(),
+                nodes};
+  const std::vector<std::uint32_t> last_few =
+      repeats_near(candidate, sample, work.last - 1, -1, 12);
+  counts[4] = last_few.front();
+  counts[7] = std::ranges::min(last_few, {},
+                               [](std::uint32_t count) { return std::pair(count == 1, count); });
+  const bool is_a_loop = candidate.harness != nullptr && candidate.harness->divides_runs;
+  for (std::uint32_t launches = 2; is_a_loop && launches <= 4; ++launches)
+    counts.at(6 + launches) = counts[7] % launches == 0 ? counts[7] / launches : 0;
+  return counts;
 }
 
 std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first, std::uint32_t last,

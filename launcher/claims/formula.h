@@ -76,8 +76,10 @@ struct Recipe {
 };
 
 /// What a program may divide a sample by: one, its launches, how often the middle, first and last
-/// submission came from their places, all its submissions, and the nodes of its graphs.
-using Counts = std::array<std::uint32_t, 7>;
+/// submission came from their places, all its submissions, the nodes of its graphs, and how often
+/// the rarest of its last few came. A harness's loop may also have gone round a half, a third or a
+/// quarter as often as that, if one line launches several times.
+using Counts = std::array<std::uint32_t, 11>;
 Counts counts_in(const Candidate& candidate, std::uint32_t sample);
 
 /// The recipes that suit the samples from `first` up to `last`. Fewer are tried for a candidate

@@ -149,6 +149,7 @@ Label label_of(std::string_view text) {
                 "startup", "start up", "compil", "jit", "build", "load", "creat"}) &&
           !says({"after ", "excl", "without", "no warm", "# warm"}),
       .means_allocation = says({"alloc", "malloc", "free", "release", "cleanup", "clean up"}),
+      .means_nothing_runs = says({"empty", "noop", "no op", "null ", "overhead"}),
       .is_total = says({"total", "overall", "whole", "end to end", "e2e", "wall", "program",
                         "application", "entire", "finished", "done ", "completed", "总"}),
       .is_end_to_end = says(
@@ -162,6 +163,7 @@ Label label_of(std::string_view text) {
   if (item && item->starts_with("item")) label.names_items = true;
   read_statistic(words, label);
   label.is_per_item = item || label.statistic == Statistic::mean || says({"each ", "每", "平均"});
+  label.may_be_per_item = label.is_per_item || says({"latenc"});
   return label;
 }
 

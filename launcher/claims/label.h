@@ -26,12 +26,16 @@ struct Label {
   bool means_wait = false;
   bool means_set_up = false;
   bool means_allocation = false;
+  /// "empty graph", "no-op".
+  bool means_nothing_runs = false;
   bool is_total = false;
   /// It says outright that the whole program, or all of a job, is meant.
   bool is_end_to_end = false;
   bool names_kernel = false;
   /// A time for each of something: "avg", "per step", "ms/image".
   bool is_per_item = false;
+  /// That, or a latency, which is mostly a loop's time over its count.
+  bool may_be_per_item = false;
   /// Those are items that a trace does not show, such as images, and not launches or rounds.
   bool names_items = false;
   /// It numbers the rounds of a loop: "step 3".

@@ -79,6 +79,17 @@ std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const
   return all;
 }
 
+/// "230.3G" under "Elem/s" is a rate.
+void take_multiplier(Surroundings& around, Meaning& meaning) {
+  const std::size_t prefix = std::string_view("KMGT").find(around.gap.substr(0, 1));
+  if (!meaning.unit || meaning.unit->kind != Unit::Kind::rate || prefix == npos ||
+      (around.gap.size() > 1 && is_letter(around.gap[1])))
+    return;
+  meaning.unit->name.insert(0, std::string{around.gap.front(), ' '});
+  meaning.unit->prefix = static_cast<int>(prefix) + 1;
+  around.suffix = {};
+}
+
 /// Lists share a unit: "latency (ms): min 1.2, max 3.4" and "1.2 ± 0.1 ms".
 void share_units(const std::vector<Surroundings>& around, std::vector<Meaning>& meanings) {
   const auto can_take = [&](std::size_t i) {
@@ -145,7 +156,7 @@ void classify(std::string_view line, const Surroundings& around, Meaning& meanin
 
 std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tokens,
                                const Headings& headings) {
-  const std::vector<Surroundings> around = surroundings_of(line, tokens);
+  std::vector<Surroundings> around = surroundings_of(line, tokens);
   std::vector<Meaning> meanings(tokens.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Meaning& meaning = meanings[i];
@@ -153,6 +164,10 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
     meaning.unit = around[i].suffix.unit;
     if (!meaning.unit) meaning.unit = unit_in(meaning.column);
     if (!meaning.unit && !around[i].is_parameter) meaning.unit = unit_in(around[i].before);
+    // "Name (time in us)   Min   Max" gives the unit once.
+    if (!meaning.unit && label_of(meaning.column).statistic && lacks_subject(meaning.column))
+      meaning.unit = unit_in(headings.column_of(line, 0, 1));
+    if (around[i].suffix.is_other && !meaning.column.empty()) take_multiplier(around[i], meaning);
     if (line.substr(tokens[i].begin, tokens[i].end - tokens[i].begin).find(':') != npos)
       meaning.unit = Unit{.name = "s", .milliseconds = 1e3};
   }
@@ -173,6 +188,13 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
     if (is_captioned) {
       meaning.unit = unit_in(caption);
       meaning.text = trimmed(std::string(caption) + ' ' + meaning.text, " :");
+    }
+    // "Time 0.12 (0.13)" adds the mean so far.
+    const bool is_running_mean = i > 0 && around[i - 1].gap == " (" && own.gap.starts_with(')');
+    if (is_running_mean && meanings[i - 1].kind == Kind::duration) {
+      meaning = meanings[i - 1];
+      meaning.label.statistic = Statistic::mean;
+      continue;
     }
     meaning.label = label_of(meaning.text);
     meaning.is_stamp = i == 0 && trimmed(own.before, " +") == "[" &&

@@ -43,6 +43,10 @@ bool shows(const Series& series, double milliseconds, int least_digits) {
   return false;
 }
 
+bool is_a_packages(const Candidate* timer) {
+  return timer->shape == Candidate::Shape::package_timer;
+}
+
 class Matcher {
  public:
   Matcher(const std::deque<Discovery>& processes, const std::deque<Series>& output, TiedSoFar& tied)
@@ -65,7 +69,7 @@ class Matcher {
       return claimed(durations)(series) && series.unit;
     };
     const Selection per_item = [&](const Series& series) {
-      return with_unit(series) && series.label.is_per_item;
+      return with_unit(series) && series.label.may_be_per_item;
     };
 
     choose_likely_timers();
@@ -216,7 +220,8 @@ class Matcher {
     std::vector<const Candidate*> likely;
     std::unordered_map<const Discovery*, ClockSites> taken;
     for (const Candidate* candidate : pool_.candidates()) {
-      if (!candidate->event_runs.empty() || tied_.is_printed(*candidate)) {
+      if ((!candidate->event_runs.empty() && !is_a_packages(candidate)) ||
+          tied_.is_printed(*candidate)) {
         likely.push_back(candidate);
         taken[candidate->process].insert({candidate->start, candidate->stop});
       } else if (candidate->stop != nullptr && candidate->stop->is_direct) {
@@ -227,6 +232,14 @@ class Matcher {
     }
     for (const Discovery& process : processes_)
       std::ranges::copy(likely_host_timers(process, taken[&process]), std::back_inserter(likely));
+    // A package's timers are left to explain a number only when the user's own are all printed.
+    if (std::ranges::none_of(likely, [&](const Candidate* one) {
+          return one->shape == Candidate::Shape::gpu_timer && !tied_.is_printed(*one);
+        })) {
+      std::ranges::copy_if(
+          pool_.candidates(), std::back_inserter(likely),
+          [&](const Candidate* one) { return is_a_packages(one) && !tied_.is_printed(*one); });
+    }
     tied_.set_likely(std::move(likely));
   }
 

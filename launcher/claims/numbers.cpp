@@ -50,6 +50,8 @@ std::pair<std::string_view, std::string_view> words_around(std::string_view line
 
 class SeriesFinder {
  public:
+  explicit SeriesFinder(const std::set<const Harness*>& harnesses) : harnesses_(harnesses) {}
+
   void read(const OutputStream& stream) {
     stream_ = &stream;
     headings_.clear();
@@ -110,33 +112,66 @@ class SeriesFinder {
     });
   }
 
-  Layout layout_of(std::string_view line) {
-    if (is_progress_bar(line)) return {};
-    std::vector<Meaning> meanings = read_line(line, tokens_, headings_);
+  /// Blanks the parts of a harness's line that hold no claim.
+  [[nodiscard]] std::string without_harness_parts(std::string_view line) const {
+    // std::regex recurses on every character.
+    constexpr std::size_t longest = 400;
+    const std::string start(line.substr(0, longest));
+    std::string kept(line);
+    for (const Harness* harness : harnesses_) {
+      for (const std::regex& pattern : harness->no_claims) {
+        std::smatch match;
+        std::regex_search(start, match, pattern);
+        for (std::size_t group = 1; group < match.size(); ++group) {
+          if (match[group].matched)
+            std::fill_n(kept.begin() + match.position(group), match.length(group), ' ');
+        }
+      }
+    }
+    return kept;
+  }
+
+  Layout layout_of(std::string_view whole) {
+    if (is_progress_bar(whole)) return {};
+    const std::string line = without_harness_parts(whole);
+    const auto is_blank = [&](Token token) { return line[token.begin] == ' '; };
+    std::vector<Token> tokens = tokens_;
+    std::erase_if(tokens, is_blank);
+    Layout layout = tokens.empty() ? Layout{} : layout_of(line, tokens);
+    for (std::size_t i = 0; i < tokens_.size() && i <= layout.series.size(); ++i) {
+      if (is_blank(tokens_[i]))
+        layout.series.insert(layout.series.begin() + static_cast<std::ptrdiff_t>(i), nullptr);
+    }
+    return layout;
+  }
+
+  Layout layout_of(std::string_view line, std::span<const Token> tokens) {
+    std::vector<Meaning> meanings = read_line(line, tokens, headings_);
     const auto text_of = [&](Token token) {
       return line.substr(token.begin, token.end - token.begin);
     };
     const bool has_decimals =
-        std::ranges::any_of(tokens_, [&](Token token) { return text_of(token).find('.') != npos; });
+        std::ranges::any_of(tokens, [&](Token token) { return text_of(token).find('.') != npos; });
     // A heading's numbers count something, and no unit follows them.
-    const bool are_counts = !has_decimals && std::ranges::all_of(tokens_, [&](Token token) {
+    const bool are_counts = !has_decimals && std::ranges::all_of(tokens, [&](Token token) {
       const Suffix suffix = suffix_of(line.substr(token.end));
       return token.end < line.size() && (!suffix.unit || line[token.end + 1] == '(');
     });
-    const bool ends_in_words = std::ranges::any_of(line.substr(tokens_.back().end), is_letter);
+    const bool ends_in_words = std::ranges::any_of(line.substr(tokens.back().end), is_letter);
     if (are_counts && ends_in_words && unit_in(line) && meanings.front().column.empty())
       return {.is_heading = true};
 
     Layout layout;
     for (std::size_t i = 0; i < meanings.size(); ++i) {
       const bool is_kept = (meanings[i].kind != Meaning::Kind::other || meanings[i].is_stamp) &&
-                           !readings_of_token(text_of(tokens_[i])).empty();
+                           !readings_of_token(text_of(tokens[i])).empty();
       layout.series.push_back(
           is_kept ? &series.emplace_back(Series{std::move(meanings[i]), stream_}) : nullptr);
     }
     return layout;
   }
 
+  const std::set<const Harness*>& harnesses_;
   const OutputStream* stream_ = nullptr;
   Headings headings_;
   std::unordered_map<std::size_t, Layout> layouts_;
@@ -159,8 +194,9 @@ std::string_view Series::line_of(std::uint32_t position) const {
   return trimmed(all.substr(begin, all.find('\n', begin) - begin));
 }
 
-std::deque<Series> find_series(std::span<const OutputStream> streams) {
-  SeriesFinder finder;
+std::deque<Series> find_series(std::span<const OutputStream> streams,
+                               const std::set<const Harness*>& harnesses) {
+  SeriesFinder finder(harnesses);
   for (const OutputStream& stream : streams) finder.read(stream);
   return std::move(finder.series);
 }

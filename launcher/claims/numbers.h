@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <deque>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "launcher/claims/line_reading.h"
+#include "launcher/symbols/harness.h"
 #include "launcher/timeline/evidence.h"
 
 namespace gputrace {
@@ -33,7 +35,9 @@ struct Series : Meaning {
   }
 };
 
-/// In the order of their first numbers. They point into `streams`.
-std::deque<Series> find_series(std::span<const OutputStream> streams);
+/// In the order of their first numbers. They point into `streams`, which the harnesses may have
+/// printed in.
+std::deque<Series> find_series(std::span<const OutputStream> streams,
+                               const std::set<const Harness*>& harnesses = {});
 
 }  // namespace gputrace

@@ -23,7 +23,9 @@ double rarity_for_label(const Summary& summary, const Label& label) {
   const Formula& formula = summary.formula;
   double rarity = 1;
   if (summary.divisor > 1) rarity = label.statistic == Statistic::sum ? 4 : 1.5;
-  if (summary.divisor > 1 && label.is_per_item) rarity = 0.4;
+  const Harness* const harness = formula.candidate->harness;
+  const bool is_per_item = label.is_per_item || (harness != nullptr && harness->divides_runs);
+  if (summary.divisor > 1 && is_per_item) rarity = 0.4;
   if (!label.statistic || formula.candidate->size() == 1) return rarity;
   // The greatest rate comes from the least time.
   const double place = formula.position / std::max(formula.size() - 1, 1U);
@@ -35,9 +37,7 @@ double rarity_for_label(const Summary& summary, const Label& label) {
   return rarity * (agrees ? 0.25 : 2);
 }
 
-}  // namespace
-
-std::vector<Block> natural_blocks(const Candidate& candidate) {
+std::vector<Block> blocks_of(const Candidate& candidate, bool with_size) {
   const std::vector<Sample>& samples = candidate.samples;
   const auto work_before = [&](std::uint32_t i) {
     return std::int64_t{samples[i].work.first} - samples[i - 1].work.last;
@@ -48,11 +48,19 @@ std::vector<Block> natural_blocks(const Candidate& candidate) {
     least_between = std::min(least_between, work_before(i));
   std::vector<Block> blocks{{0, 1}};
   for (std::uint32_t i = 1; i < candidate.size() && blocks.size() <= most_natural_blocks; ++i) {
-    if (candidate.work_key(i) != candidate.work_key(i - 1) || work_before(i) > least_between)
+    if (candidate.work_key(i, with_size) != candidate.work_key(i - 1, with_size) ||
+        work_before(i) > least_between)
       blocks.push_back({i, i});
     ++blocks.back().last;
   }
   return blocks.size() > 1 && blocks.size() <= most_natural_blocks ? blocks : std::vector<Block>();
+}
+
+}  // namespace
+
+std::vector<Block> natural_blocks(const Candidate& candidate) {
+  std::vector<Block> blocks = blocks_of(candidate, false);
+  return blocks.empty() ? blocks_of(candidate, true) : blocks;
 }
 
 Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& output) {
@@ -73,7 +81,9 @@ Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& out
     }
   }
   // A program with several timers is expected to print several times.
-  auto& [gpu, cpu, user, possible, remote] = rivals_;
+  auto& [gpu, package, cpu, user, possible, remote] = rivals_;
+  possible += package;
+  package = std::max(1.0, (package + gpu) / std::max(1.0, claims)) * (gpu > 0 ? 2 : 1);
   remote = 64 * (remote + possible + user + cpu + gpu);
   possible = 4 * (possible + user + cpu + gpu);
   user = 1.25 * (user + cpu + gpu);
@@ -102,9 +112,15 @@ void Pool::add(const Candidate& candidate) {
         add_block({first, first + count / parts}, 4.0 * parts);
     }
   }
+  const bool are_loops = candidate.harness != nullptr && candidate.harness->divides_runs;
   for (std::uint32_t i = 0; i < count && count > 2; ++i) {
     if (i == most_single_samples) i = std::max(i, count - most_single_samples);
-    summaries.push_back(summary_of(candidate, i, 4.0 * std::min(count, 2 * most_single_samples)));
+    const double rarity = 4.0 * std::min(count, 2 * most_single_samples);
+    if (are_loops) {
+      add_block({i, i + 1}, rarity);
+    } else {
+      summaries.push_back(summary_of(candidate, i, rarity));
+    }
   }
   std::ranges::stable_sort(summaries, {}, &Summary::rarity);
   for (const Summary& summary : summaries) {

@@ -44,7 +44,7 @@ class Pool {
   std::vector<const Candidate*> candidates_;
   std::vector<double> percentiles_;
   /// For each shape, how many candidates compete.
-  std::array<double, 5> rivals_{};
+  std::array<double, 6> rivals_{};
   std::unordered_map<const Candidate*, std::vector<Summary>> summaries_;
   /// By value. The rare ones are kept apart, so that they do not crowd the others out of a search.
   using Entry = std::pair<double, const Summary*>;

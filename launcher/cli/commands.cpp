@@ -17,9 +17,9 @@
 namespace gputrace {
 namespace {
 
-Report read(const std::string& operand, bool with_picture) {
+Report read(const std::string& operand, const ReportOptions& options = {}) {
   const Progress progress("reading the trace");
-  return read_source(operand, with_picture);
+  return read_source(operand, options);
 }
 
 /// A result for stdout, and for the file that --json names.
@@ -45,14 +45,14 @@ class Answer {
 int report_command(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   Outputs outputs(options);
-  Report report = read(options.operands.front(), outputs.need_picture());
+  Report report = read(options.operands.front(), {outputs.need_picture(), options.user_code});
   return outputs.write(report);
 }
 
 int compare_command(const Options& options) {
   Answer answer(options);
-  const Report before = read(options.operands.front(), false);
-  const Comparison comparison = compare(before, read(options.operands.back(), false));
+  const Report before = read(options.operands.front());
+  const Comparison comparison = compare(before, read(options.operands.back()));
   answer.give(comparison, terminal_comparison, json_comparison);
   const auto reasons = options.fail_above ? regressions(comparison, *options.fail_above)
                                           : std::vector<std::string>();

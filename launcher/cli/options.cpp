@@ -40,7 +40,7 @@ po::options_description recording_options() {
   auto add = options.add_options();
   add("output,o", value("PATH"), "save a trace that `report` and `compare` read");
   add("no-cupti", "check ordering only, without GPU times");
-  add("no-capture", "do not read the program's output for the times that it prints");
+  add("no-capture", "read neither the program's output nor its result files");
   add("delay", value("TIME"), "start recording after this long, such as 30 or 2m");
   add("duration", value("TIME"), "record for this long; the program runs on");
   add("capture-range", value("RANGE"), "record only within cuda-profiler or nvtx:NAME");
@@ -60,6 +60,8 @@ po::options_description reporting_options() {
   add("log-file", value("FILE"), "write the report here, and not to stderr");
   add("quiet,q", "show only errors, warnings and gaps");
   add("verbose,v", "show notes in full, and fold no table of printed numbers");
+  add("user-code", po::value<std::vector<std::string>>()->value_name("GLOB"),
+      "treat these installed files as your own; may be repeated");
   add("suppressions", value("FILE"), "leave out the findings that it lists");
   add("error-exitcode", value("N"), "exit with N on a finding, or if the run was not observed");
   add("fail-on", value("LEVEL"), "what does so: error (default), warning or unchecked");
@@ -174,7 +176,10 @@ void read_values(const po::variables_map& values, Options& options) {
   options.verbose = values.contains("verbose");
   if (options.quiet && options.verbose)
     throw UsageError("--quiet and --verbose exclude each other");
-  options.recording.no_capture = values.contains("no-capture");
+  if (values.contains("user-code"))
+    options.user_code = values["user-code"].as<std::vector<std::string>>();
+  if (std::ranges::count(options.user_code, "") > 0)
+    throw UsageError("--user-code takes a glob, not ''");
   options.fail_above = read_option(values, "fail-above", "a percentage", percentage_in);
 
   options.gate = read_option(values, "fail-on", "error, warning or unchecked", gate_in);
@@ -185,6 +190,7 @@ void read_values(const po::variables_map& values, Options& options) {
   constexpr std::string_view time = "a time, such as 30, 500ms or 2m";
   options.recording = {
       .no_cupti = values.contains("no-cupti"),
+      .no_capture = values.contains("no-capture"),
       .is_quiet = options.quiet || options.suppressions_file || options.files.contains(Format::log),
       .delay = read_option(values, "delay", time, time_in),
       .duration = read_option(values, "duration", time, time_in),

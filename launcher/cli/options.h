@@ -40,6 +40,7 @@ struct Options {
   bool quiet = false;
   bool verbose = false;
   std::optional<std::string> suppressions_file;
+  std::vector<std::string> user_code;
   std::optional<Gate> gate;
   std::optional<double> fail_above;
 };

@@ -28,13 +28,14 @@ Ending record(const Options& options, const std::filesystem::path& folder) {
 }
 
 int conclude(const std::filesystem::path& folder, Outputs& outputs,
-             const std::optional<TraceFile>& trace, bool is_quiet) {
+             const std::optional<TraceFile>& trace, const Options& options) {
   const auto rank = trace::rank_of_this_process();
   std::string failure;
   Report report;
   {
     const Progress progress("analysing");
     Evidence evidence = read_raw_folder(folder);
+    evidence.add_user_code(options.user_code);
     if (rank && trace)
       evidence.launcher = {.host = host_name(), .rank = rank->number, .job_size = rank->job_size};
     // The evidence is saved first, so that it outlives a failure to judge it.
@@ -51,7 +52,7 @@ int conclude(const std::filesystem::path& folder, Outputs& outputs,
     return status != 0 ? status : own_failure_status;
   }
   if (!trace) return outputs.write(report);
-  if (rank && rank->number == 0 && !is_quiet) {
+  if (rank && rank->number == 0 && !options.quiet) {
     tell(fmt::format("read the report of all {} ranks with: gputrace report {}", rank->job_size,
                      trace->path().parent_path().string()));
   }
@@ -76,7 +77,7 @@ Ending run_command(const Options& options) {
   }
   int status = own_failure_status;
   try {
-    status = conclude(folder.path(), outputs, trace, options.quiet);
+    status = conclude(folder.path(), outputs, trace, options);
   } catch (const std::exception& error) {
     tell(error.what());
   }

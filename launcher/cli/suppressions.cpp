@@ -1,7 +1,6 @@
 #include "launcher/cli/suppressions.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
@@ -10,6 +9,7 @@
 
 #include "launcher/cli/options.h"
 #include "launcher/rules/manual.h"
+#include "launcher/symbols/user_code.h"
 
 namespace gputrace {
 namespace {
@@ -42,16 +42,12 @@ Suppression parse(const std::string& text) {
   return suppression;
 }
 
-/// The glob may match the whole path, or its end from any folder on.
 bool matches(const Suppression& suppression, const Finding& finding) {
   const Location& place = finding.location;
   const std::string& path = place.file.empty() ? place.module : place.file;
-  const auto fits = [&](const std::string& glob) {
-    return fnmatch(glob.c_str(), path.c_str(), 0) == 0;
-  };
   return (suppression.rule == "*" || suppression.rule == finding.rule) &&
          (suppression.line == 0 || suppression.line == place.line) &&
-         (fits(suppression.glob) || fits("*/" + suppression.glob));
+         path_matches(path, suppression.glob);
 }
 
 }  // namespace

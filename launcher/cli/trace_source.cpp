@@ -32,15 +32,20 @@ fs::path raw_folder_of(const std::string& pid) {
       fmt::format("{} is neither a trace nor a process that runs under gputrace", pid));
 }
 
-Report read_one(const fs::path& trace, bool with_picture) {
-  const fs::path running = trace.string() + running_suffix;
-  return is_directory(running) ? judge(read_raw_folder(running), with_picture)
-                               : report_on_trace(trace, with_picture);
+Report read_raw(const fs::path& folder, const ReportOptions& options) {
+  Evidence evidence = read_raw_folder(folder);
+  evidence.add_user_code(options.user_code);
+  return judge(evidence, options.with_picture);
 }
 
-Report read_folder(const fs::path& folder, bool with_picture) {
+Report read_one(const fs::path& trace, const ReportOptions& options) {
+  const fs::path running = trace.string() + running_suffix;
+  return is_directory(running) ? read_raw(running, options) : report_on_trace(trace, options);
+}
+
+Report read_folder(const fs::path& folder, const ReportOptions& options) {
   if (exists(folder / environment::loaded_marker) || !trace::raw_files_in(folder).empty())
-    return judge(read_raw_folder(folder), with_picture);
+    return read_raw(folder, options);
   std::set<fs::path> traces;
   for (const auto& entry : fs::directory_iterator(folder)) {
     fs::path path = entry.path();
@@ -50,19 +55,17 @@ Report read_folder(const fs::path& folder, bool with_picture) {
   if (traces.empty()) throw UsageError(folder.string() + " holds no gputrace files");
   std::vector<Report> reports;
   reports.reserve(traces.size());
-  for (const fs::path& trace : traces) reports.push_back(read_one(trace, with_picture));
+  for (const fs::path& trace : traces) reports.push_back(read_one(trace, options));
   return merge_reports(std::move(reports));
 }
 
 }  // namespace
 
-Report read_source(const std::string& operand, bool with_picture) try {
+Report read_source(const std::string& operand, const ReportOptions& options) try {
   const bool is_number =
       !operand.empty() && operand.find_first_not_of("0123456789") == std::string::npos;
-  if (is_number && !fs::exists(operand))
-    return judge(read_raw_folder(raw_folder_of(operand)), with_picture);
-  return fs::is_directory(operand) ? read_folder(operand, with_picture)
-                                   : read_one(operand, with_picture);
+  if (is_number && !fs::exists(operand)) return read_raw(raw_folder_of(operand), options);
+  return fs::is_directory(operand) ? read_folder(operand, options) : read_one(operand, options);
 } catch (const std::runtime_error& error) {
   throw UsageError(error.what());
 }

@@ -6,7 +6,11 @@
 #include <cmath>
 #include <map>
 
+#include "launcher/claims/label.h"
+#include "launcher/compare/pairing.h"
 #include "launcher/support/statistics.h"
+#include "launcher/support/units.h"
+#include "launcher/support/words.h"
 #include "launcher/verdicts/medians.h"
 #include "trace/library_code.h"
 
@@ -40,43 +44,6 @@ Estimate estimate(std::vector<double> values) {
           values[values.size() - 1 - outside] * (1 + noise)};
 }
 
-/// What stays of a timer when its program is edited, from the most to the least.
-std::array<std::string, 5> keys_of(const TimerSummary& timer) {
-  std::string label = timer.printed;
-  std::erase_if(label, [](char c) {
-    return std::string_view("0123456789.,+- ").find(c) != std::string_view::npos;
-  });
-  const std::string place =
-      fmt::format("{}\n{}", trace::base_name(timer.stop.file), timer.stop.function);
-  const std::string words = timer.name + timer.kernel + label;
-  const std::string kind(name_of(timer.kind));
-  return {kind + place + words + label_of(timer), kind + place + words, words, kind + place, place};
-}
-
-/// For each new timer, the old one or null. Timers with one key are paired in order, if each run
-/// has equally many.
-std::vector<const TimerSummary*> pair_timers(const Report& before, const Report& after,
-                                             std::set<const TimerSummary*>& taken) {
-  std::vector<const TimerSummary*> partners(after.timers.size());
-  for (std::size_t level = 0; level < std::tuple_size_v<decltype(keys_of({}))>; ++level) {
-    std::map<std::string, std::pair<std::vector<const TimerSummary*>, std::vector<std::size_t>>>
-        groups;
-    for (const TimerSummary& timer : before.timers) {
-      if (!taken.contains(&timer)) groups[keys_of(timer).at(level)].first.push_back(&timer);
-    }
-    for (std::size_t i = 0; i < partners.size(); ++i) {
-      if (partners[i] == nullptr) groups[keys_of(after.timers[i]).at(level)].second.push_back(i);
-    }
-    groups.erase("");
-    for (const auto& [key, group] : groups) {
-      const auto& [olds, news] = group;
-      for (std::size_t i = 0; olds.size() == news.size() && i < olds.size(); ++i)
-        taken.insert(partners[news[i]] = olds[i]);
-    }
-  }
-  return partners;
-}
-
 Change change_of(const TimerSummary* before, const TimerSummary* after, Time time) {
   const auto values = [&](const TimerSummary* timer) {
     return timer != nullptr ? values_of(timer->runs, time) : std::vector<double>();
@@ -89,26 +56,100 @@ Change change_of(const TimerSummary* before, const TimerSummary* after, Time tim
 
 TimerChange change_of(const TimerSummary* before, const TimerSummary* after) {
   const TimerSummary& timer = after != nullptr ? *after : *before;
-  return {label_of(timer), timer.verdict, change_of(before, after, &Times::reported_ms),
-          change_of(before, after, &Times::gpu_busy_ms)};
+  return {label_of(timer),
+          timer.shape,
+          timer.verdict,
+          change_of(before, after, &Times::reported_ms),
+          change_of(before, after, &Times::gpu_busy_ms),
+          !timer.is_a_harness_loop};
+}
+
+/// By their timer, label and kind, and by their place among their line's claims with that label.
+using ClaimGroups = std::map<std::tuple<const TimerSummary*, std::string, std::string, int>,
+                             std::vector<const JudgedClaim*>>;
+
+/// `timers` stand for the report's own.
+ClaimGroups group_claims(const Report& report, std::span<const TimerSummary* const> timers) {
+  ClaimGroups groups;
+  const JudgedClaim* previous = nullptr;
+  int place = 0;
+  for (const JudgedClaim& claim : report.claims) {
+    const bool goes_on = previous != nullptr && previous->series != claim.series &&
+                         previous->line == claim.line && previous->label == claim.label;
+    place = goes_on ? place + 1 : 0;
+    previous = &claim;
+    if (claim.timer && timers[*claim.timer] != nullptr && std::isnormal(claim.value))
+      groups[{timers[*claim.timer], claim.label, claim.is_rate ? claim.unit + '/' : "", place}]
+          .push_back(&claim);
+  }
+  return groups;
+}
+
+double milliseconds_in(const JudgedClaim& claim) {
+  return claim.is_rate ? 1 : suffix_of(claim.unit).unit.value_or(Unit{}).milliseconds;
+}
+
+bool can_gate(const JudgedClaim* claim) {
+  const std::string_view digits = trimmed(claim->text, "0.");
+  return claim->verdict == ClaimVerdict::confirmed &&
+         std::ranges::count_if(std::string_view(digits.begin(), std::to_address(claim->text.end())),
+                               is_digit) >= 3 &&
+         label_of(claim->label).fraction <= 0.5;
+}
+
+ClaimChange change_of(std::span<const JudgedClaim* const> before,
+                      std::span<const JudgedClaim* const> after, const std::string& shape) {
+  const JudgedClaim& last = *after.back();
+  const auto values_in = [&](std::span<const JudgedClaim* const> claims, bool as_times) {
+    std::vector<double> values;
+    for (const JudgedClaim* claim : claims) {
+      const double value = claim->value * milliseconds_in(*claim) / milliseconds_in(last);
+      values.push_back(as_times && claim->is_rate ? 1 / value : value);
+    }
+    return values;
+  };
+  const bool names_shape = shape.empty() || last.label.find(shape) != npos;
+  return {
+      std::string(trimmed(names_shape ? last.label : fmt::format("{} ({})", last.label, shape))),
+      last.unit,
+      median(values_in(before, false)).value_or(0),
+      median(values_in(after, false)).value_or(0),
+      change_between(values_in(before, true), values_in(after, true)),
+      std::ranges::all_of(before, can_gate) && std::ranges::all_of(after, can_gate)};
+}
+
+std::vector<ClaimChange> compare_claims(const Report& before, const Report& after,
+                                        std::span<const TimerSummary* const> partners) {
+  std::vector<const TimerSummary*> old_timers;
+  for (const TimerSummary& timer : before.timers) old_timers.push_back(&timer);
+  const ClaimGroups olds = group_claims(before, old_timers);
+  std::map<const JudgedClaim*, ClaimChange> in_order;
+  for (const auto& [key, claims] : group_claims(after, partners)) {
+    if (const auto old = olds.find(key); old != olds.end())
+      in_order[claims.front()] =
+          change_of(old->second, claims, after.timers[claims.front()->timer.value_or(0)].shape);
+  }
+  const auto changes = std::views::values(in_order);
+  return {changes.begin(), changes.end()};
 }
 
 void add_work(const std::vector<WorkSummary>& before, const std::vector<WorkSummary>& after,
               std::vector<KernelChange>& changes) {
-  std::map<std::string_view, std::span<const Nanos>> old_lengths;
-  for (const WorkSummary& work : before) old_lengths[work.name] = work.lengths;
-  const auto add = [&](std::string_view name, std::span<const Nanos> old_ones,
-                       std::span<const Nanos> new_ones) {
-    Change change = change_between(milliseconds_of(old_ones), milliseconds_of(new_ones));
-    if (old_ones.empty()) change.verdict = Verdict::only_new;
-    if (new_ones.empty()) change.verdict = Verdict::only_old;
-    changes.push_back({std::string(name), old_ones.size(), new_ones.size(), change});
+  const WorkSummary none;
+  std::map<std::string_view, const WorkSummary*> olds;
+  for (const WorkSummary& work : before) olds[work.name] = &work;
+  const auto add = [&](std::string_view name, const WorkSummary& old, const WorkSummary& now) {
+    Change change = change_between(milliseconds_of(old.lengths), milliseconds_of(now.lengths));
+    if (old.lengths.empty()) change.verdict = Verdict::only_new;
+    if (now.lengths.empty()) change.verdict = Verdict::only_old;
+    changes.push_back({std::string(name), old.lengths.size(), now.lengths.size(), change,
+                       old.is_untimed || now.is_untimed});
   };
   for (const WorkSummary& work : after) {
-    add(work.name, old_lengths[work.name], work.lengths);
-    old_lengths.erase(work.name);
+    const auto old = olds.extract(work.name);
+    add(work.name, old ? *old.mapped() : none, work);
   }
-  for (const auto& [name, lengths] : old_lengths) add(name, lengths, {});
+  for (const auto& [name, work] : olds) add(name, *work, none);
 }
 
 }  // namespace
@@ -134,8 +175,12 @@ Change change_between(std::vector<double> old_ms, std::vector<double> new_ms) {
   return change;
 }
 
+std::string TimerChange::title() const {
+  return shape.empty() ? label : fmt::format("{} ({})", label, shape);
+}
+
 bool TimerChange::only_seems_faster() const {
-  if (reported.verdict != Verdict::faster || gpu.verdict == Verdict::faster) return false;
+  if (!gates || reported.verdict != Verdict::faster || gpu.verdict == Verdict::faster) return false;
   // A noisy GPU time may have improved unnoticed, unless it is far from keeping up.
   return gpu.percent() && gpu.percent() > reported.percent().value_or(0) / 2;
 }
@@ -143,13 +188,14 @@ bool TimerChange::only_seems_faster() const {
 Comparison compare(const Report& before, const Report& after) {
   Comparison comparison{.gaps = before.gaps};
   for (const Gap& gap : after.gaps) add_once(comparison.gaps, gap);
-  std::set<const TimerSummary*> taken;
-  const auto partners = pair_timers(before, after, taken);
+  const auto partners = pair_timers(before, after);
+  const std::set taken(partners.begin(), partners.end());
   for (std::size_t i = 0; i < partners.size(); ++i)
     comparison.timers.push_back(change_of(partners[i], &after.timers[i]));
   for (const TimerSummary& timer : before.timers) {
     if (!taken.contains(&timer)) comparison.timers.push_back(change_of(&timer, nullptr));
   }
+  comparison.claims = compare_claims(before, after, partners);
   add_work(before.kernels, after.kernels, comparison.kernels);
   return comparison;
 }
@@ -165,10 +211,18 @@ std::vector<std::string> regressions(const Comparison& comparison, double percen
                           : what + " is slower");
   };
   for (const TimerChange& timer : comparison.timers) {
-    check(timer.reported, "the time of " + timer.label);
-    check(timer.gpu, "the GPU time of " + timer.label);
+    if (!timer.gates) continue;
+    check(timer.reported, "the time of " + timer.title());
+    check(timer.gpu, "the GPU time of " + timer.title());
   }
-  for (const KernelChange& kernel : comparison.kernels) check(kernel.gpu, kernel.name);
+  for (const ClaimChange& claim : comparison.claims) {
+    if (claim.gates)
+      check(claim.time,
+            fmt::format("the printed \"{}\"", claim.label.empty() ? claim.unit : claim.label));
+  }
+  for (const KernelChange& kernel : comparison.kernels) {
+    if (!kernel.is_untimed) check(kernel.gpu, kernel.name);
+  }
   if (!has_compared) reasons.emplace_back("the runs have no timer or kernel in common");
   if (!std::ranges::all_of(comparison.gaps, is_mild))
     reasons.emplace_back("a run was not fully observed");

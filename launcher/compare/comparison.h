@@ -1,4 +1,4 @@
-// Sets the timers and kernels of two runs side by side.
+// Sets the timers, claims and kernels of two runs side by side.
 #pragma once
 
 #include "launcher/verdicts/report.h"
@@ -28,11 +28,15 @@ Change change_between(std::vector<double> old_ms, std::vector<double> new_ms);
 
 struct TimerChange {
   std::string label;
+  std::string shape;
   /// The new run's verdict on the timer.
   std::string verdict;
   Change reported;
   Change gpu;
+  /// False for a harness's loop, whose length the harness chooses. Its claims gate in its place.
+  bool gates = true;
 
+  [[nodiscard]] std::string title() const;
   /// The program's number got better, and the GPU's time did not.
   [[nodiscard]] bool only_seems_faster() const;
 };
@@ -42,10 +46,26 @@ struct KernelChange {
   std::size_t old_count = 0;
   std::size_t new_count = 0;
   Change gpu;
+  /// It lies in no timer of one of the runs, and so gates nothing.
+  bool is_untimed = false;
+};
+
+/// The numbers that both runs print with one label, from one timer.
+struct ClaimChange {
+  std::string label;
+  std::string unit;
+  /// Medians, in the new run's unit.
+  double old_value = 0;
+  double new_value = 0;
+  /// Of the time behind them, in no particular unit. So a lower rate is slower.
+  Change time;
+  /// It is confirmed in both runs, has three digits or more, and is no maximum or tail.
+  bool gates = false;
 };
 
 struct Comparison {
   std::vector<TimerChange> timers;
+  std::vector<ClaimChange> claims;
   std::vector<KernelChange> kernels;
   /// Those of both runs.
   std::vector<Gap> gaps;

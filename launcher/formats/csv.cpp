@@ -57,7 +57,7 @@ std::string csv_report(const Report& report) {
   }
   std::string csv =
       "timer,name,file,start_line,stop_line,function,kind,runs,reported_ms,gpu_busy_ms,gpu_span_ms,"
-      "verdict,printed,kernel,claim,claim_unit,claim_verdict,corrected\r\n";
+      "verdict,printed,kernel,claim,claim_unit,claim_verdict,corrected,shape\r\n";
   for (std::size_t i = 0; i < report.timers.size(); ++i) {
     const TimerSummary& timer = report.timers[i];
     const JudgedClaim claim = worst[i] != nullptr ? *worst[i] : JudgedClaim{};
@@ -80,7 +80,8 @@ std::string csv_report(const Report& report) {
         text(claim.text),
         text(claim.unit),
         worst[i] != nullptr ? std::string(name_of(claim.verdict)) : "",
-        exact(claim.corrected)};
+        exact(claim.corrected),
+        text(timer.shape)};
     csv += row_of(cells);
   }
   return csv;

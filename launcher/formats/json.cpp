@@ -125,6 +125,7 @@ Json convert(const TimerSummary& timer, const Report& report) {
                      {"verdict", timer.verdict},
                      {"name", or_null(timer.name)},
                      {"kernel", or_null(timer.kernel)},
+                     {"shape", or_null(timer.shape)},
                      {"printed", or_null(timer.printed)},
                      {"split", json_of(timer.split)},
                      {"first_split", json_of(timer.first_split)},

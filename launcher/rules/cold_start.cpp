@@ -88,10 +88,24 @@ double warm_ms_of(const MeasuredRun& run, const Warm& warm, bool has_few_runs) {
              : most;
 }
 
+/// A loop's first pass takes in all that comes before the loop, which a total may be meant to hold.
+const Compilation* compilation_in(const MeasuredRun& run, const Usage& usage) {
+  const bool is_per_pass =
+      usage.label().is_per_item ||
+      (usage.claim != nullptr &&
+       (usage.claim->tie->summary.divisor > 1 || usage.claim->series->kind == Meaning::Kind::rate));
+  return run.compilation && (run.compilation->basis != Compilation::Basis::later_passes ||
+                             run.compilation->is_tight || is_per_pass)
+             ? run.compilation.get()
+             : nullptr;
+}
+
 std::optional<double> repair(const Usage& usage) {
   const Warm warm = warm_part_of(usage);
   return usage.total([&](const MeasuredRun& run) {
-    return warm_ms_of(run, warm, usage.all_runs.size() <= most_warm_runs);
+    const double ms = warm_ms_of(run, warm, usage.all_runs.size() <= most_warm_runs);
+    const Compilation* const compilation = compilation_in(run, usage);
+    return compilation != nullptr && is_cold(run) ? std::min(ms, compilation->warm_ms) : ms;
   });
 }
 
@@ -154,11 +168,23 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
   const Runs cold = runs_where(usage, is_cold);
   const Split split = mean_split(cold).value_or(Split{});
   const std::optional<double> warm_ms = warm_part_of(usage).time_ms;
-  const Part cause = split.largest_of(set_up_parts);
-  std::string message = fmt::format(
-      "Set-up takes {}{} of {}, the largest part in {}.", split.presumed_jit > 0 ? "up to " : "",
-      duration(split.sum_of(set_up_parts)),
-      cold.size() == 1 ? "one run" : fmt::format("each of {} runs", cold.size()), words_for(cause));
+  Part cause = split.largest_of(set_up_parts);
+  const std::string runs =
+      cold.size() == 1 ? "one run" : fmt::format("each of {} runs", cold.size());
+  std::string message = fmt::format("Set-up takes {}{} of {}, the largest part in {}.",
+                                    split.presumed_jit > 0 ? "up to " : "",
+                                    duration(split.sum_of(set_up_parts)), runs, words_for(cause));
+  if (const Compilation* const compilation = compilation_in(*cold.front(), usage)) {
+    const double extra_ms = cold.front()->split.value_or(Split{}).total() - compilation->warm_ms;
+    if (extra_ms > 2 * split.sum_of(set_up_parts)) {
+      cause = Part::jit;
+      message = fmt::format("Code is compiled or tuned in {}, which takes {} longer than {} show.",
+                            runs, duration(extra_ms),
+                            compilation->basis == Compilation::Basis::later_runs
+                                ? "the later runs"
+                                : "its loop's later passes");
+    }
+  }
   if (const double share = share_of_set_up(usage); usage.claim != nullptr && share >= warning_share)
     message += fmt::format(" It accounts for {} of the printed time.", percent(share, 1));
   if (warm_ms) message += fmt::format(" A warm run takes {}.", duration(*warm_ms));

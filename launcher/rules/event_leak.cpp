@@ -16,9 +16,9 @@ constexpr std::size_t fewest_lost = 8;
 bool is_the_users_own(const Leak& leak) {
   const Location& caller = *std::ranges::find_if(leak.stack->frames(), [&](const Location& frame) {
     return &frame == &leak.stack->site() ||
-           (!frame.is_cuda_runtime && frame.module != leak.stack->site().module);
+           (!frame.is_cuda_runtime() && frame.module != leak.stack->site().module);
   });
-  return caller.is_user_code && !std::ranges::any_of(leak.stack->frames(), &Location::is_python);
+  return caller.is_user_code() && !std::ranges::any_of(leak.stack->frames(), &Location::is_python);
 }
 
 std::vector<Remark> remarks(const Facts& facts) {

@@ -73,13 +73,15 @@ Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRu
   const HostFacts host = run.host.value_or(HostFacts{});
   std::string message =
       fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
+  if (const Location* const call = timed_call(timer, run, work);
+      call != nullptr && call->key() != work.stack->site().key())
+    message += fmt::format(" (by way of {})", refer_to(*call, *timer.stop));
   message += host.true_ms ? fmt::format(", which ended {} after this clock read.",
                                         duration(to_ms(run.truth.missed_end - run.stop_time)))
                           : " before this clock read.";
 
   return {"host timer stops while the GPU is still working", message,
-          fmt::format("call {} before {}", words_for(work).wait_for_all,
-                      refer_to(*timer.stop, *timer.stop))};
+          fmt::format("call {} {}", words_for(work).wait_for_all, place_for_wait(timer, run))};
 }
 
 }  // namespace

@@ -10,15 +10,18 @@ namespace gputrace {
   RULE(event_invalid)             \
   RULE(event_not_ready)           \
   RULE(event_order)               \
+  RULE(escaped_work)              \
   RULE(wrong_stream)              \
   RULE(host_timer_no_sync)        \
   RULE(host_timer_inherits_work)  \
   RULE(cpu_clock)                 \
   RULE(wrong_unit)                \
   RULE(wrong_arithmetic)          \
+  RULE(impossible_rate)           \
   RULE(printed_value_unexplained) \
   RULE(event_not_synchronized)    \
   RULE(cold_start)                \
+  RULE(uneven_work)               \
   RULE(too_short)                 \
   RULE(launch_bound)              \
   RULE(unstable_conditions)       \

@@ -70,7 +70,7 @@ struct Advice {
   Explanation explanation;
 };
 
-/// Something to note that lies in no timer's runs.
+/// A finding that lies in no timer's runs.
 struct Remark {
   const Location* location = nullptr;
   std::size_t count = 0;
@@ -78,6 +78,14 @@ struct Remark {
   /// Those in which it happened, if that is known.
   std::set<std::uint32_t> processes;
   std::string printed_line;
+  /// Positions in Facts::claims. A remark that refutes some is an error, and any other a note.
+  std::vector<std::size_t> refutes;
+};
+
+/// What the rules that judge usages have made of a claim.
+struct JudgedSoFar {
+  std::optional<std::size_t> timer;
+  bool is_refuted = false;
 };
 
 /// All that the earlier stages have found.
@@ -88,6 +96,8 @@ struct Facts {
   /// For each timer, whether some claim comes from it.
   std::vector<bool> is_printed;
   Conditions conditions;
+  /// One for each claim.
+  std::vector<JudgedSoFar> judged;
 };
 
 /// A rule judges usages, advises on timers or makes remarks.

@@ -6,7 +6,10 @@
 namespace gputrace {
 
 bool is_cold(const MeasuredRun& run) {
-  return run.split && is_mismatch(run.split->sum_of(set_up_parts), recurring_ms(*run.split));
+  if (!run.split) return false;
+  return is_mismatch(run.split->sum_of(set_up_parts), recurring_ms(*run.split)) ||
+         (run.compilation &&
+          is_mismatch(run.split->total() - run.compilation->warm_ms, run.compilation->warm_ms));
 }
 
 bool is_warm(const MeasuredRun& run) {

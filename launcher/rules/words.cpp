@@ -89,14 +89,14 @@ const Words& words_for(const Stack& stack, Api api) {
     return std::ranges::any_of(stack.frames(), is_in_package) ? pyopencl : opencl;
   }
   const bool is_native_caller =
-      stack.site().is_user_code && !stack.site().is_python && stack.site().line > 0;
+      stack.site().is_user_code() && !stack.site().is_python && stack.site().line > 0;
   for (const Location& frame : stack.frames()) {
     for (const auto& [path, words] : frameworks) {
       if (!is_native_caller && frame.module.find(path) != std::string::npos) return *words;
     }
   }
   const Location& caller = stack.frames().front();
-  return caller.is_user_code && !caller.function.empty() ? driver_api : runtime_api;
+  return caller.is_user_code() && !caller.function.empty() ? driver_api : runtime_api;
 }
 
 std::string refer_to(const Location& location, const Location& from) {
@@ -106,7 +106,33 @@ std::string refer_to(const Location& location, const Location& from) {
 
 std::string refer_to(const Work& work, const Location& from) {
   const Location& site = work.stack->site();
-  return site.is_user_code ? refer_to(site, from) : "a library's own thread";
+  return site.is_user_code() ? refer_to(site, from) : "a library's own thread";
+}
+
+const Location* timed_call(const Timer& timer, const Run& run, const Work& work) {
+  const Location* const shared = deepest_shared_frames(*run.stop_stack, *work.stack).second;
+  if (shared == nullptr) return nullptr;
+  const Location* const innermost = work.stack->frames().data();
+  for (const Location* frame = shared;; --frame) {
+    if (frame->is_user_code() && frame->key() != timer.stop->key()) return frame;
+    if (frame == innermost) return nullptr;
+  }
+}
+
+std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {
+  const Location& stop = *timer.stop;
+  const Work& work = run.escape ? *run.escape->work : *run.truth.last_missed;
+  // A `with` block, a decorated call or a harness starts and stops the timer on one line.
+  const bool holds_the_work = timer.start->key() == stop.key() ||
+                              std::ranges::any_of(work.stack->frames(), [&](const Location& frame) {
+                                return frame.key() == stop.key();
+                              });
+  if (!holds_the_work) return "before " + refer_to(stop, stop);
+  if (const Location& read = run.stop_stack->site(); read.key() != stop.key())
+    return fmt::format("before {}, where the clock is read", refer_to(read, stop));
+  if (const Location* const call = timed_call(timer, run, work))
+    return fmt::format("after {}, inside the timed code", refer_to(*call, stop));
+  return fmt::format("at the end of the code that {} times", refer_to(stop, stop));
 }
 
 std::string refer_to_read(const Timer& timer, const Run& run) {

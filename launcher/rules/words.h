@@ -39,7 +39,14 @@ std::string refer_to(const Location& location, const Location& from);
 /// The same for the place that submitted some work, which may be a framework's thread.
 std::string refer_to(const Work& work, const Location& from);
 
-/// What a missing wait belongs in front of.
+/// Where a wait would make a host timer cover its work: "before line 42".
+std::string place_for_wait(const Timer& timer, const MeasuredRun& run);
+
+/// The user's line, within the timed code, that leads to the work. Null if a harness times a
+/// statement of its own.
+const Location* timed_call(const Timer& timer, const Run& run, const Work& work);
+
+/// What a wait for an event belongs in front of.
 std::string refer_to_read(const Timer& timer, const Run& run);
 
 }  // namespace gputrace

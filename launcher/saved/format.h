@@ -32,6 +32,7 @@ enum class Section : std::uint8_t {
   conditions,
   sources,
   end,
+  user_code,
 };
 
 /// An id, and the text or the number that it stands for.

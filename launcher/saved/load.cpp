@@ -100,6 +100,11 @@ class EvidenceLoader {
     const bool is_of_process = section > Section::process && section <= Section::process_end;
     if (is_of_process != is_in_process() || last_ == Section::end)
       throw std::runtime_error("a record is out of place");
+    if (section == Section::user_code) {
+      for (const auto& glob : records_in<Entry<std::string>>(message))
+        user_code_.push_back(glob.value);
+      return;
+    }
     last_ = section;
     if (is_of_process) {
       take_for(evidence_.processes.back(), section, message);
@@ -117,6 +122,7 @@ class EvidenceLoader {
     for (OutputStream& stream : evidence_.output) stream.text.erase(stream.text.rfind('\n') + 1);
     std::ranges::stable_sort(evidence_.conditions.samples, {}, &ConditionSample::time);
     evidence_.sources = Sources(std::move(sources_));
+    evidence_.add_user_code(user_code_);
     return std::move(evidence_);
   }
 
@@ -250,6 +256,7 @@ class EvidenceLoader {
   Evidence evidence_;
   std::shared_ptr<SavedStacks> stacks_ = std::make_shared<SavedStacks>();
   std::map<std::string, SourceFile> sources_;
+  std::vector<std::string> user_code_;
   Section last_ = Section::run;
   Nanos last_call_ = 0;
 };
@@ -267,7 +274,7 @@ bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   } catch (const protozero::end_of_buffer_exception&) {
     return false;
   }
-  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::end))
+  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::user_code))
     throw std::runtime_error("a record is of no known kind");
   if (size < 0 || std::cmp_greater(size, longest_record))
     throw std::runtime_error("a record is longer than 64 MB");

@@ -199,7 +199,7 @@ void add_sources(TraceWriter& out, const Sources& sources, const Quoted& quoted)
   std::map<std::string, std::set<int>> wanted;
   for (const auto& [stack, count] : quoted) {
     for (const Location& frame : stack->frames()) {
-      if (!frame.is_user_code && &frame != &stack->site()) continue;
+      if (!frame.is_user_code() && &frame != &stack->site()) continue;
       for (int i = 0; i < count; ++i) wanted[frame.file].insert(frame.line - i);
     }
   }
@@ -220,6 +220,8 @@ void save_trace(const Evidence& evidence, int descriptor) {
   TraceWriter out(descriptor);
   out.add(Section::run, RunRow{evidence.conditions.problem, evidence.launcher.has_value(),
                                evidence.launcher.value_or(JobProcess{})});
+  for (const std::string& glob : evidence.user_code)
+    out.add(Section::user_code, Entry<std::string>{0, glob});
   for (const OutputStream& stream : evidence.output) add_output(out, stream);
   const StackNumbers numbers = add_stacks(out, evidence);
   out.add_all(Section::gaps, evidence.all_gaps());

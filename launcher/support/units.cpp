@@ -73,8 +73,8 @@ bool is_multiplier(std::string_view word) {
 
 /// "FPS", "GFLOPS", "MLUPS".
 std::optional<Unit> rate_named(std::string_view word) {
-  static const std::set<std::string, std::less<>> bare{"fps", "qps",   "ips", "tps",  "sps",
-                                                       "rps", "flops", "bps", "lups", "teps"};
+  static const std::set<std::string, std::less<>> bare{"fps",   "qps", "ips",  "tps",  "sps", "rps",
+                                                       "flops", "bps", "lups", "teps", "ops"};
   static const std::set<std::string, std::less<>> prefixed{"flops", "ops",  "bps",  "ibps", "lups",
                                                            "flups", "nups", "cups", "ups",  "teps",
                                                            "ips",   "sps",  "pps",  "fps",  "macs"};
@@ -82,8 +82,9 @@ std::optional<Unit> rate_named(std::string_view word) {
   const bool is_bare = bare.contains(lower);
   if (!is_bare && (prefix_of(word) == 0 || !prefixed.contains(lower.substr(1))))
     return std::nullopt;
-  return Unit{Kind::rate, std::string(word), 1e3, is_bare ? 0 : prefix_of(word),
-              word.ends_with("OPs") || lower == "flops" || lower.ends_with("macs")};
+  return Unit{
+      Kind::rate, std::string(word), 1e3, is_bare ? 0 : prefix_of(word),
+      word.ends_with("OPs") || lower == "flops" || lower == "ops" || lower.ends_with("macs")};
 }
 
 /// Up to `most_words` words, and then "/s" or "per second".

@@ -6,6 +6,18 @@
 
 namespace gputrace {
 
+/// Whose code a frame is.
+enum class Role : std::uint8_t {
+  /// The system's, the compiler's or a vendor's library, or Python's own.
+  system,
+  /// The CUDA runtime, which may be linked into the user's executable.
+  cuda_runtime,
+  /// An installed Python package, such as a framework.
+  package,
+  harness,
+  user,
+};
+
 /// Unknown parts are empty or zero.
 struct Location {
   std::string file;
@@ -16,9 +28,10 @@ struct Location {
   std::uint64_t address = 0;
   std::uint64_t function_address = 0;
   bool is_python = false;
-  bool is_user_code = false;
-  /// Part of the CUDA runtime, which may be linked into the user's executable.
-  bool is_cuda_runtime = false;
+  Role role = Role::system;
+
+  [[nodiscard]] bool is_user_code() const { return role == Role::user; }
+  [[nodiscard]] bool is_cuda_runtime() const { return role == Role::cuda_runtime; }
 
   /// Equal for one line of source, however many times the compiler has copied it.
   [[nodiscard]] std::string key() const;

@@ -9,9 +9,14 @@ namespace gputrace {
 const std::vector<Location>& Stack::frames() const {
   if (!frames_.empty()) return frames_;
   frames_ = resolver_();
-  classify_frames(frames_);
+  classify_frames(frames_, user_code_);
   if (frames_.empty()) frames_.emplace_back();
   return frames_;
+}
+
+void Stack::set_user_code(std::span<const std::string> globs) const {
+  user_code_ = globs;
+  if (resolver_) frames_.clear();
 }
 
 const Location& Stack::site() const {
@@ -33,17 +38,30 @@ const Stack* Stacks::at(std::uint32_t id) const {
   return found != by_id.end() ? found->second : &unknown;
 }
 
-SitePair where_they_part(const Stack& start, const Stack& stop) {
-  SitePair sites{&start.site(), &stop.site(), false};
+std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& start,
+                                                                  const Stack& stop) {
+  std::pair<const Location*, const Location*> shared;
   auto first = start.frames().rbegin();
   auto second = stop.frames().rbegin();
   for (; first != start.frames().rend() && second != stop.frames().rend() &&
          first->in_same_function(*second);
        ++first, ++second) {
-    if (first->is_user_code && second->is_user_code) sites = {&*first, &*second, true};
+    shared = {&*first, &*second};
     if (first->key() != second->key()) break;
   }
-  return sites;
+  return shared;
+}
+
+SitePair where_they_part(const Stack& start, const Stack& stop) {
+  const auto [first, second] = deepest_shared_frames(start, stop);
+  if (first == nullptr) return {&start.site(), &stop.site(), false};
+  const Location* const end = start.frames().data() + start.frames().size();
+  const Location* const user = std::find_if(first, end, std::mem_fn(&Location::is_user_code));
+  if (user == end) return {&start.site(), &stop.site(), false};
+  const bool are_callbacks = user != first && &start.site() < first && &stop.site() < second &&
+                             start.site().key() != stop.site().key();
+  if (are_callbacks) return {&start.site(), &stop.site(), true};
+  return {user, second + (user - first), true};
 }
 
 }  // namespace gputrace

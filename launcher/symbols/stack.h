@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -21,6 +22,9 @@ class Stack {
   /// Takes some of another stack's frames().
   explicit Stack(std::vector<Location> frames) : frames_(std::move(frames)) {}
 
+  /// Makes the files that match these globs the user's. They must outlive the stack.
+  void set_user_code(std::span<const std::string> globs) const;
+
   /// Innermost first, with inlined calls as frames of their own. Never empty.
   [[nodiscard]] const std::vector<Location>& frames() const;
 
@@ -37,6 +41,7 @@ class Stack {
   Resolver resolver_;
   mutable std::vector<Location> frames_;
   mutable std::string key_;
+  mutable std::span<const std::string> user_code_;
 };
 
 /// A process's stacks.
@@ -55,7 +60,12 @@ struct SitePair {
 };
 
 /// Where two stacks part: their lines in the deepest function of the user's that they share. So a
-/// helper such as `GpuTimer::elapsed()` is located at its callers.
+/// helper such as `GpuTimer::elapsed()` is located at its callers. Two callbacks that a library
+/// calls from different places are located in themselves.
 SitePair where_they_part(const Stack& start, const Stack& stop);
+
+/// Their lines in the deepest function that they share, whoever's it is. Null if there is none.
+std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& start,
+                                                                  const Stack& stop);
 
 }  // namespace gputrace

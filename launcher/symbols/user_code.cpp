@@ -1,8 +1,12 @@
 #include "launcher/symbols/user_code.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
+#include <array>
 #include <regex>
 
+#include "launcher/symbols/harness.h"
 #include "trace/library_code.h"
 
 namespace gputrace {
@@ -62,21 +66,54 @@ bool is_library_code(const Location& frame) {
   return frame.file.empty() ? is_library_symbol(frame.function) : is_library_source(frame.file);
 }
 
+/// `python -c` and `exec` run a "<string>", and so do the functions that libraries generate.
+bool is_generated(std::span<const Location> frames, std::size_t position) {
+  return frames[position].file == "<string>" && frames.back().file != "<string>" &&
+         is_library_python(frames[position + 1].file);
+}
+
+Role role_of(std::span<const Location> frames, std::size_t position) {
+  const Location& frame = frames[position];
+  if (is_runtime(frame)) return Role::cuda_runtime;
+  if (trace::is_in_python_package(frame.module)) return Role::package;
+  const bool is_wrapper = position > 0 && is_launch_stub(frames[position - 1]) &&
+                          is_kernel_wrapper(frame, frames[position - 1]);
+  return is_wrapper || is_library_code(frame) || is_generated(frames, position) ? Role::system
+                                                                                : Role::user;
+}
+
+/// A glob may also name a folder.
+bool is_claimed(const Location& frame, std::span<const std::string> globs) {
+  const std::string& path = frame.file.empty() ? frame.module : frame.file;
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return path_matches(path, glob) ||
+           path_matches(path, glob + (glob.ends_with('/') ? "*" : "/*"));
+  });
+}
+
 }  // namespace
 
-void classify_frames(std::vector<Location>& frames) {
+bool path_matches(const std::string& path, const std::string& glob) {
+  return fnmatch(glob.c_str(), path.c_str(), 0) == 0 ||
+         fnmatch(("*/" + glob).c_str(), path.c_str(), 0) == 0;
+}
+
+void classify_frames(std::vector<Location>& frames, std::span<const std::string> user_code) {
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    Location& frame = frames[i];
-    frame.is_cuda_runtime = is_runtime(frame);
-    const bool is_wrapper =
-        i > 0 && is_launch_stub(frames[i - 1]) && is_kernel_wrapper(frame, frames[i - 1]);
-    frame.is_user_code = !frame.is_cuda_runtime && !is_wrapper && !is_library_code(frame);
+    frames[i].role = role_of(frames, i);
     // Parts of a static runtime have no symbol.
-    for (std::size_t inner = i; frame.is_cuda_runtime && inner-- > 0;) {
-      if (frames[inner].function.empty()) frames[inner].is_user_code = false;
+    for (std::size_t inner = i; frames[i].is_cuda_runtime() && inner-- > 0;) {
+      if (frames[inner].function.empty() && frames[inner].is_user_code())
+        frames[inner].role = Role::system;
     }
   }
-  for (Location& frame : frames) frame.function = demangle(frame.function);
+  for (Location& frame : frames) {
+    frame.function = demangle(frame.function);
+    // A script of the user's may have a harness's name.
+    if (!(frame.is_python && frame.is_user_code()) && harness_of(frame) != nullptr)
+      frame.role = Role::harness;
+    if (!frame.is_cuda_runtime() && is_claimed(frame, user_code)) frame.role = Role::user;
+  }
 }
 
 }  // namespace gputrace

@@ -1,6 +1,7 @@
-// Decides which frames are the user's own code.
+// Decides whose code each frame is.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,10 @@
 namespace gputrace {
 
 /// Takes a stack, innermost first, whose `function` fields are still mangled. Sets each frame's
-/// flags and demangles its name.
-void classify_frames(std::vector<Location>& frames);
+/// role and demangles its name. A file that matches one of `user_code` is the user's.
+void classify_frames(std::vector<Location>& frames, std::span<const std::string> user_code = {});
+
+/// Whether the glob matches the whole path, or its end from any folder on.
+bool path_matches(const std::string& path, const std::string& glob);
 
 }  // namespace gputrace

@@ -60,8 +60,15 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::launch_graph:
       return launch_graph(call);
     case Op::define_graph:
-      graphs_[call.object] = {.work = call.count, .is_inexact = has(call, flag::inexact)};
+      graphs_[call.object] = {.work = call.count,
+                              .is_inexact = has(call, flag::inexact),
+                              .escaped = escaped_[call.queue]};
       return;
+    case Op::begin_capture:
+      captures_[call.tid] = builder_.next_work();
+      return;
+    case Op::end_capture:
+      return end_capture(call);
     case Op::graph_records:
     case Op::graph_waits:
       return graphs_[call.queue].event_nodes.push_back(call);
@@ -115,11 +122,32 @@ void CudaReplay::submit(const Call& call) {
   if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
 }
 
+/// Whatever the capturing thread really launched in the meantime is not in the graph.
+void CudaReplay::end_capture(const Call& call) {
+  Timeline& timeline = builder_.timeline;
+  const auto begun = captures_.extract(call.tid);
+  std::vector<WorkIndex> kernels;
+  for (WorkIndex i = begun ? begun.mapped() : builder_.next_work(); i < builder_.next_work(); ++i) {
+    if (timeline.work[i].computes && timeline.work[i].thread == call.tid) kernels.push_back(i);
+  }
+  escaped_[call.object] =
+      kernels.empty() ? nullptr : &timeline.escaped_kernels.emplace_back(std::move(kernels));
+}
+
 /// A graph is its work, cut into parts at its event nodes.
 void CudaReplay::launch_graph(const Call& call) {
   const Graph& graph = graphs_.try_emplace(call.object, Graph{.is_inexact = true}).first->second;
   const QueueId queue = queues_.queue(call);
   const WorkIndex first = builder_.next_work();
+  const bool is_empty = graph.work == 0 && !graph.is_inexact && graph.event_nodes.empty();
+  if (is_empty || graph.escaped != nullptr)
+    builder_.timeline.partial_replays.push_back({first, is_empty, graph.escaped});
+  if (is_empty) {
+    Work& nothing = builder_.add_work(call, queue);
+    nothing.computes = false;
+    nothing.has_gpu_times = true;
+    return;
+  }
   std::uint32_t placed = 0;
   std::vector<std::uint32_t> sizes;
   const auto add_part = [&](std::uint32_t until) {
@@ -203,7 +231,7 @@ bool CudaReplay::is_in_elapsed_time_method(const Call& call) {
   const auto [known, is_new] = elapsed_time_stacks_.try_emplace(call.stack);
   if (!is_new) return known->second;
   for (const Location& frame : builder_.stack_of(call)->frames()) {
-    if (frame.is_user_code) break;
+    if (frame.is_user_code()) break;
     if (frame.short_function().find("elapsed") != std::string::npos) known->second = true;
   }
   return known->second;

@@ -22,6 +22,7 @@ class CudaReplay {
     std::uint32_t work = 0;
     bool is_inexact = false;
     std::vector<Call> event_nodes;
+    const std::vector<WorkIndex>* escaped = nullptr;
   };
   struct Event : EventState {
     /// The same as `mark`, for writing.
@@ -32,6 +33,7 @@ class CudaReplay {
   void take_failed(const Call& call);
   void note_fault(const Call& call);
   void submit(const Call& call);
+  void end_capture(const Call& call);
   void launch_graph(const Call& call);
   Mark& place_mark(const Call& call, trace::Handle event, QueueId queue);
   void mark_context(const Call& call);
@@ -52,6 +54,10 @@ class CudaReplay {
   EventLives lives_;
   std::unordered_map<trace::Handle, Event> events_;
   std::unordered_map<trace::Handle, Graph> graphs_;
+  /// For each thread that is capturing, the first work since it began.
+  std::unordered_map<std::uint32_t, WorkIndex> captures_;
+  /// By the graph that a capture made, until it is made again.
+  std::unordered_map<trace::Handle, const std::vector<WorkIndex>*> escaped_;
   std::unordered_map<ContextId, const Failure*> faults_;
   std::unordered_map<trace::Id, bool> elapsed_time_stacks_;
   std::unordered_map<std::uint32_t, trace::Handle> checked_starts_;

@@ -28,11 +28,10 @@ void add_activities(const Stretch& stretch, const trace::Process& process, Timel
     work.has_gpu_times = true;
     work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
     work.activity_count = 1;
-    timeline.activities.push_back(
-        {on_host(times->start), on_host(times->end), times->name, times->kind});
-    if (!timeline.activity_names.contains(times->name)) {
-      timeline.activity_names[times->name] = process.text(times->name);
-    }
+    const Activity& activity = timeline.activities.emplace_back(
+        activity_of(*times, on_host(times->start), on_host(times->end)));
+    if (!timeline.activity_names.contains(activity.name))
+      timeline.activity_names[activity.name] = process.text(times->name);
   }
 }
 

@@ -77,6 +77,14 @@ void allow_many_open_files() {
 
 }  // namespace
 
+void Evidence::add_user_code(std::span<const std::string> globs) {
+  user_code.insert(user_code.end(), globs.begin(), globs.end());
+  if (user_code.empty()) return;
+  for (const RecordedProcess& process : processes) {
+    for (const auto& [id, stack] : process.stacks.by_id) stack->set_user_code(user_code);
+  }
+}
+
 std::vector<Gap> Evidence::all_gaps() const {
   std::vector<Gap> all = gaps;
   if (!symbolizer) return all;

@@ -50,12 +50,17 @@ struct Evidence {
   Sources sources;
   /// Those that no process's records show.
   std::vector<Gap> gaps;
+  /// Globs of files that count as the user's, wherever they are installed.
+  std::vector<std::string> user_code;
   /// If gputrace itself ran as one rank of a job. It accounts for a rank that used no GPU.
   std::optional<JobProcess> launcher;
 
   /// One of these two owns the stacks.
   std::unique_ptr<Symbolizer> symbolizer;
   std::deque<Stack> saved_stacks;
+
+  /// Adds to `user_code`, before the evidence is judged.
+  void add_user_code(std::span<const std::string> globs);
 
   /// `gaps`, and one for each binary that has been needed so far and has changed since it ran.
   [[nodiscard]] std::vector<Gap> all_gaps() const;

@@ -10,7 +10,7 @@ namespace gputrace {
 bool is_a_library_probing(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable) return false;
   const Location& caller = failure.stack->frames().front();
-  return !caller.is_user_code && !caller.is_cuda_runtime &&
+  return !caller.is_user_code() && !caller.is_cuda_runtime() &&
          caller.module != failure.stack->site().module;
 }
 
@@ -22,7 +22,7 @@ bool silences_launches(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable || is_a_library_probing(failure)) return false;
   // In a stripped program the static runtime has no names.
   const Location& caller = failure.stack->frames().front();
-  return !caller.is_user_code || caller.function.empty();
+  return !caller.is_user_code() || caller.function.empty();
 }
 
 std::string status_name(int status) {

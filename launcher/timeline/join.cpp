@@ -106,9 +106,9 @@ class Joiner {
 
   void place_activities() {
     process_.activities.for_each([&](const trace::GpuActivity& activity) {
-      if (const auto [name, is_new] = timeline_.activity_names.try_emplace(activity.name); is_new)
+      const Activity converted = activity_of(activity, activity.start, activity.end);
+      if (const auto [name, is_new] = timeline_.activity_names.try_emplace(converted.name); is_new)
         name->second = demangle(process_.text(activity.name));
-      const Activity converted{activity.start, activity.end, activity.name, activity.kind};
       Work* const work = submission_of(activity);
       if (activity.start == 0) {
         if (work != nullptr) work->has_gpu_times = false;

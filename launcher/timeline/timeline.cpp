@@ -2,6 +2,7 @@
 #include "launcher/timeline/timeline.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "launcher/timeline/call_order.h"
 #include "launcher/timeline/cuda_replay.h"
@@ -22,6 +23,15 @@ void add_overheads(const trace::Process& process, Timeline& timeline) {
       timeline.overheads.push_back(
           {overhead.start, overhead.end, nullptr, tid->second, overhead.kind});
     }
+  }
+}
+
+void add_devices(const trace::Process& process, Timeline& timeline) {
+  for (const trace::NoticeText& notice : process.notices) {
+    if (notice.kind != trace::NoticeKind::device) continue;
+    Device& device = timeline.devices[notice.value];
+    std::istringstream(notice.text) >> device.major >> device.minor >> device.multiprocessors >>
+        device.clock_khz;
   }
 }
 
@@ -58,6 +68,7 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   auto built = std::make_unique<Timeline>();
   Timeline& timeline = *built;
   timeline.process = position;
+  timeline.job_size = std::max(1, recorded.identity.job_size);
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
@@ -80,6 +91,9 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
       timeline.windows.push_back(call.begin);
       timeline.ordering.complete_all(call.begin);
       ranges.forget_open_ranges();
+    } else if (call.op == trace::Op::thread_started) {
+      timeline.thread_starts.push_back(
+          {static_cast<std::uint32_t>(call.queue), static_cast<Nanos>(call.object), call.tid});
     } else if (call.op == trace::Op::open_range) {
       ranges.open(call);
     } else if (call.op == trace::Op::close_range) {
@@ -95,6 +109,8 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   join_activities(process, cuda.finish(), timeline);
   add_clock_reads(recorded, timeline);
   add_overheads(process, timeline);
+  add_devices(process, timeline);
+  std::ranges::sort(timeline.thread_starts);
   if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
   if (timeline.is_partial) timeline.unjoined_kernels = 0;
   return built;

@@ -178,6 +178,31 @@ struct Leak {
   std::size_t lost = 0;
 };
 
+/// A launch of a graph that is empty, or that lacks kernels which went to another stream while it
+/// was being captured.
+struct PartialReplay {
+  WorkIndex launch = 0;
+  bool is_empty = false;
+  /// Null if there are none.
+  const std::vector<WorkIndex>* escaped = nullptr;
+};
+
+struct ThreadStart {
+  std::uint32_t parent = 0;
+  Nanos time = 0;
+  std::uint32_t thread = 0;
+
+  auto operator<=>(const ThreadStart&) const = default;
+};
+
+/// Zero stands for what is unknown.
+struct Device {
+  int major = 0;
+  int minor = 0;
+  int multiprocessors = 0;
+  int clock_khz = 0;
+};
+
 /// A thread that made GPU calls.
 struct GpuThread {
   Nanos first_call = never;
@@ -188,9 +213,20 @@ struct GpuThread {
 struct Activity {
   Nanos start = 0;
   Nanos end = 0;
-  trace::Id name = 0;
-  trace::ActivityKind kind{};
+  trace::Id name : 30;
+  trace::ActivityKind kind : 2;
+  /// A kernel's blocks or work-items, or a transfer's bytes. Zero if it is unknown.
+  std::uint32_t size = 0;
 };
+
+/// Takes CUPTI's or OpenCL's record, and its times on the host's clock.
+Activity activity_of(const auto& record, Nanos start, Nanos end) {
+  constexpr trace::Id greatest_name = (1U << 30U) - 1;
+  Activity activity{.start = start, .end = end, .size = record.size};
+  activity.name = record.name & greatest_name;
+  activity.kind = record.kind;
+  return activity;
+}
 
 inline void sort_by_start(std::vector<const Activity*>& activities) {
   if (!std::ranges::is_sorted(activities, {}, &Activity::start))
@@ -211,6 +247,14 @@ struct Timeline {
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
   std::vector<Overhead> overheads;
   std::vector<Leak> leaks;
+  /// In the order of their launches.
+  std::vector<PartialReplay> partial_replays;
+  std::deque<std::vector<WorkIndex>> escaped_kernels;
+  /// Sorted.
+  std::vector<ThreadStart> thread_starts;
+  std::map<std::int64_t, Device> devices;
+  /// The number of ranks in its job.
+  int job_size = 1;
   /// In the order in which they began.
   std::deque<Range> ranges;
   std::set<std::string> range_names;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "launcher/claims/rows.h"
 #include "launcher/saved/load.h"
 #include "launcher/timeline/gaps.h"
 #include "launcher/verdicts/claim_list.h"
@@ -57,16 +58,20 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
   for (const Timeline* timeline : timelines) processes.emplace_back(*timeline);
   const auto claims = find_claims(
       processes, report.used_gpu ? std::span(evidence.output) : std::span<const OutputStream>());
-  Measurements measured = measure(processes, claims->timers);
-  const Judgements judged = judge_usages(*claims, measured);
+  const RowNames rows = name_rows(claims->all);
+  Measurements measured = measure(processes, claims->timers, rows);
+  Judgements judged = judge_usages(*claims, measured);
 
   Facts facts{timelines, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
               conditions_during(measured.timers, evidence.conditions)};
   for (std::size_t i = 0; i < claims->all.size(); ++i) {
     const std::optional<std::size_t> timer = judged.outcomes[i].timer;
     if (timer && claims->all[i].is_explained()) facts.is_printed[*timer] = true;
+    facts.judged.push_back({timer, judged.outcomes[i].verdict == ClaimVerdict::refuted});
   }
   Findings findings = gather_findings(facts, judged, evidence.sources);
+  for (const auto& [claim, rule] : findings.refuted)
+    judged.outcomes[claim] = {ClaimVerdict::refuted, rule, "", judged.outcomes[claim].timer};
   ClaimList list = list_claims(claims->all, judged.outcomes);
   report.findings = std::move(findings.findings);
   report.timers = std::move(findings.timers);
@@ -74,6 +79,7 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
   report.claim_counts = list.counts;
   report.conditions = facts.conditions;
   if (list.gap) report.gaps.push_back(*list.gap);
+  add_work_summaries(timelines, measured.timers, report);
   for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));
 }
 
@@ -85,7 +91,6 @@ Report judge(const Evidence& evidence, bool with_picture) {
   std::vector<const Timeline*> timelines;
   for (const auto& timeline : owned) timelines.push_back(timeline.get());
   add_verdicts(evidence, timelines, report);
-  add_work_summaries(timelines, report);
   sort_report(report);
   std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });
   if (with_picture) report.picture = draw(timelines);
@@ -93,10 +98,12 @@ Report judge(const Evidence& evidence, bool with_picture) {
   return report;
 }
 
-Report report_on_trace(const std::filesystem::path& file, bool with_picture) {
+Report report_on_trace(const std::filesystem::path& file, const ReportOptions& options) {
   TraceReader reader(file);
-  return reader.format() == 1 ? read_saved_verdicts(reader, with_picture)
-                              : judge(load_evidence(reader), with_picture);
+  if (reader.format() == 1) return read_saved_verdicts(reader, options.with_picture);
+  Evidence evidence = load_evidence(reader);
+  evidence.add_user_code(options.user_code);
+  return judge(evidence, options.with_picture);
 }
 
 }  // namespace gputrace

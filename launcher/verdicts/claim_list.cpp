@@ -88,6 +88,7 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
           .line = std::string(series.line_of(claim.position)),
           .quote = quote_of(claim),
           .source = series.stream->name,
+
           .series = series.numbers.front().line * std::size_t{4096} +
                     series.numbers.front().offset % 4096,
           .timer = outcome.timer,

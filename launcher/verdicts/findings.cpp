@@ -83,6 +83,9 @@ class Gatherer {
         .verdict = std::string(is_verified ? verdict_ok : verdict_unverified),
         .name = timer.name,
         .kernel = timer.kernel,
+        .shape = timer.shape,
+        .shape_is_launch_size = !timer.shape.empty() && timer.shape != timer.runs.front()->row,
+        .is_a_harness_loop = timer.runs.front()->is_a_harness_loop,
         .start = *timer.start,
         .stop = *timer.stop,
         .printed = claim != nullptr ? std::string(claim->series->line_of(claim->position)) : "",
@@ -156,7 +159,9 @@ class Gatherer {
   void add_remarks(const Rule& rule) {
     for (const Remark& remark : rule.remarks(facts_)) {
       Finding& finding = found_.findings.emplace_back(
-          finding_at(rule, Severity::note, remark.explanation, *remark.location, *remark.location));
+          finding_at(rule, remark.refutes.empty() ? Severity::note : Severity::error,
+                     remark.explanation, *remark.location, *remark.location));
+      for (const std::size_t claim : remark.refutes) found_.refuted[claim] = &rule;
       finding.count = remark.count;
       finding.printed = remark.printed_line;
       finding.processes.assign(remark.processes.begin(), remark.processes.end());

@@ -18,11 +18,14 @@ void append(std::vector<Item>& to, const std::vector<Item>& from) {
 std::string key_of(const WorkSummary& work) { return work.name; }
 std::string key_of(const RangeSummary& range) { return range.name; }
 std::string key_of(const TimerSummary& timer) {
-  return fmt::format("{}\n{}\n{}\n{}", name_of(timer.kind), timer.start.key(), timer.stop.key(),
-                     timer.kernel);
+  return fmt::format("{}\n{}\n{}\n{}\n{}", name_of(timer.kind), timer.start.key(), timer.stop.key(),
+                     timer.kernel, timer.shape);
 }
 
-void absorb(WorkSummary& into, const WorkSummary& other) { append(into.lengths, other.lengths); }
+void absorb(WorkSummary& into, const WorkSummary& other) {
+  append(into.lengths, other.lengths);
+  into.is_untimed = into.is_untimed && other.is_untimed;
+}
 
 void absorb(RangeSummary& into, const RangeSummary& other) {
   append(into.lengths, other.lengths);

@@ -57,8 +57,9 @@ std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {
   constexpr std::size_t widest_name = 24;
   std::vector<std::string> titles;
   for (const TimerSummary& timer : timers) {
-    const std::string& name =
+    std::string name =
         timer.name.empty() ? Location{.function = timer.kernel}.short_function() : timer.name;
+    if (!timer.shape.empty()) name = timer.shape;
     titles.push_back(
         label_of(timer) +
         (name.empty() ? "" : fmt::format(" ({})", shorten(printable(name), widest_name))));

@@ -68,6 +68,11 @@ struct TimerSummary {
   std::string name;
   /// A kernel that tells it from other timers at the same lines, or empty.
   std::string kernel;
+  /// The printed row, or the launch size, that tells it from others at the same lines. Or empty.
+  std::string shape;
+  bool shape_is_launch_size = false;
+  /// Its runs are a harness's loops, of lengths that the harness may choose.
+  bool is_a_harness_loop = false;
   Location start;
   Location stop;
   std::string printed;
@@ -126,6 +131,8 @@ class ClaimCounts {
 struct WorkSummary {
   std::string name;
   std::vector<Nanos> lengths;
+  /// The run has timers, and it lies in none of them.
+  bool is_untimed = false;
 };
 
 struct Report {

@@ -1,10 +1,40 @@
 #include "launcher/verdicts/work_summary.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
+#include <unordered_set>
 
 namespace gputrace {
 
-void add_work_summaries(std::span<const Timeline* const> timelines, Report& report) {
+namespace {
+
+/// The names of all that the GPU did within some run.
+std::set<std::string_view> timed_names(std::span<const Timer> timers) {
+  std::map<const Timeline*, std::vector<WorkRange>> ranges;
+  for (const Timer& timer : timers) {
+    for (const MeasuredRun* run : timer.runs)
+      ranges[run->timeline].push_back(run->range.value_or(WorkRange{}));
+  }
+  std::set<std::string_view> names;
+  for (auto& [timeline, own] : ranges) {
+    std::ranges::sort(own, {}, &WorkRange::first);
+    std::unordered_set<trace::Id> ids;
+    for (WorkIndex next = 0; const WorkRange range : own) {
+      for (next = std::max(next, range.first); next < range.last; ++next) {
+        for (const Activity& activity : timeline->activities_of(timeline->work[next]))
+          ids.insert(activity.name);
+      }
+    }
+    for (const trace::Id id : ids) names.insert(timeline->activity_names.at(id));
+  }
+  return names;
+}
+
+}  // namespace
+
+void add_work_summaries(std::span<const Timeline* const> timelines, std::span<const Timer> timers,
+                        Report& report) {
   std::map<std::pair<bool, std::string>, std::vector<Nanos>> by_name;
   for (const Timeline* timeline : timelines) {
     std::unordered_map<trace::Id, std::vector<Nanos>*> by_id;
@@ -16,8 +46,11 @@ void add_work_summaries(std::span<const Timeline* const> timelines, Report& repo
       lengths->push_back(activity.end - activity.start);
     }
   }
+  const std::set<std::string_view> timed = timed_names(timers);
   for (auto& [key, lengths] : by_name)
-    (key.first ? report.kernels : report.copies).push_back({key.second, std::move(lengths)});
+    (key.first ? report.kernels : report.copies)
+        .push_back(
+            {key.second, std::move(lengths), !timers.empty() && !timed.contains(key.second)});
 }
 
 }  // namespace gputrace

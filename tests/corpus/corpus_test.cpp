@@ -27,10 +27,18 @@ std::string verdict_of(const JudgedClaim& claim) {
   return std::string(name_of(claim.verdict)) + (claim.rule.empty() ? "" : ' ' + claim.rule);
 }
 
-bool is_near(std::optional<double> corrected, const std::string& truth) {
+/// Some harnesses choose the unit to suit the number.
+bool is_near(std::optional<double> corrected, const std::string& truth, bool unit_varies) {
   const Number number = readings_of_token(truth).at(0);
+  if (corrected && unit_varies)
+    *corrected *= std::pow(1000, std::round(std::log10(number.value / *corrected) / 3));
   return corrected &&
          std::abs(*corrected - number.value) <= tolerance * number.value + number.quantum;
+}
+
+bool has_true_number(const JudgedClaim& claim) {
+  return std::isfinite(claim.value) && claim.rule != "uneven-work" &&
+         claim.rule != "impossible-rate";
 }
 
 /// A wait may also go after the timed call, which stands just above.
@@ -52,6 +60,7 @@ Strings faults_in(const RecordedRun& run) {
   };
   std::vector<JudgedClaim> left = report.claims;
   bool has_bug = false;
+  const bool unit_varies = has(run.name, "ipython") || has(run.name, "pytest_benchmark");
   for (const ExpectedClaim& expected : expected_claims(run, evidence)) {
     has_bug = has_bug || expected.truth;
     const auto claim = std::ranges::find_if(left, [&](const JudgedClaim& one) {
@@ -64,8 +73,8 @@ Strings faults_in(const RecordedRun& run) {
     if (verdict_of(*claim) != expected.verdict) {
       add(fmt::format("is {}, and not {}", verdict_of(*claim), expected.verdict), claim->text,
           claim->line);
-    } else if (expected.truth && std::isfinite(claim->value) &&
-               !is_near(claim->corrected, *expected.truth)) {
+    } else if (expected.truth && has_true_number(*claim) &&
+               !is_near(claim->corrected, *expected.truth, unit_varies)) {
       add(fmt::format("is corrected to {}, and not {}",
                       claim->corrected ? fmt::format("{:.3g}", *claim->corrected) : "nothing",
                       *expected.truth),

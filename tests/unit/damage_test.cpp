@@ -46,7 +46,7 @@ struct Saved {
   /// Nothing if the bytes are refused.
   [[nodiscard]] std::optional<Report> load(const std::string& bytes) const try {
     std::ofstream(path, std::ios::binary) << bytes;
-    return report_on_trace(path, true);
+    return report_on_trace(path, {true});
   } catch (const std::runtime_error& error) {
     CHECK(has(error.what(), path.string()));
     return std::nullopt;
@@ -168,7 +168,7 @@ TEST_CASE("a loop of launches is saved whole, in under 25 bytes each") {
   const ScratchFolder folder;
   const std::filesystem::path path = folder.path() / "t";
   save_trace(t.evidence(), creat(path.c_str(), 0600));
-  const Report report = report_on_trace(path, false);
+  const Report report = report_on_trace(path, {});
   CHECK(report.kernels.at(0).lengths.size() == launches);
   CHECK(report.claim_counts[ClaimVerdict::confirmed] == 1);
   CHECK(json_report(report) == json_report(t.report()));

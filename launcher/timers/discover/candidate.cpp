@@ -9,6 +9,7 @@
 
 #include "launcher/timers/discover/clock_pairs.h"
 #include "launcher/timers/discover/event_runs.h"
+#include "launcher/timers/discover/library_timers.h"
 #include "launcher/timers/discover/thread_lanes.h"
 
 namespace gputrace {
@@ -34,6 +35,10 @@ void add_event_candidates(Discovery& found) {
     candidate->event_runs.push_back(run);
     if (!run.reported_ms) candidate->has_failed_reads = true;
   }
+  for (Candidate& events : found.candidates) {
+    classify_events(events);
+    add_harnesses(*events.stop_stack(), found.harnesses);
+  }
 }
 
 /// What else a program may print of the OpenCL timestamps that it has read.
@@ -45,18 +50,24 @@ void add_untimed_candidates(Discovery& found) {
   }
 }
 
+/// The positions of the samples that do each kind of work. Empty if there are too many kinds.
+std::set<std::vector<std::uint32_t>> shares_of(const Candidate& whole, bool with_size) {
+  constexpr std::size_t most_shares = 16;
+  std::map<Candidate::WorkKey, std::vector<std::uint32_t>> by_key;
+  for (std::uint32_t i = 0; i < whole.size(); ++i) {
+    by_key[whole.work_key(i, with_size)].push_back(i);
+    if (by_key.size() > most_shares) return {};
+  }
+  const auto shares = std::views::values(by_key);
+  return {shares.begin(), shares.end()};
+}
+
 /// For `for (round...) for (kernel...) time(kernel)`.
 void add_shares(Discovery& found, const Candidate& whole) {
-  constexpr std::size_t most_shares = 16;
   constexpr std::uint32_t most_samples = 20'000;
   if (whole.shape != Candidate::Shape::gpu_timer || whole.size() > most_samples) return;
-  std::map<Candidate::WorkKey, std::size_t> known;
-  std::vector<std::vector<std::uint32_t>> shares;
-  for (std::uint32_t i = 0; i < whole.size() && known.size() <= most_shares; ++i) {
-    const auto [share, is_new] = known.try_emplace(whole.work_key(i), shares.size());
-    (is_new ? shares.emplace_back() : shares[share->second]).push_back(i);
-  }
-  if (shares.size() > most_shares) return;
+  std::set<std::vector<std::uint32_t>> shares = shares_of(whole, false);
+  shares.merge(shares_of(whole, true));
   for (const std::vector<std::uint32_t>& positions : shares) {
     if (positions.back() - positions.front() < positions.size()) continue;
     Candidate& share =
@@ -71,12 +82,13 @@ void add_shares(Discovery& found, const Candidate& whole) {
 
 }  // namespace
 
-Candidate::WorkKey Candidate::work_key(std::uint32_t sample) const {
+Candidate::WorkKey Candidate::work_key(std::uint32_t sample, bool with_size) const {
   const WorkRange range = samples[sample].work;
   if (range.size() == 0) return {};
   const Work& last = process->timeline.work[range.last - 1];
   const auto activities = process->timeline.activities_of(last);
-  return {range.size(), last.stack, activities.empty() ? 0 : activities.front().name};
+  const Activity activity = activities.empty() ? Activity{} : activities.front();
+  return {range.size(), last.stack, activity.name, with_size ? activity.size : 0};
 }
 
 Nanos Candidate::time_of(std::uint32_t sample) const {
@@ -93,6 +105,11 @@ bool Candidate::involves_gpu(std::uint32_t first, std::uint32_t last) const {
   });
 }
 
+const Stack* Candidate::stop_stack() const {
+  if (stop != nullptr) return stop->stack;
+  return event_runs.empty() ? nullptr : event_runs.front().stop_stack;
+}
+
 std::vector<Run> Candidate::runs() const {
   std::vector<Run> all = event_runs;
   for (std::size_t i = 0; i < reads.size(); ++i) {
@@ -107,6 +124,7 @@ std::vector<Run> Candidate::runs() const {
                    .range = samples[i].work,
                    .reported_ms = samples[i].milliseconds,
                    .counts_cpu_time = (last->flags & trace::clock_flag::cpu_time) != 0,
+                   .is_a_harness_loop = harness != nullptr && harness->divides_runs,
                    .is_whole = !process->timeline.lacks_calls});
   }
   return all;

@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <set>
 #include <vector>
 
+#include "launcher/symbols/harness.h"
 #include "launcher/timers/discover/thread_work.h"
 #include "launcher/timers/discover/work_sums.h"
 
@@ -19,6 +21,10 @@ struct ClockSite {
   std::vector<const ClockRead*> reads;
   /// The user's own code asked for the time, and not for a date.
   bool is_direct = false;
+  /// If a harness reads it for the user, and whether that starts or stops the harness's timer.
+  const Harness* harness = nullptr;
+  bool starts = false;
+  bool stops = false;
 };
 
 struct Sample {
@@ -32,7 +38,9 @@ struct Candidate {
   enum class Shape : std::uint8_t {
     /// An event pair, or two places in one function that take turns, with GPU work between them.
     gpu_timer,
-    /// The same, with none.
+    /// The same within an installed package. It counts only once its number is printed.
+    package_timer,
+    /// Two such places of the user's, with no GPU work.
     cpu_timer,
     /// Any other two places at which the user's code reads a clock, or the laps of a loop.
     user_reads,
@@ -46,6 +54,8 @@ struct Candidate {
   Shape shape = Shape::gpu_timer;
   Source source = Source::cuda_events;
   std::vector<Sample> samples;
+  /// If a harness times the user's code with it.
+  const Harness* harness = nullptr;
 
   /// For events, one for each sample.
   std::vector<Run> event_runs;
@@ -72,8 +82,8 @@ struct Candidate {
   }
 
   /// Equal for samples that do the same kind of work.
-  using WorkKey = std::tuple<std::uint32_t, const Stack*, trace::Id>;
-  [[nodiscard]] WorkKey work_key(std::uint32_t sample) const;
+  using WorkKey = std::tuple<std::uint32_t, const Stack*, trace::Id, std::uint32_t>;
+  [[nodiscard]] WorkKey work_key(std::uint32_t sample, bool with_size) const;
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(samples.size()); }
   /// When the program got a sample's value.
@@ -82,6 +92,8 @@ struct Candidate {
   /// wait.
   [[nodiscard]] bool involves_gpu(std::uint32_t first, std::uint32_t last) const;
   [[nodiscard]] std::vector<Run> runs() const;
+  /// Of its stop. Null if it has none.
+  [[nodiscard]] const Stack* stop_stack() const;
 };
 
 /// The candidates of one process. They point into it.
@@ -98,6 +110,8 @@ struct Discovery {
   /// The stacks of timers that lie on one line.
   std::deque<Stack> lines;
   std::deque<Candidate> candidates;
+  /// Those that read a clock or an event.
+  std::set<const Harness*> harnesses;
 };
 
 }  // namespace gputrace

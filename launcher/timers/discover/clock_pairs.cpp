@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "launcher/support/words.h"
+#include "launcher/timers/discover/library_timers.h"
 #include "launcher/timers/discover/one_line.h"
 #include "launcher/timers/discover/thread_lanes.h"
 
@@ -33,12 +34,20 @@ constexpr std::size_t most_foreign_pairs = 256;
 /// A running total that is read more often than this is a polling loop.
 constexpr std::size_t longest_running_total = 20'000;
 
+/// Reads are paired only with others of their own kind.
+enum class Reader : std::uint8_t { library, harness, user };
+
+Reader reader_of(const ClockSite& site) {
+  if (site.harness != nullptr) return Reader::harness;
+  return site.is_direct ? Reader::user : Reader::library;
+}
+
 /// Whether the frames inside the user's are only a clock's, as opposed to a timed wait's or a
 /// log's.
 bool is_direct(const Stack& stack) {
   for (const Location& frame : stack.frames()) {
-    if (frame.is_user_code) return true;
-    if (frame.is_python || frame.is_cuda_runtime ||
+    if (frame.is_user_code()) return true;
+    if (frame.is_python || frame.is_cuda_runtime() ||
         !mentions(words_of(frame.short_function()),
                   {"now", "wtime", "clock", "tick", "gettime", "get time", "time"}) ||
         mentions(frame.short_function(), {"wait", "timed", "sleep"})) {
@@ -87,6 +96,10 @@ class PairFinder {
       if (same == nullptr) {
         same = &found_.sites.emplace_back(
             ClockSite{.stack = read.stack, .is_direct = uses_gpu && is_direct(*read.stack)});
+        if (uses_gpu) {
+          find_harness(*same, (read.flags & clock_flag::cpu_time) != 0);
+          add_harnesses(*read.stack, found_.harnesses);
+        }
       }
       site = same;
     }
@@ -99,8 +112,9 @@ class PairFinder {
   void split_one_line_timers(std::span<ClockSite*> sites) {
     for (std::size_t count = found_.sites.size(); count-- > 0;) {
       ClockSite& start = found_.sites[count];
-      std::optional<Stack> line =
-          start.is_direct ? line_that_times_itself(start.reads, timeline_) : std::nullopt;
+      std::optional<Stack> line = reader_of(start) == Reader::user
+                                      ? line_that_times_itself(start.reads, timeline_)
+                                      : std::nullopt;
       if (!line) continue;
       start.stack = &found_.lines.emplace_back(std::move(*line));
       const std::vector<const ClockRead*> reads = std::exchange(start.reads, {});
@@ -114,7 +128,7 @@ class PairFinder {
   }
 
   void add(const ClockRead& read, const ClockSite& site) {
-    History& history = histories_[{lane_of(read), read.clock, site.is_direct}];
+    History& history = histories_[{lane_of(read), read.clock, reader_of(site)}];
     bool is_adjacent = true;
     // Only places read since this one was last read: an interval holds no other of its own kind.
     for (const ClockSite* start : history.recent) {
@@ -129,12 +143,13 @@ class PairFinder {
       }
       if (history.first.size() < first_starts) history.first.push_back(&site);
     }
-    if (site.is_direct) add_from_other_threads(read, site);
+    if (reader_of(site) == Reader::user) add_from_other_threads(read, site);
     // A library that makes a date within the same second makes the program's first read look like
     // one.
     if (!site.is_direct && site.reads.size() == 1 && read.value % 1'000'000'000 != 0 &&
         !timeline_.threads.empty() && is_direct(*site.stack)) {
-      std::vector<const ClockSite*>& first = histories_[{lane_of(read), read.clock, true}].first;
+      std::vector<const ClockSite*>& first =
+          histories_[{lane_of(read), read.clock, Reader::user}].first;
       if (first.empty()) first.push_back(&site);
     }
     if (site.is_direct && site.reads.front() == &read && !history.recent.empty())
@@ -198,7 +213,7 @@ class PairFinder {
   std::unordered_map<std::uint32_t, Nanos> last_reads_;
   std::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_;
   std::map<std::tuple<std::string, std::uint32_t, int>, ClockSite*> by_lines_;
-  std::map<std::tuple<std::uint32_t, int, bool>, History> histories_;
+  std::map<std::tuple<std::uint32_t, int, Reader>, History> histories_;
   std::map<int, std::list<const ClockSite*>> recent_of_all_;
   std::size_t foreign_pairs_ = 0;
   std::unordered_map<const ClockSite*, const ClockRead*> latest_;
@@ -227,12 +242,17 @@ bool encloses_its_work(const Candidate& pair, WorkRange work) {
 
 Shape shape_of(const Candidate& pair) {
   if (pair.is_running_total) return pair.stop->is_direct ? Shape::possible : Shape::remote;
-  if (take_turns(pair)) {
+  if (pair.stop->harness != nullptr && !is_a_harness_timer(pair)) return Shape::remote;
+  if (pair.stop->harness != nullptr || take_turns(pair)) {
     std::uint32_t first = 0;
     while (first < pair.size() && !pair.involves_gpu(first, first + 1)) ++first;
     if (first == pair.size()) return Shape::cpu_timer;
-    if (encloses_its_work(pair, pair.samples[first].work)) return Shape::gpu_timer;
+    if (pair.stop->harness != nullptr || encloses_its_work(pair, pair.samples[first].work))
+      return Shape::gpu_timer;
   }
+  if (!pair.stop->is_direct && !pair.samples.empty() &&
+      is_a_package_timer(pair, pair.samples.back().work))
+    return Shape::package_timer;
   // A loop's round is nearly as long as a timer within it, and far less often what is printed.
   if (pair.start == pair.stop && pair.adjacent == 0) return Shape::remote;
   const bool are_laps = pair.adjacent + 1 >= pair.size();
@@ -267,6 +287,7 @@ void add_clock_candidates(Discovery& found) {
     pair.is_running_total = stops >= 3 && 2 * pair.reads.size() < stops;
     if (pair.is_running_total) fill_running_total(pair);
     pair.shape = shape_of(pair);
+    pair.harness = pair.stop->harness;
   }
 }
 

@@ -33,7 +33,8 @@ std::vector<const Candidate*> likely_host_timers(const Discovery& process, Clock
   using Shape = Candidate::Shape;
   std::multimap<std::pair<Shape, decltype(rank_of({}))>, const Candidate*> ranked;
   for (const Candidate& pair : process.candidates) {
-    if (pair.stop == nullptr || pair.shape > Shape::cpu_timer) continue;
+    if (pair.stop == nullptr || pair.shape > Shape::cpu_timer || pair.shape == Shape::package_timer)
+      continue;
     ranked.emplace(
         std::pair(pair.shape,
                   pair.shape == Shape::gpu_timer ? rank_of(pair) : decltype(rank_of(pair))()),

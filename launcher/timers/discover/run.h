@@ -51,6 +51,8 @@ struct Run {
   /// The same interval was read again after it was found not ready.
   bool was_retried = false;
   bool counts_cpu_time = false;
+  /// It is a harness's loop, whose number of passes the harness may choose anew each time.
+  bool is_a_harness_loop = false;
   /// It gave a value, and all the calls in it were seen.
   bool is_whole = true;
 

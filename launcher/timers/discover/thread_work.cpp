@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "launcher/timeline/failures.h"
+#include "trace/library_code.h"
 
 namespace gputrace {
 namespace {
@@ -61,7 +62,28 @@ bool ThreadWork::holds_between(const ClockRead& start, const ClockRead& stop) co
     return true;
   }
   return !waits(stop.thread, start.time, stop.time).empty() &&
-         (!completed(start.time, stop.time).empty() || silenced_from_ < start.time);
+         (!completed(start.time, stop.time).empty() || silenced_from_ < start.time ||
+          !left_to_threads(start.thread, start.time, stop.time).empty());
+}
+
+std::vector<WorkIndex> ThreadWork::left_to_threads(std::uint32_t thread, Nanos start,
+                                                   Nanos stop) const {
+  std::vector<WorkIndex> kernels;
+  for (const ThreadStart& started : std::ranges::subrange(
+           std::ranges::lower_bound(timeline_.thread_starts, ThreadStart{thread, start}),
+           std::ranges::lower_bound(timeline_.thread_starts, ThreadStart{thread, stop}))) {
+    const auto own = work_by_thread_.find(started.thread);
+    if (own == work_by_thread_.end() || is_helper(started.thread) ||
+        timeline_.threads.at(started.thread).last_call < stop)
+      continue;
+    auto computing =
+        own->second | std::views::filter([&](WorkIndex i) { return timeline_.work[i].computes; });
+    if (computing.empty()) continue;
+    const Work& first = timeline_.work[computing.front()];
+    if (std::min(timeline_.end_of(first).value_or(never), timeline_.completed_at(first)) > stop)
+      std::ranges::copy(computing, std::back_inserter(kernels));
+  }
+  return kernels;
 }
 
 std::span<const Wait> ThreadWork::waits(std::uint32_t thread, Nanos start, Nanos stop) const {
@@ -77,8 +99,12 @@ std::span<const WorkIndex> ThreadWork::completed(Nanos start, Nanos stop) const 
 
 bool ThreadWork::is_helper(std::uint32_t thread) const {
   const auto [entry, is_new] = helpers_.try_emplace(thread);
-  if (is_new)
-    entry->second = !timeline_.work[work_by_thread_.at(thread).front()].stack->site().is_user_code;
+  if (is_new) {
+    // A tail call can leave a thread of the user's binary with no frame of the user's source.
+    const Location& site = timeline_.work[work_by_thread_.at(thread).front()].stack->site();
+    entry->second = !site.is_user_code() && (site.is_python || site.module.empty() ||
+                                             trace::is_library_module(site.module));
+  }
   return entry->second;
 }
 

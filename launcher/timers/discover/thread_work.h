@@ -21,6 +21,11 @@ class ThreadWork {
   /// reads.
   [[nodiscard]] bool holds_between(const ClockRead& start, const ClockRead& stop) const;
 
+  /// The kernels of the threads that `thread` started between two times, and that had not finished
+  /// even their first by the second. A framework's threads are left out.
+  [[nodiscard]] std::vector<WorkIndex> left_to_threads(std::uint32_t thread, Nanos start,
+                                                       Nanos stop) const;
+
   /// The thread's waits that ended between two times.
   [[nodiscard]] std::span<const Wait> waits(std::uint32_t thread, Nanos start, Nanos stop) const;
   /// The work that the host learnt to be done between two times.

@@ -32,7 +32,7 @@ WorkSums::WorkSums(const Timeline& timeline)
     const Work& work = timeline.work[i];
     computing_.add(work.computes);
     untimed_.add(!work.has_gpu_times);
-    by_stack_[work.stack].push_back(static_cast<WorkIndex>(i));
+    by_stack_[{work.stack, work.thread}].push_back(static_cast<WorkIndex>(i));
     Nanos& latest = block_completed_at_[i / block_size];
     latest = std::max(latest, timeline.completed_at(work));
   }
@@ -65,10 +65,14 @@ WorkCount WorkSums::count(WorkRange range) const {
   return {range.size(), computing_.within(range)};
 }
 
+std::span<const WorkIndex> WorkSums::repeats_of(WorkRange range, WorkIndex example) const {
+  const Work& work = timeline_.work[example];
+  const std::vector<WorkIndex>& all = by_stack_.at({work.stack, work.thread});
+  return {std::ranges::lower_bound(all, range.first), std::ranges::lower_bound(all, range.last)};
+}
+
 std::uint32_t WorkSums::repeats(WorkRange range, WorkIndex example) const {
-  const std::vector<WorkIndex>& same = by_stack_.at(timeline_.work[example].stack);
-  return static_cast<std::uint32_t>(std::ranges::lower_bound(same, range.last) -
-                                    std::ranges::lower_bound(same, range.first));
+  return static_cast<std::uint32_t>(repeats_of(range, example).size());
 }
 
 std::optional<Coverage> WorkSums::cover(WorkRange range,
@@ -102,7 +106,8 @@ Coverage WorkSums::cover_directly(WorkRange range, std::span<const WorkIndex> ex
   sort_by_start(activities);
   Coverage coverage;
   for (const Activity* activity : activities) {
-    const auto [start, end, name, kind] = *activity;
+    const Nanos start = activity->start;
+    const Nanos end = activity->end;
     coverage.add({std::max<Nanos>(0, end - std::max(start, coverage.last_end)), start, end});
   }
   return coverage;

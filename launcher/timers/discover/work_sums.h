@@ -2,6 +2,7 @@
 // program may time a million overlapping ranges from one start.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "launcher/timers/discover/run.h"
@@ -23,8 +24,10 @@ class WorkSums {
   explicit WorkSums(const Timeline& timeline);
 
   [[nodiscard]] WorkCount count(WorkRange range) const;
-  /// How much of the range was submitted from the same place as `example`.
+  /// How much of the range was submitted from the same place and thread as `example`.
   [[nodiscard]] std::uint32_t repeats(WorkRange range, WorkIndex example) const;
+  /// That work itself.
+  [[nodiscard]] std::span<const WorkIndex> repeats_of(WorkRange range, WorkIndex example) const;
   /// Nothing if some of the work has no GPU times. `excluded` is sorted.
   [[nodiscard]] std::optional<Coverage> cover(WorkRange range,
                                               std::span<const WorkIndex> excluded = {}) const;
@@ -70,7 +73,7 @@ class WorkSums {
   Tally untimed_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
-  std::unordered_map<const Stack*, std::vector<WorkIndex>> by_stack_;
+  std::map<std::pair<const Stack*, std::uint32_t>, std::vector<WorkIndex>> by_stack_;
 };
 
 }  // namespace gputrace

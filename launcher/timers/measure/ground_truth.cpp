@@ -84,12 +84,17 @@ class Measurer {
     if (!uncovered.empty() && owners_.empty()) owners_ = find_owners(timeline_, runs_);
 
     Truth truth;
+    const bool misses_kernels = std::ranges::any_of(uncovered, [&](WorkIndex i) {
+      return timeline_.work[i].computes && timeline_.work[i].thread == run.stop_thread;
+    });
     WorkCount foreign_count;
     std::vector<WorkIndex> foreign;
     for (const WorkIndex index : uncovered) {
       const Work& work = timeline_.work[index];
       const MeasuredRun* const owner = owners_[index];
-      if (owner != nullptr && is_independent(*owner, run, work, uncovered.size() < range.size())) {
+      if ((owner != nullptr &&
+           is_independent(*owner, run, work, uncovered.size() < range.size())) ||
+          (!misses_kernels && is_prefetch(work, range, timeline_))) {
         foreign.push_back(index);
         foreign_count.add(work);
       } else if (work.thread == run.stop_thread ||
@@ -99,6 +104,7 @@ class Measurer {
         truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
         truth.missed_is_timed_by = owner;
         if (truth.first_missed == nullptr) truth.first_missed = &work;
+        truth.last_missed = &work;
         keep_longer(truth.longest_missed, timeline_.activities_of(work));
       }
     }
@@ -137,6 +143,20 @@ void measure_runs(const Timeline& timeline, const WorkSums& sums, const ThreadWo
     // What looks like no work may be work that was not seen.
     if (run.truth.work.computing == 0 && timeline.unjoined_kernels > 0) run.is_verifiable = false;
   }
+}
+
+bool is_prefetch(const Work& work, WorkRange range, const Timeline& timeline) {
+  constexpr std::size_t most_looked_at = 64;
+  const auto activities = timeline.activities_of(work);
+  if (work.computes || activities.empty() ||
+      timeline.activity_names.at(activities.front().name) != "copy host to device")
+    return false;
+  auto kernels = std::span(timeline.work).subspan(range.first, range.size()) | std::views::reverse |
+                 std::views::take(most_looked_at) |
+                 std::views::filter([](const Work& other) { return other.computes; });
+  return !kernels.empty() && std::ranges::none_of(kernels, [&](const Work& kernel) {
+    return kernel.point.queue == work.point.queue;
+  });
 }
 
 const Activity* longest_activity(const MeasuredRun& run) {

@@ -12,6 +12,10 @@ namespace gputrace {
 void measure_runs(const Timeline& timeline, const WorkSums& sums, const ThreadWork& thread_work,
                   std::vector<MeasuredRun>& runs);
 
+/// Whether the work copies input to the device on a stream that none of the range's kernels is on,
+/// as a loader does for the next step.
+bool is_prefetch(const Work& work, WorkRange range, const Timeline& timeline);
+
 /// The longest kernel or copy in a run's range, or null.
 const Activity* longest_activity(const MeasuredRun& run);
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "launcher/support/statistics.h"
+#include "launcher/timers/measure/ground_truth.h"
 
 namespace gputrace {
 namespace {
@@ -15,6 +16,14 @@ struct Inherited {
   Nanos learnt_at = 0;
 };
 
+/// Another thread of the user's submitted it, and it was not this thread that waited for it.
+bool is_anothers_business(const Work& work, const MeasuredRun& run, const ThreadWork& thread_work) {
+  const Nanos learnt_at = run.timeline->completed_at(work);
+  return work.thread != run.stop_thread &&
+         !thread_work.should_count(run.thread, work.thread, run.start_time, run.stop_time) &&
+         thread_work.waits(run.stop_thread, learnt_at - 1, learnt_at).empty();
+}
+
 /// Finds the work from before the run that was waited for within it.
 Inherited find_inherited(const MeasuredRun& run, WorkRange range, const ThreadWork& thread_work,
                          HostFacts& host) {
@@ -23,6 +32,8 @@ Inherited find_inherited(const MeasuredRun& run, WorkRange range, const ThreadWo
     const Work& work = run.timeline->work[index];
     const std::optional<Nanos> end = run.timeline->end_of(work);
     if (index >= range.first || end.value_or(never) <= run.start_time || (!end && work.is_staged))
+      continue;
+    if (is_prefetch(work, range, *run.timeline) || is_anothers_business(work, run, thread_work))
       continue;
     host.inherited.add(work);
     host.last_inherited = &work;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Truth {
   /// The part of the work that the timer should wait for and does not.
   WorkCount missed;
   const Work* first_missed = nullptr;
+  const Work* last_missed = nullptr;
   /// How long the GPU was busy with the rest.
   std::optional<double> covered_busy_ms;
   /// The longest kernel or copy among the missed work.
@@ -51,16 +53,42 @@ struct HostFacts {
   Latency latency;
 };
 
+/// Work of the timed code that runs outside the timer altogether.
+struct Escape {
+  enum class Kind : std::uint8_t { capture, thread };
+  Kind kind{};
+  /// The first such kernel, or the launch of a graph that is empty.
+  const Work* work = nullptr;
+  /// What the run would take with that work in it, if that is known.
+  std::optional<double> true_ms;
+};
+
+/// The run holds a compiler's or a tuner's work, and this is what it would take without.
+struct Compilation {
+  /// What shows that: the timer's later runs, the later passes of a loop within it, or only the
+  /// time before the compiled code was loaded.
+  enum class Basis : std::uint8_t { later_runs, later_passes, presumed };
+  double warm_ms = 0;
+  Basis basis{};
+  /// The timer starts just above the compiled call, so nothing else can have taken that time.
+  bool is_tight = false;
+};
+
 struct MeasuredRun : Run {
   Truth truth;
   /// Only for a host timer.
   std::optional<HostFacts> host;
   /// Its parts add up to the time on the wall, which is `reported_ms` unless that is CPU time.
   std::optional<Split> split;
+  /// These two are rare, and mostly null.
+  std::shared_ptr<const Escape> escape;
+  std::shared_ptr<const Compilation> compilation;
   /// The launch that failed inside it.
   const Failure* failure = nullptr;
   /// Enough is known to call the run right if no rule objects.
   bool is_verifiable = true;
+  /// The name of the row that it is printed in, if there is one.
+  std::string_view row;
   /// A position in Measurements::timers.
   std::uint32_t timer = 0;
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "launcher/timeline/failures.h"
+#include "launcher/timers/measure/compilation.h"
+#include "launcher/timers/measure/escapes.h"
 #include "launcher/timers/measure/ground_truth.h"
 #include "launcher/timers/measure/host_error.h"
 #include "launcher/timers/measure/split_runs.h"
@@ -37,7 +39,7 @@ void assign_failures(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
 }
 
 void measure_process(const Discovery& process, std::span<const Candidate* const> timers,
-                     Measurements& found) {
+                     const RowNames& rows, Measurements& found) {
   std::vector<MeasuredRun>& runs = found.runs.emplace_back();
   std::size_t count = 0;
   for (const Candidate* timer : timers) count += timer->size();
@@ -51,24 +53,32 @@ void measure_process(const Discovery& process, std::span<const Candidate* const>
       measured.is_verifiable = run.is_whole;
     }
     found.runs_of[timer] = by_timer.emplace_back(std::span(runs).last(timer->size()));
+    const auto names = rows.find(timer);
+    for (std::size_t i = 0; names != rows.end() && i < names->second.size(); ++i)
+      by_timer.back()[i].row = names->second[i];
   }
   measure_runs(process.timeline, process.sums, process.thread_work, runs);
   for (const std::span<MeasuredRun> own : by_timer) find_host_errors(own, process.thread_work);
   assign_failures(process.timeline, runs);
+  find_escapes(runs, process.thread_work);
   split_runs(process.timeline, runs);
+  if (!runs.empty()) {
+    const CompilationFinder compilations(process.timeline, process.sums);
+    for (const std::span<MeasuredRun> own : by_timer) compilations.find(own);
+  }
   measure_ranges(process.timeline, process.sums, found.ranges);
 }
 
 }  // namespace
 
 Measurements measure(const std::deque<Discovery>& processes,
-                     std::span<const Candidate* const> timers) {
+                     std::span<const Candidate* const> timers, const RowNames& rows) {
   std::unordered_map<const Discovery*, std::vector<const Candidate*>> by_process;
   for (const Candidate* timer : timers) by_process[timer->process].push_back(timer);
   Measurements found;
   std::vector<MeasuredRun*> all;
   for (const Discovery& process : processes) {
-    measure_process(process, by_process[&process], found);
+    measure_process(process, by_process[&process], rows, found);
     for (MeasuredRun& run : found.runs.back()) all.push_back(&run);
   }
   found.timers = group_runs(std::move(all));

@@ -23,6 +23,6 @@ struct Measurements {
 };
 
 Measurements measure(const std::deque<Discovery>& processes,
-                     std::span<const Candidate* const> timers);
+                     std::span<const Candidate* const> timers, const RowNames& rows);
 
 }  // namespace gputrace

@@ -39,7 +39,7 @@ void measure_ranges(const Timeline& timeline, const WorkSums& sums,
     std::vector<WorkIndex> foreign;
     for (WorkIndex i = range.first_work; timeline.threads.size() > 1 && i < range.last_work; ++i) {
       const Work& work = timeline.work[i];
-      if (work.thread != range.thread && work.stack->site().is_user_code) foreign.push_back(i);
+      if (work.thread != range.thread && work.stack->site().is_user_code()) foreign.push_back(i);
     }
     RangeSummary& times = ranges[*range.name];
     times.name = *range.name;

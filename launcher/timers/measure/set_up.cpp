@@ -8,24 +8,50 @@ namespace {
 
 enum class Cause : std::uint8_t { other, library, compiler };
 
+/// The runtime and the vendor's libraries load code that was compiled long ago.
+bool is_a_compilers(const Stack& stack) {
+  static const std::regex compiles(
+      "-packages/(triton|cupy|numba|jax|warp|cuda/(core|bindings))|/torchinductor_|/\\.triton/");
+  const Location& caller = stack.frames().front();
+  return !caller.is_cuda_runtime() && std::regex_search(caller.module, compiles);
+}
+
 Cause cause_of(const Stack& stack) {
   static const std::regex makes_handle(
       "(cublas|cudnn|cusparse|cusolver|curand|cutensor|cufft|nccl)\\w*(Create|Plan|CommInit)");
-  static const std::regex compiles(
-      "-packages/(triton|cupy|numba|jax|warp)|/torchinductor_|/\\.triton/");
+
   for (const Location& frame : stack.frames()) {
-    if (frame.is_user_code) break;
+    if (frame.is_user_code()) break;
     if (std::regex_search(frame.function.substr(0, 60), makes_handle,
                           std::regex_constants::match_continuous))
       return Cause::library;
   }
-  // The runtime and the vendor's libraries load code that was compiled long ago.
-  const Location& caller = stack.frames().front();
-  return !caller.is_cuda_runtime && std::regex_search(caller.module, compiles) ? Cause::compiler
-                                                                               : Cause::other;
+  return is_a_compilers(stack) ? Cause::compiler : Cause::other;
 }
 
 }  // namespace
+
+bool NewCodeTest::operator()(const Overhead& overhead) {
+  if (overhead.stack == nullptr ||
+      (overhead.kind != trace::OverheadKind::module && overhead.kind != trace::OverheadKind::jit))
+    return false;
+  const auto [shortest, is_new] = shortest_.try_emplace(overhead.stack, never);
+  if (is_new) {
+    const std::vector<Location>& frames = overhead.stack->frames();
+    const auto passes_through = [&](std::string_view part) {
+      return std::ranges::any_of(frames, [&](const Location& frame) {
+        return frame.module.find(part) != std::string::npos;
+      });
+    };
+    // cuDNN tries out its algorithms, but also looks up its kernel at every launch.
+    if (passes_through("/libcudnn")) shortest->second = 200'000;
+    // A program that calls the driver itself may have used NVRTC.
+    if (is_a_compilers(*overhead.stack) || frames.front().is_user_code() ||
+        passes_through("/torch/_inductor/"))
+      shortest->second = 0;
+  }
+  return overhead.end - overhead.begin >= shortest->second;
+}
 
 SetUp find_set_up(std::span<const Overhead* const> overheads, const Sweep::Source& launches) {
   SetUp found;

@@ -82,7 +82,7 @@ class Splitter {
   [[nodiscard]] bool is_for(std::uint32_t thread, std::uint32_t other) const {
     if (other == thread || other == 0) return true;
     const auto first = first_stacks_.find(other);
-    return first != first_stacks_.end() && !first->second->site().is_user_code;
+    return first != first_stacks_.end() && !first->second->site().is_user_code();
   }
 
   [[nodiscard]] Sweep::Source gpu_work() const {

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <tuple>
 
+#include "launcher/support/text.h"
+
 namespace gputrace {
 namespace {
 
@@ -66,6 +68,57 @@ std::string_view most_telling(const Kernels& own, const std::map<Kernels, std::u
   });
 }
 
+/// The size of the largest kernel, or else copy, among its first submissions. Empty if unknown.
+std::string launch_size_of(const MeasuredRun& run) {
+  const WorkRange range = run.range.value_or(WorkRange{});
+  const Activity* largest = nullptr;
+  const auto rank = [](const Activity& activity) {
+    return std::pair(activity.kind == trace::ActivityKind::kernel, activity.size);
+  };
+  for (WorkIndex i = range.first; i < std::min(range.last, range.first + submissions_looked_at);
+       ++i) {
+    for (const Activity& activity : run.timeline->activities_of(run.timeline->work[i]) |
+                                        std::views::take(submissions_looked_at)) {
+      if (largest == nullptr || rank(activity) > rank(*largest)) largest = &activity;
+    }
+  }
+  if (largest == nullptr || largest->size == 0) return {};
+  if (largest->kind != trace::ActivityKind::kernel) return counted(largest->size, "byte");
+  return counted(largest->size,
+                 run.timeline->work[range.first].api == Api::cuda ? "block" : "work-item");
+}
+
+/// The timer's runs by their shapes, in the order of their first runs. Empty if there is only one
+/// shape, or so many that they are inputs of any size, and no sweep.
+std::vector<Timer> by_shape(const Timer& timer, std::string (*shape_of)(const MeasuredRun&),
+                            std::size_t most) {
+  std::vector<Timer> parts;
+  std::map<std::string, std::size_t> known;
+  for (const MeasuredRun* run : timer.runs) {
+    const auto [part, is_new] = known.try_emplace(shape_of(*run), parts.size());
+    if (known.size() > most) return {};
+    if (is_new)
+      parts.push_back({timer.kind, timer.start, timer.stop, {}, {}, timer.kernel, part->first});
+    parts[part->second].runs.push_back(run);
+  }
+  if (parts.size() < 2 || known.contains("")) parts.clear();
+  return parts;
+}
+
+/// `alone` is whether no other timer stands at the same lines.
+std::vector<Timer> split_by_shape(Timer timer, bool alone) {
+  constexpr std::size_t most_rows = 256;
+  constexpr std::size_t most_sizes = 32;
+  std::vector<Timer> parts =
+      by_shape(timer, [](const MeasuredRun& run) { return std::string(run.row); }, most_rows);
+  const std::string_view row = timer.runs.front()->row;
+  const bool is_one_row = parts.empty() && !row.empty() && row == timer.runs.back()->row;
+  if (parts.empty()) parts = by_shape(timer, launch_size_of, most_sizes);
+  if (!parts.empty()) return parts;
+  if (is_one_row && !alone) timer.shape = row;
+  return {std::move(timer)};
+}
+
 }  // namespace
 
 std::vector<Timer> group_runs(std::vector<MeasuredRun*> runs) {
@@ -83,12 +136,26 @@ std::vector<Timer> group_runs(std::vector<MeasuredRun*> runs) {
     for (MeasuredRun* run : group.runs) run->timer = timer->second;
   }
   for (const MeasuredRun* run : runs) timers[run->timer].runs.push_back(run);
+  std::vector<bool> is_alone(timers.size(), true);
   for (const auto& [sites, by_kernels] : by_sites) {
     if (by_kernels.size() < 2) continue;
-    for (const auto& [kernels, timer] : by_kernels)
+    for (const auto& [kernels, timer] : by_kernels) {
       timers[timer].kernel = most_telling(kernels, by_kernels);
+      is_alone[timer] = false;
+    }
   }
-  return timers;
+  std::vector<Timer> shapes;
+  for (std::size_t i = 0; i < timers.size(); ++i)
+    std::ranges::move(split_by_shape(std::move(timers[i]), is_alone[i]),
+                      std::back_inserter(shapes));
+  std::ranges::stable_sort(shapes, {},
+                           [](const Timer& one) { return one.runs.front()->start_time; });
+  std::unordered_map<const MeasuredRun*, std::uint32_t> positions;
+  for (std::uint32_t i = 0; i < shapes.size() && shapes.size() > timers.size(); ++i) {
+    for (const MeasuredRun* run : shapes[i].runs) positions[run] = i;
+  }
+  for (MeasuredRun* run : runs) run->timer = positions.empty() ? run->timer : positions[run];
+  return shapes;
 }
 
 }  // namespace gputrace

@@ -3,7 +3,7 @@
 // claim: refuted host-timer-no-sync /^advect\s+\d+\s+[\d.]+\s+([\d.]+)/
 // claim: confirmed /^project\s+\d+\s+([\d.]+)/
 // claim: confirmed /^project\s+\d+\s+[\d.]+\s+([\d.]+)/
-// fix: 34
+// fix: 58
 #include <chrono>
 #include <cstdio>
 #include <map>

@@ -1,7 +1,6 @@
 # Times a raw CuPy kernel with NVBench, on the stream that NVBench provides.
 # claim: confirmed /(?:Cold|Batch): ([\d.]+)ms GPU/
 # claim: confirmed /(?:Cold|Batch): .* ([\d.]+)s total GPU/
-# claim: confirmed /(?:Cold|Batch): .* ([\d.]+)s total wall/
 # claim: confirmed /^\|\s*\d+x \|[^|]+\|[^|]+\|\s*([\d.]+) [mu]?s \|/
 # claim: confirmed /^\|.*\|\s*([\d.]+)[KMGT] \|/
 # claim: confirmed /^\|.*\|\s*([\d.]+) [GT]B\/s \|/

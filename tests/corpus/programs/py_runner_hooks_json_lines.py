@@ -1,6 +1,6 @@
 # A home-made runner's timer hook does not wait, and its logger hook writes only JSON Lines.
 # claim: refuted host-timer-no-sync /"iter_time": ([-+.e\d]+)/
-# fix: 30
+# fix: 63
 import json
 import sys
 import time

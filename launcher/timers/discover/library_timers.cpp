@@ -1,0 +1,83 @@
+#include "launcher/timers/discover/library_timers.h"
+
+#include <algorithm>
+#include <string>
+
+namespace gputrace {
+namespace {
+
+/// The innermost frame that is not the system's, from `first` outwards. Null if there is none.
+const Location* owner_from(const Location* first, const Stack& stack, Role passed_over) {
+  const Location* const end = stack.frames().data() + stack.frames().size();
+  const Location* const owner = std::find_if(first, end, [&](const Location& frame) {
+    return frame.role > Role::cuda_runtime && frame.role != passed_over;
+  });
+  return owner != end ? owner : nullptr;
+}
+
+}  // namespace
+
+void find_harness(ClockSite& site, bool counts_cpu_time) {
+  const Harness* harness = nullptr;
+  std::string functions;
+  for (const Location& frame : site.stack->frames()) {
+    if (frame.role != Role::harness && (frame.is_python || frame.is_user_code())) break;
+    if (harness == nullptr && frame.role == Role::harness) harness = harness_of(frame);
+    (functions += frame.short_function()) += ' ';
+  }
+  if (harness == nullptr || !harness->start || !harness->stop ||
+      (counts_cpu_time && harness->has_cpu_column))
+    return;
+  site.starts = std::regex_search(functions, *harness->start);
+  site.stops = std::regex_search(functions, *harness->stop);
+  if (!site.starts && !site.stops) return;
+  site.harness = harness;
+  site.is_direct = true;
+}
+
+bool is_a_harness_timer(const Candidate& pair) {
+  const ClockSite& start = *pair.start;
+  const ClockSite& stop = *pair.stop;
+  if (start.harness != stop.harness || !start.starts || !stop.stops ||
+      start.reads.front() >= stop.reads.front() || pair.adjacent == 0)
+    return false;
+  // If one function does both, they must lie in one call of it.
+  const auto [first, last] = deepest_shared_frames(*start.stack, *stop.stack);
+  return !start.stops || (first != nullptr && first->role == Role::harness &&
+                          first->line < last->line && first - start.stack->frames().data() <= 1);
+}
+
+bool is_a_package_timer(const Candidate& pair, WorkRange work) {
+  const Stack& start = *pair.start->stack;
+  const Stack& stop = *pair.stop->stack;
+  const Location& reader = start.frames().front();
+  if (work.size() == 0 || reader.role != Role::package ||
+      reader.module != stop.frames().front().module ||
+      pair.start->reads.front() >= pair.stop->reads.front() ||
+      pair.start->reads.size() > pair.reads.size() + 1)
+    return false;
+  const auto [first, last] = deepest_shared_frames(start, stop);
+  const Stack& submitter = *pair.process->timeline.work[work.first].stack;
+  return first != nullptr && first->line <= last->line &&
+         deepest_shared_frames(start, submitter).first == first;
+}
+
+void classify_events(Candidate& events) {
+  const Run& run = events.event_runs.front();
+  const Location* const shared = deepest_shared_frames(*run.start_stack, *run.stop_stack).second;
+  if (shared == nullptr) return;
+  if (shared->role == Role::harness) events.harness = harness_of(*shared);
+  // An autotuner times its own candidates, by itself or with a harness.
+  const Location* const owner = owner_from(shared, *run.stop_stack, Role::harness);
+  if (owner != nullptr && owner->role == Role::package && !events.has_failed_reads &&
+      run.start_stack != run.stop_stack)
+    events.shape = Candidate::Shape::package_timer;
+}
+
+void add_harnesses(const Stack& stack, std::set<const Harness*>& harnesses) {
+  for (const Location& frame : stack.frames()) {
+    if (frame.role == Role::harness) harnesses.insert(harness_of(frame));
+  }
+}
+
+}  // namespace gputrace
