@@ -68,6 +68,9 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"wrong_unit", "wrong-unit error"},
       {"printed_value_unexplained", "printed-value-unexplained note"},
       {"wrong_arithmetic", "wrong-arithmetic error"},
+      {"escaped_work", "escaped-work error"},
+      {"uneven_work", "uneven-work warning"},
+      {"impossible_rate", "impossible-rate error"},
   }));
   CAPTURE(sample);
   CHECK(trace("sample_" + sample).without_advice() == Strings{finding});

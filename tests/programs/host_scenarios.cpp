@@ -9,6 +9,7 @@
 #include <ctime>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "tests/programs/driver_gpu.h"
 #include "tests/programs/scenario.h"
@@ -49,6 +50,39 @@ void log_around_launch(const Log& log) {
 }
 
 }  // namespace
+
+SCENARIO(late_thread) {
+  const Gpu gpu;
+  const double start = steady_ms();
+  std::thread late([&] {
+    usleep(50'000);
+    cuCtxSetCurrent(gpu.context);
+    gpu.spin(long_ms);
+    cuCtxSynchronize();
+  });
+  cuCtxSynchronize();
+  std::printf("kernel: %.5f ms\n", steady_ms() - start);
+  late.join();
+}
+
+SCENARIO(many_threads) {
+  const Gpu gpu;
+  std::atomic<int> returned = 0;
+  std::vector<std::thread> crowd(600);
+  for (std::thread& thread : crowd) thread = std::thread([&] { ++returned; });
+  for (std::thread& thread : crowd) thread.join();
+  int seven = 7;
+  void* exited = nullptr;
+  void* cancelled = nullptr;
+  pthread_t thread{};
+  pthread_create(&thread, nullptr, [](void* value) -> void* { pthread_exit(value); }, &seven);
+  pthread_join(thread, &exited);
+  pthread_create(&thread, nullptr, [](void* value) { return pause(), value; }, nullptr);
+  pthread_cancel(thread);
+  pthread_join(thread, &cancelled);
+  std::printf("%d returned, %d, %s\n", returned.load(), *static_cast<int*>(exited),
+              cancelled == PTHREAD_CANCELED ? "cancelled" : "returned");
+}
 
 SCENARIO(by_chrono) { time_without_waiting(steady_ms); }
 SCENARIO(by_openmp) {

@@ -79,7 +79,8 @@ class TraceBuilder {
                           .start = start,
                           .end = gpu_free_,
                           .name = kernel_name_,
-                          .kind = kind});
+                          .kind = kind,
+                          .size = launch_size});
   }
   void kernel(double ms, Handle queue = legacy) {
     call(Op::kernel, queue);
@@ -131,6 +132,12 @@ class TraceBuilder {
     all.processes.push_back({.records = finished(),
                              .stacks = all.symbolizer->stacks_of(process),
                              .recorded_until = recorded_until});
+    for (auto& [id, stack] : all.processes[0].stacks.by_id) {
+      if (!is_the_users) break;
+      stack = &all.saved_stacks.emplace_back([line = static_cast<int>(id)] {
+        return std::vector<Location>{{"/home/a.cu", line, "main", "/home/a"}};
+      });
+    }
     OutputFilter filter;
     filter.add(output, all.output[0].text);
     filter.finish(all.output[0].text);
@@ -163,8 +170,11 @@ class TraceBuilder {
   std::vector<trace::ApiCall> api_calls;
   std::vector<trace::GpuActivity> activities;
   std::string output;
+  /// Each site is that line of one function of the user's.
+  bool is_the_users = false;
   Nanos recorded_until = never;
   std::uint32_t thread = 1;
+  std::uint32_t launch_size = 0;
   Nanos now = 1'000'000;
 
  private:

@@ -73,4 +73,5 @@ def framework_gives_up():
     start.elapsed_time(stop)
 
 
-globals()[sys.argv[1]]()
+if __name__ == "__main__":
+    globals()[sys.argv[1]]()
