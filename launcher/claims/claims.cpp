@@ -61,6 +61,17 @@ void drop_settings(std::vector<Claim>& claims) {
   claims.erase(std::remove_if(claims.begin(), first, is_setting), first);
 }
 
+/// A simulation's `time` column is no claim, in a file of which no timer explains any number.
+void drop_data(std::vector<Claim>& claims) {
+  std::set<const OutputStream*> results;
+  for (const Claim& claim : claims) {
+    if (claim.is_explained()) results.insert(claim.series->stream);
+  }
+  std::erase_if(claims, [&](const Claim& claim) {
+    return claim.series->may_be_data() && !results.contains(claim.series->stream);
+  });
+}
+
 std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const Candidate*>& logs) {
   const Series& series = *place.series;
   if (tie == nullptr) return series.reads_as_claim ? std::optional(Claim{place}) : std::nullopt;
@@ -116,6 +127,7 @@ std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes
   if (!std::ranges::is_sorted(claims->all, {}, &Place::order))
     std::ranges::stable_sort(claims->all, {}, &Place::order);
   drop_settings(claims->all);
+  drop_data(claims->all);
 
   std::set<const Candidate*> timers = timers_behind(claims->all);
   const std::set<std::string> printed_calls = harness_calls_of(timers);

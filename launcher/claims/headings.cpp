@@ -50,7 +50,7 @@ std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::s
     std::pair cells(split_at(heading, separator), split_at(row, separator));
     if (cells.first.size() == cells.second.size()) return cells;
   }
-  if (row.find('=') != npos) return std::nullopt;
+  if (row.find('=') != npos || row.find("\": ") != npos) return std::nullopt;
   for (const auto& [heading_gap, row_gap] : {std::pair(2U, 2U), {2U, 1U}, {1U, 2U}, {1U, 1U}}) {
     std::pair cells(split_at_blanks(heading, heading_gap, true),
                     split_at_blanks(row, row_gap, false));
@@ -71,9 +71,19 @@ std::string_view cell_above(std::string_view heading, std::size_t begin, std::si
   return overlap(best) > 0 ? best : "";
 }
 
+/// `"unit": "ms",` in JSON and `unit: ms` in YAML are entries, which head nothing.
+bool is_an_entry(std::string_view line) {
+  line = trimmed(line, " \t-");
+  const std::size_t colon = line.find(": ");
+  if (colon == npos || line.ends_with('{') || line.ends_with('[')) return false;
+  return line.starts_with('"') ||
+         (line.find(' ') > colon && is_lower(line.front()) && line.find(' ', colon + 2) == npos);
+}
+
 }  // namespace
 
 void Headings::add(std::string_view line) {
+  if (is_an_entry(line)) return;
   if (is_closed_) clear();
   constexpr std::size_t most_lines = 3;
   if (lines_.size() == most_lines) lines_.erase(lines_.begin());

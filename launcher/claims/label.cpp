@@ -146,7 +146,7 @@ Label label_of(std::string_view text) {
       .means_wait = says({"wait", "sync", "drain", "stall"}),
       .means_set_up =
           says({"warmup", "warm up", "warming", "cold", "first", "init", "setup", "set up",
-                "startup", "start up", "compil", "jit", "build", "load", "creat"}) &&
+                "startup", "start up", "compil", "jit", "build", "load", "creat", "spawn"}) &&
           !says({"after ", "excl", "without", "no warm", "# warm"}),
       .means_allocation = says({"alloc", "malloc", "free", "release", "cleanup", "clean up"}),
       .means_nothing_runs = says({"empty", "noop", "no op", "null ", "overhead"}),

@@ -116,6 +116,7 @@ class Matcher {
         most_searches, [&](Place place) { return presume_tie(place, tied_); });
     each_untied([&](const Series& series) { return series.reads_as_claim && own_rates(series); },
                 most_searches, [&](Place place) { return presume_tie(place, tied_); });
+    narrow_extremes();
     carry_slips_to_rates();
     choose_likely_timers();
   }
@@ -241,6 +242,28 @@ class Matcher {
           [&](const Candidate* one) { return is_a_packages(one) && !tied_.is_printed(*one); });
     }
     tied_.set_likely(std::move(likely));
+  }
+
+  /// The least time of one row may be the least of all rows too. The mean beside it tells which
+  /// runs are meant.
+  void narrow_extremes() {
+    for (TiedSoFar::Entry& extreme : tied_.entries()) {
+      Summary& own = extreme.tie.summary;
+      if (own.formula.statistic != Statistic::quantile || extreme.tie.is_sum()) continue;
+      const std::uint32_t reach = extreme.place.series->stream->is_a_file() ? 2 : 0;
+      for (const TiedSoFar::Entry* mean : tied_.in_lines(extreme.place.number().line, 0, reach)) {
+        const Formula& row = mean->tie.summary.formula;
+        if (row.statistic != Statistic::mean || row.candidate != own.formula.candidate ||
+            row.size() < 2 || row.size() >= own.formula.size())
+          continue;
+        const auto narrow = Summarizer(*row.candidate)
+                                .apply({.statistic = Statistic::quantile,
+                                        .fraction = own.formula.position > 0 ? 1.0 : 0.0},
+                                       row.first, row.last);
+        if (narrow && narrow->milliseconds / own.divisor == own.milliseconds)
+          own.formula = narrow->formula;
+      }
+    }
   }
 
   /// A round count hides a factor of a hundred. So a rate beside a miscounted time is taken to be

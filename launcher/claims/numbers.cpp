@@ -48,6 +48,13 @@ std::pair<std::string_view, std::string_view> words_around(std::string_view line
           after.substr(0, is_short ? after.find(' ', first_end + 1) : first_end)};
 }
 
+void blank_groups(const std::smatch& match, std::string& line) {
+  for (std::size_t group = 1; group < match.size(); ++group) {
+    if (match[group].matched)
+      std::fill_n(line.begin() + match.position(group), match.length(group), ' ');
+  }
+}
+
 class SeriesFinder {
  public:
   explicit SeriesFinder(const std::set<const Harness*>& harnesses) : harnesses_(harnesses) {}
@@ -120,12 +127,9 @@ class SeriesFinder {
     std::string kept(line);
     for (const Harness* harness : harnesses_) {
       for (const std::regex& pattern : harness->no_claims) {
-        std::smatch match;
-        std::regex_search(start, match, pattern);
-        for (std::size_t group = 1; group < match.size(); ++group) {
-          if (match[group].matched)
-            std::fill_n(kept.begin() + match.position(group), match.length(group), ' ');
-        }
+        for (std::sregex_iterator match(start.begin(), start.end(), pattern), end; match != end;
+             ++match)
+          blank_groups(*match, kept);
       }
     }
     return kept;

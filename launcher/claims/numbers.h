@@ -28,6 +28,8 @@ struct Series : Meaning {
   std::vector<PrintedNumber> numbers;
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(numbers.size()); }
+  /// A long column of a file, which may be the program's data whatever its heading says.
+  [[nodiscard]] bool may_be_data() const { return size() > 16 && stream->is_a_file(); }
   [[nodiscard]] std::string_view text_of(std::uint32_t position) const;
   [[nodiscard]] std::string_view line_of(std::uint32_t position) const;
   [[nodiscard]] std::vector<Number> readings(std::uint32_t position) const {

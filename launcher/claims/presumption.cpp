@@ -47,6 +47,7 @@ std::optional<Formula> runs_left(Place place, const TiedSoFar::Surroundings& aro
 }  // namespace
 
 std::optional<Tie> presume_tie(Place place, const TiedSoFar& tied) {
+  if (place.series->may_be_data()) return std::nullopt;
   const TiedSoFar::Surroundings around = tied.surroundings_of(place);
   std::optional<Formula> runs = runs_of_neighbour(place, around);
   if (!runs) runs = runs_left(place, around, tied);

@@ -91,19 +91,22 @@ bool number_rounds(const std::vector<std::string>& names) {
   return names.size() > 2 && counts_up(names[0], names[1]) && counts_up(names[1], names[2]);
 }
 
-/// Each run takes the name of the first of the narrowest claims on it, and a warm-up that of the
-/// run after it.
+/// Each run takes the name of the first claim on it, and a warm-up that of the run after it. A
+/// claim on all the runs comes last, and one that overlaps an earlier one names nothing.
 std::vector<std::string> names_for(const Candidate& timer, std::vector<const Claim*> claims) {
-  std::ranges::stable_sort(claims, {},
-                           [](const Claim* claim) { return claim->tie->summary.formula.size(); });
+  std::ranges::stable_partition(claims, [&](const Claim* claim) {
+    return claim->tie->summary.formula.size() < timer.size();
+  });
   std::vector<std::string> names(timer.size());
   for (const Claim* claim : claims) {
     const Formula& runs = claim->tie->summary.formula;
-    const std::string name = row_of(*claim);
-    for (std::uint32_t i = runs.first; i < runs.last; ++i) {
-      std::string& own = names[runs.candidate->position_in_whole(i)];
-      if (own.empty()) own = name;
-    }
+    auto own = std::views::iota(runs.first, runs.last) |
+               std::views::transform([&](std::uint32_t i) -> std::string& {
+                 return names[runs.candidate->position_in_whole(i)];
+               });
+    if (claim->series->stream == claims.front()->series->stream &&
+        std::ranges::all_of(own, &std::string::empty))
+      std::ranges::fill(own, row_of(*claim));
   }
   std::vector<std::string> rows;
   std::ranges::unique_copy(

@@ -175,7 +175,8 @@ std::optional<Tie> Search::for_number(Place place, Hypothesis hypothesis, Standa
   const Series& series = *place.series;
   const Fitter fitter(series, place.position);
   const bool is_strict = standard == Standard::strict;
-  if (!has_enough_digits(series, fitter.number(), standard)) return std::nullopt;
+  if (!has_enough_digits(series, fitter.number(), standard) || (!is_strict && series.may_be_data()))
+    return std::nullopt;
   const bool is_lookup = is_strict && hypothesis <= Hypothesis::other_unit;
   TiedSoFar::Surroundings around =
       is_lookup ? TiedSoFar::Surroundings{} : tied_.surroundings_of(place);

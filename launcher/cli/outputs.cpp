@@ -46,7 +46,9 @@ std::string why_gate_fails(const Gate& gate, const Report& report) {
   if (!gate.fails_on_unchecked) return {};
   if (const std::size_t unchecked = report.claim_counts[ClaimVerdict::unchecked]; unchecked > 0)
     return counted(unchecked, "printed number") + " could not be checked";
-  if (std::ranges::count(report.gaps, output_limit, &Gap::kind) > 0)
+  if (std::ranges::any_of(report.gaps, [](const Gap& gap) {
+        return gap.kind == output_limit || gap.kind == result_file_gap;
+      }))
     return "not all of the output was checked";
   return report.claim_counts.total() == 0 ? "no printed number was checked" : "";
 }

@@ -18,7 +18,7 @@ std::optional<double> repair(const Usage& usage) { return total_if_known(usage, 
 Objection judge(const Usage& usage) {
   Runs runs = runs_where(usage, [](const MeasuredRun& run) { return run.escape != nullptr; });
   const Label& label = usage.label();
-  if (runs.empty() || label.means_launch_time || label.means_set_up) return {};
+  if (runs.empty() || label.means_launch_time || label.means_set_up || label.names_cpu) return {};
   if (const std::optional<double> true_ms = repair(usage)) {
     if (!is_mismatch(*true_ms - time_as_measured(usage).value_or(0), *true_ms)) return {};
     return {severity_when_wrong(usage), std::move(runs)};

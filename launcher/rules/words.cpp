@@ -114,7 +114,7 @@ const Location* timed_call(const Timer& timer, const Run& run, const Work& work)
   if (shared == nullptr) return nullptr;
   const Location* const innermost = work.stack->frames().data();
   for (const Location* frame = shared;; --frame) {
-    if (frame->is_user_code() && frame->key() != timer.stop->key()) return frame;
+    if (frame->is_user_code() && frame->label() != timer.stop->label()) return frame;
     if (frame == innermost) return nullptr;
   }
 }
@@ -127,8 +127,10 @@ std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {
                               std::ranges::any_of(work.stack->frames(), [&](const Location& frame) {
                                 return frame.key() == stop.key();
                               });
+  if (stop.role == Role::harness) return "at the end of the timed code";
   if (!holds_the_work) return "before " + refer_to(stop, stop);
-  if (const Location& read = run.stop_stack->site(); read.key() != stop.key())
+  if (const Location& read = run.stop_stack->site();
+      read.key() != stop.key() && !run.is_a_harness_loop)
     return fmt::format("before {}, where the clock is read", refer_to(read, stop));
   if (const Location* const call = timed_call(timer, run, work))
     return fmt::format("after {}, inside the timed code", refer_to(*call, stop));

@@ -58,9 +58,13 @@ SitePair where_they_part(const Stack& start, const Stack& stop) {
   const Location* const end = start.frames().data() + start.frames().size();
   const Location* const user = std::find_if(first, end, std::mem_fn(&Location::is_user_code));
   if (user == end) return {&start.site(), &stop.site(), false};
-  const bool are_callbacks = user != first && &start.site() < first && &stop.site() < second &&
-                             start.site().key() != stop.site().key();
-  if (are_callbacks) return {&start.site(), &stop.site(), true};
+  const bool starts_inside = user != first && &start.site() < first;
+  const bool stops_inside = user != first && &stop.site() < second;
+  if (starts_inside && stops_inside && start.site().key() != stop.site().key())
+    return {&start.site(), &stop.site(), true};
+  // A tail call leaves a callback's last call without its frame.
+  if (starts_inside && !stops_inside && !start.site().is_python)
+    return {&start.site(), &start.site(), true};
   return {user, second + (user - first), true};
 }
 

@@ -41,6 +41,8 @@ struct OutputStream {
   std::string name;
   /// What an OutputFilter kept.
   std::string text;
+
+  [[nodiscard]] bool is_a_file() const { return name != "stdout" && name != "stderr"; }
 };
 
 struct Evidence {

@@ -132,7 +132,8 @@ class ResultReader {
     if (!holds_results(name, kept)) return;
     if (!fits) return add_gap(name);
     room_ -= size;
-    found.files.push_back({name, without_printed_lines(kept)});
+    OutputStream& file = found.files.emplace_back(OutputStream{name, without_printed_lines(kept)});
+    if (!file.is_a_file()) file.name.insert(0, "./");
   }
 
   ResultFiles found;

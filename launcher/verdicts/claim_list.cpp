@@ -9,6 +9,7 @@
 
 #include "launcher/support/text.h"
 #include "launcher/support/words.h"
+#include "trace/library_code.h"
 
 namespace gputrace {
 namespace {
@@ -86,7 +87,9 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
           .is_rate = series.kind == Meaning::Kind::rate,
           .label = squeezed(series.text),
           .line = std::string(series.line_of(claim.position)),
-          .quote = quote_of(claim),
+          .quote = series.stream->is_a_file() ? fmt::format("{} ({})", quote_of(claim),
+                                                            trace::base_name(series.stream->name))
+                                              : quote_of(claim),
           .source = series.stream->name,
 
           .series = series.numbers.front().line * std::size_t{4096} +

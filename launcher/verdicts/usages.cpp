@@ -135,10 +135,23 @@ class UsageJudge {
     if (whole.outcome.reason.empty()) {
       whole = conclude(claim, hearing);
       whole.outcome.corrected = number_for(claim, whole.repaired_ms);
+      if (repeats_an_earlier_row(claim) && whole.outcome.verdict == ClaimVerdict::confirmed)
+        whole.outcome = {.reason = "it repeats the row before, and the timer has other runs",
+                         .timer = whole.outcome.timer};
       record_as_printed(hearing);
     }
     if (const auto part = parts_.find(claim.tie); part != parts_.end()) part->second = whole;
     return whole.outcome;
+  }
+
+  /// A row that shows the best or the mean so far may do that.
+  bool repeats_an_earlier_row(const Claim& claim) {
+    const Formula& runs = claim.tie->summary.formula;
+    if (claim.series->size() < 2 || claim.series->label.statistic == Statistic::quantile)
+      return false;
+    const auto key = std::tuple(runs.candidate, runs.first, runs.last);
+    return std::exchange(last_runs_[claim.series], key) == key &&
+           (runs.last < runs.candidate->size() || runs.statistic == Statistic::quantile);
   }
 
   static Part conclude(const Claim& claim, const Hearing& hearing) {
@@ -217,6 +230,8 @@ class UsageJudge {
   const Measurements& measured_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
+  std::unordered_map<const Series*, std::tuple<const Candidate*, std::uint32_t, std::uint32_t>>
+      last_runs_;
   /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;
 };

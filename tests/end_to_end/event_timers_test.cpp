@@ -90,7 +90,7 @@ TEST_CASE("captured events, empty graphs and rejected launches are told apart", 
   const Outcome captured = trace("events_captured");
   CHECK(captured.findings() == Strings{"event-invalid error"});
   CHECK(has(captured.err, "under graph capture"));
-  CHECK(trace("empty_graph").findings() == Strings{"empty-timer note"});
+  CHECK(trace("empty_graph").findings() == Strings{"escaped-work warning"});
   CHECK(trace("rejected_launch").findings() == Strings{"launch-failed error"});
 }
 

@@ -68,13 +68,10 @@ TEST_CASE("the claims CSV has a row for each printed number, with the true one b
       std::string("gputrace --claims-csv t.csv") + hostile_job +
       R"sh(python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("t.csv", encoding="utf-8")))))')sh");
   REQUIRE(rows.size() == 12);
-  // On a busy machine, some of the kernels end before their launch returns.
-  const auto row =
-      std::ranges::find_if(rows, [](const json& one) { return one["verdict"] == "refuted"; });
-  REQUIRE(row != rows.end());
-  CHECK(std::stod(row->at("corrected").get<std::string>()) >
-        std::stod(row->at("value").get<std::string>()));
-  CHECK(row->at("line").get<std::string>().starts_with(std::string("'") + hostile_text));
+  CHECK(rows[5]["verdict"] == "refuted");
+  CHECK(std::stod(rows[5]["corrected"].get<std::string>()) >
+        std::stod(rows[5]["value"].get<std::string>()));
+  CHECK(rows[5]["line"].get<std::string>().starts_with(std::string("'") + hostile_text));
 }
 
 TEST_CASE("a program's text stays text in the terminal and in JSON") {

@@ -54,6 +54,13 @@ TEST_CASE("what the program only reads, or what is no result, stays out of the t
   CHECK_FALSE(has(outcome.out, "secret"));
 }
 
+TEST_CASE("a simulation's time column, and the keys after a unit in JSON, are no claims") {
+  const Outcome outcome = run_with(R"(
+      (echo time_s,x; seq -f %.3f,1 0 0.001 0.1) >data
+      printf '{\n "time_unit": "ms",\n "index": 0,\n "real_time": %s\n}\n' $MS >result)");
+  CHECK(claims_of(outcome) == Strings{"result refuted"});
+}
+
 TEST_CASE("--no-capture switches result files off") {
   const Outcome outcome = run_with("echo $MS ms >result", "", "--no-capture");
   CHECK(outcome.verdicts() == Strings{"host-timer-no-sync"});
@@ -76,7 +83,9 @@ print(file, oct(os.fstat(file).st_mode), os.open("new", os.O_RDONLY))
 for call in (lambda: open("no/new", "w"), lambda: os.rename("none", "new")):
     try: call()
     except OSError as error: print(error.errno)')";
-  CHECK(Shell().run("umask 0; gputrace " + command).out == "3 0o100640 4\n2\n2\n");
+  const std::string alone = Shell().run("umask 0; " + command).out;
+  CHECK(has(alone, " 0o100640 "));
+  CHECK(Shell().run("umask 0; gputrace " + command).out == alone);
 }
 
 }  // namespace

@@ -18,10 +18,17 @@ int main(int argc, char** argv) {
 
   for (int round = 0; round < 12; ++round) {
     nvtxRangePushA(round % 4 == 3 && mode != "hostile" ? "fourth" : label);
+    // On a busy machine the kernel could end before its launch returns, so it is held back.
+    cl_event gate = mode.empty() ? nullptr : clCreateUserEvent(s.context, nullptr);
+    if (gate != nullptr) clEnqueueBarrierWithWaitList(s.queue, 1, &gate, nullptr);
     const auto start = std::chrono::steady_clock::now();
     s.launch();
     if (mode.empty()) clFinish(s.queue);
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    if (gate != nullptr) {
+      clSetUserEventStatus(gate, CL_COMPLETE);
+      clReleaseEvent(gate);
+    }
     clFinish(s.queue);
     nvtxRangePop();
     std::printf("%s took %.6f ms\n", label, time.count());

@@ -42,6 +42,19 @@ struct Printed {
   std::deque<Series> series;
 };
 
+TEST_CASE("pytest-benchmark's ratios and parameters are no claims") {
+  const std::vector<OutputStream> table{
+      {"stdout",
+       "Name (time in ms)          Min                Max               Rounds\n"
+       "test_size[2000]         3.5876 (1.0)       3.8288 (4.02)             8\n"}};
+  std::vector<std::string_view> claims;
+  for (const Series& series :
+       find_series(table, {harness_of({.module = "/site-packages/pytest_benchmark/table.py"})})) {
+    if (series.reads_as_claim) claims.push_back(series.text_of(0));
+  }
+  CHECK(claims == std::vector<std::string_view>{"3.5876", "3.8288"});
+}
+
 /// "s", "ms", "µs", "ns", "rate" or nothing.
 std::string_view unit_of(const Series& series) {
   if (!series.unit) return "";

@@ -59,6 +59,36 @@ TEST_CASE("the rounds of a loop stay one row") {
   CHECK(Sweep{"[{}] {:.6f} ms", {1, 2, 3, 4}}.shapes() == Names{""});
 }
 
+TEST_CASE("each row's minimum is corrected from that row's runs") {
+  TimingProgram t;
+  for (const int size : {2, 9}) {
+    t.name_kernels("blur");
+    t.launch_size = static_cast<std::uint32_t>(size);
+    std::vector<double> times;
+    for (int run = 0; run < 6; ++run) {
+      times.push_back(t.time([&] {
+        t.kernel(size);
+        t.sleep(size == 2 ? 0.02 : 0);
+      }));
+      t.wait_all();
+    }
+    t.output += fmt::format("{} min {:.7f} ms, mean {:.7f} ms\n", size == 2 ? "small" : "large",
+                            std::ranges::min(times), std::reduce(times.begin(), times.end()) / 6);
+  }
+  const Report report = t.report();
+  REQUIRE(report.claims.size() == 4);
+  CHECK(report.claims[2].corrected.value_or(0) == Approx(9).epsilon(0.02));
+}
+
+TEST_CASE("a row that repeats another size's number is not confirmed") {
+  TimingProgram t;
+  const double first = t.time_with_events(2);
+  t.time_with_events(8);
+  t.print("n=1000: {:.6f} ms", first);
+  t.print("n=4000: {:.6f} ms", first);
+  CHECK(t.claims() == Names{"confirmed", "unchecked"});
+}
+
 TEST_CASE("one slow size fails the comparison, and is named") {
   const Names reasons = failures({}, {.slow_size = 256});
   REQUIRE(reasons.size() == 3);

@@ -38,13 +38,13 @@ void find_harness(ClockSite& site, bool counts_cpu_time) {
 bool is_a_harness_timer(const Candidate& pair) {
   const ClockSite& start = *pair.start;
   const ClockSite& stop = *pair.stop;
-  if (start.harness != stop.harness || !start.starts || !stop.stops ||
-      start.reads.front() >= stop.reads.front() || pair.adjacent == 0)
+  if (start.harness != stop.harness || !start.starts || !stop.stops || pair.adjacent == 0)
     return false;
+  if (!start.stops) return true;
   // If one function does both, they must lie in one call of it.
   const auto [first, last] = deepest_shared_frames(*start.stack, *stop.stack);
-  return !start.stops || (first != nullptr && first->role == Role::harness &&
-                          first->line < last->line && first - start.stack->frames().data() <= 1);
+  return first != nullptr && first->role == Role::harness && first->line < last->line &&
+         first - start.stack->frames().data() <= 1;
 }
 
 bool is_a_package_timer(const Candidate& pair, WorkRange work) {

@@ -24,7 +24,7 @@ auto rank_of(const Candidate& pair) {
                             : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
   return std::tuple(process.sums.count(range).computing == 0,
                     inherits || !process.sums.outstanding(range, stop->time).empty(),
-                    sites.stop - &pair.stop->stack->frames().back(), std::abs(distance));
+                    sites.start - &pair.start->stack->frames().back(), std::abs(distance));
 }
 
 }  // namespace

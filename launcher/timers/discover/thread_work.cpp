@@ -61,6 +61,11 @@ bool ThreadWork::holds_between(const ClockRead& start, const ClockRead& stop) co
                           })) {
     return true;
   }
+  // Without a wait, a longer interval may be CPU work that is meant to overlap the new thread's.
+  constexpr Nanos longest_thread_start = 10'000'000;
+  if (stop.time - start.time < longest_thread_start &&
+      !left_to_threads(start.thread, start.time, stop.time).empty())
+    return true;
   return !waits(stop.thread, start.time, stop.time).empty() &&
          (!completed(start.time, stop.time).empty() || silenced_from_ < start.time ||
           !left_to_threads(start.thread, start.time, stop.time).empty());

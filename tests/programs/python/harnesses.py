@@ -18,7 +18,7 @@ def step():
 
 def by_timeit():
     print("line", step.__code__.co_firstlineno + 1)
-    print(f"{timeit.timeit(step, number=2) / 2 * 1e3:.2f} ms")
+    print(f"{timeit.timeit(lambda: step(), number=2) / 2 * 1e3:.2f} ms")
 
 
 def by_with_block():
