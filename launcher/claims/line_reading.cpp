@@ -79,6 +79,12 @@ std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const
   return all;
 }
 
+/// In `"time_ms": null, "size": 4096` the unit is another entry's.
+std::string_view own_words_of(const Surroundings& around) {
+  const std::size_t entry = around.is_integer ? around.before.rfind(", \"") : npos;
+  return std::string_view(around.before).substr(entry != npos ? entry : 0);
+}
+
 /// "230.3G" under "Elem/s" is a rate.
 void take_multiplier(Surroundings& around, Meaning& meaning) {
   const std::size_t prefix = std::string_view("KMGT").find(around.gap.substr(0, 1));
@@ -163,7 +169,7 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
     meaning.column = headings.column_of(line, tokens[i].begin, tokens[i].end);
     meaning.unit = around[i].suffix.unit;
     if (!meaning.unit) meaning.unit = unit_in(meaning.column);
-    if (!meaning.unit && !around[i].is_parameter) meaning.unit = unit_in(around[i].before);
+    if (!meaning.unit && !around[i].is_parameter) meaning.unit = unit_in(own_words_of(around[i]));
     // "Name (time in us)   Min   Max" gives the unit once.
     if (!meaning.unit && label_of(meaning.column).statistic && lacks_subject(meaning.column))
       meaning.unit = unit_in(headings.column_of(line, 0, 1));

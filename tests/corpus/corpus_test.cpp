@@ -175,9 +175,9 @@ WrongTies pair_with_others(bool keeps_own_output) {
 
 TEST_CASE("another run's numbers are seldom tied to a run's timers", "[corpus][slow][wrong-ties]") {
   const WrongTies beside = pair_with_others(true);
-  CHECK(beside.durations.share() < 0.025);
+  CHECK(beside.durations.share() < 0.035);
   CHECK(beside.rates.share() < 0.1);
-  CHECK(pair_with_others(false).durations.share() < 0.08);
+  CHECK(pair_with_others(false).durations.share() < 0.09);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ Strings claims_of(const Outcome& outcome) {
 TEST_CASE("a number is judged in a result file of any common kind") {
   const std::string format = GENERATE(
       R"(name,time_ms\r\nblur,%s\r\n)", R"(name;time (ms)\nblur;%s\n)", R"(name\tms\nblur\t%s)",
-      R"({"blur": {"latency_ms": %s}})", R"(blur:\n  latency_ms: %s\n)",
+      R"([{"latency_ms": null, "n": 4096}, {"latency_ms": %s}])", R"(blur:\n  latency_ms: %s\n)",
       R"(| name | time [ms] |\n|---|---|\n| blur | %s |\n)", R"({"broken": [, "time_ms": %s)");
   CHECK(claims_of(run_with("printf '" + format + "' $MS >result")) == Strings{"result refuted"});
 }
