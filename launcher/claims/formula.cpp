@@ -85,10 +85,9 @@ std::vector<std::uint32_t> repeats_near(const Candidate& candidate, std::uint32_
   const WorkRange work = candidate.samples[sample].work;
   const WorkSums& sums = candidate.process->sums;
   std::vector<std::uint32_t> repeats;
-  for (std::int64_t i = position; i >= work.first && i < work.last && repeats.size() < most &&
-                                  std::abs(i - position) < most_steps;
-       i += step) {
-    const auto index = static_cast<WorkIndex>(i);
+  for (int steps = 0; steps < most_steps && repeats.size() < most; ++steps) {
+    const WorkIndex index = position + static_cast<WorkIndex>(steps * step);
+    if (index < work.first || index >= work.last) break;
     if (candidate.reads.empty() ||
         candidate.process->timeline.work[index].thread == candidate.reads[sample].first->thread)
       repeats.push_back(sums.repeats(work, index));

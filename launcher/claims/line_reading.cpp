@@ -96,6 +96,22 @@ void take_multiplier(Surroundings& around, Meaning& meaning) {
   around.suffix = {};
 }
 
+Meaning unit_and_column_of(std::string_view line, Token token, const Headings& headings,
+                           Surroundings& around) {
+  Meaning meaning{.unit = around.suffix.unit,
+                  .column = headings.column_of(line, token.begin, token.end)};
+  if (!meaning.unit) meaning.unit = unit_in(meaning.column);
+  if (!meaning.unit && !around.is_parameter) meaning.unit = unit_in(own_words_of(around));
+  // "Name (time in us)   Min   Max" gives the unit once.
+  if (!meaning.unit && !meaning.column.empty() && label_of(meaning.column).statistic &&
+      lacks_subject(meaning.column))
+    meaning.unit = unit_in(headings.column_of(line, 0, 1));
+  if (around.suffix.is_other && !meaning.column.empty()) take_multiplier(around, meaning);
+  if (line.substr(token.begin, token.end - token.begin).find(':') != npos)
+    meaning.unit = Unit{.name = "s", .milliseconds = 1e3};
+  return meaning;
+}
+
 /// Lists share a unit: "latency (ms): min 1.2, max 3.4" and "1.2 ± 0.1 ms".
 void share_units(const std::vector<Surroundings>& around, std::vector<Meaning>& meanings) {
   const auto can_take = [&](std::size_t i) {
@@ -165,17 +181,7 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
   std::vector<Surroundings> around = surroundings_of(line, tokens);
   std::vector<Meaning> meanings(tokens.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    Meaning& meaning = meanings[i];
-    meaning.column = headings.column_of(line, tokens[i].begin, tokens[i].end);
-    meaning.unit = around[i].suffix.unit;
-    if (!meaning.unit) meaning.unit = unit_in(meaning.column);
-    if (!meaning.unit && !around[i].is_parameter) meaning.unit = unit_in(own_words_of(around[i]));
-    // "Name (time in us)   Min   Max" gives the unit once.
-    if (!meaning.unit && label_of(meaning.column).statistic && lacks_subject(meaning.column))
-      meaning.unit = unit_in(headings.column_of(line, 0, 1));
-    if (around[i].suffix.is_other && !meaning.column.empty()) take_multiplier(around[i], meaning);
-    if (line.substr(tokens[i].begin, tokens[i].end - tokens[i].begin).find(':') != npos)
-      meaning.unit = Unit{.name = "s", .milliseconds = 1e3};
+    meanings[i] = unit_and_column_of(line, tokens[i], headings, around[i]);
   }
   share_units(around, meanings);
 

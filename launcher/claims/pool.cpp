@@ -56,11 +56,45 @@ std::vector<Block> blocks_of(const Candidate& candidate, bool with_size) {
   return blocks.size() > 1 && blocks.size() <= most_natural_blocks ? blocks : std::vector<Block>();
 }
 
+/// Each with how rarely it is what a program prints.
+using RareBlocks = std::vector<std::pair<Block, double>>;
+
+bool has_loops(const Candidate& candidate) {
+  return candidate.harness != nullptr && candidate.harness->divides_runs;
+}
+
+RareBlocks single_samples(const Candidate& candidate) {
+  const std::uint32_t count = candidate.size();
+  RareBlocks all;
+  for (std::uint32_t i = 0; i < count && count > 2; ++i) {
+    if (i == most_single_samples) i = std::max(i, count - most_single_samples);
+    all.push_back({{i, i + 1}, 4.0 * std::min(count, 2 * most_single_samples)});
+  }
+  return all;
+}
+
+/// Those that get every recipe.
+RareBlocks blocks_to_try(const Candidate& candidate) {
+  const std::uint32_t count = candidate.size();
+  RareBlocks all{{{0, count}, 1}};
+  if (candidate.shape <= Shape::cpu_timer && count <= most_samples_in_blocks) {
+    const std::vector<Block> natural = natural_blocks(candidate);
+    for (const Block block : natural) all.emplace_back(block, std::sqrt(natural.size()));
+    for (std::uint32_t parts = 2; parts <= std::min(count, most_equal_blocks); ++parts) {
+      for (std::uint32_t first = 0; count % parts == 0 && first < count; first += count / parts)
+        all.push_back({{first, first + count / parts}, 4.0 * parts});
+    }
+  }
+  if (has_loops(candidate)) std::ranges::copy(single_samples(candidate), std::back_inserter(all));
+  return all;
+}
+
 }  // namespace
 
 std::vector<Block> natural_blocks(const Candidate& candidate) {
   std::vector<Block> blocks = blocks_of(candidate, false);
-  return blocks.empty() ? blocks_of(candidate, true) : blocks;
+  if (blocks.empty()) blocks = blocks_of(candidate, true);
+  return blocks;
 }
 
 Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& output) {
@@ -95,32 +129,16 @@ Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& out
 void Pool::add(const Candidate& candidate) {
   std::vector<Summary>& summaries = summaries_[&candidate];
   Summarizer summarizer(candidate);
-  const auto add_block = [&](Block block, double rarity) {
+  for (const auto& [block, rarity] : blocks_to_try(candidate)) {
     for (Recipe recipe : recipes_for(candidate, block.first, block.last, percentiles_)) {
       recipe.rarity *= rarity;
       if (const auto summary = summarizer.apply(recipe, block.first, block.last))
         summaries.push_back(*summary);
     }
-  };
-  const std::uint32_t count = candidate.size();
-  add_block({0, count}, 1);
-  if (candidate.shape <= Shape::cpu_timer && count <= most_samples_in_blocks) {
-    const std::vector<Block> natural = natural_blocks(candidate);
-    for (const Block block : natural) add_block(block, std::sqrt(natural.size()));
-    for (std::uint32_t parts = 2; parts <= std::min(count, most_equal_blocks); ++parts) {
-      for (std::uint32_t first = 0; count % parts == 0 && first < count; first += count / parts)
-        add_block({first, first + count / parts}, 4.0 * parts);
-    }
   }
-  const bool are_loops = candidate.harness != nullptr && candidate.harness->divides_runs;
-  for (std::uint32_t i = 0; i < count && count > 2; ++i) {
-    if (i == most_single_samples) i = std::max(i, count - most_single_samples);
-    const double rarity = 4.0 * std::min(count, 2 * most_single_samples);
-    if (are_loops) {
-      add_block({i, i + 1}, rarity);
-    } else {
-      summaries.push_back(summary_of(candidate, i, rarity));
-    }
+  if (!has_loops(candidate)) {
+    for (const auto& [block, rarity] : single_samples(candidate))
+      summaries.push_back(summary_of(candidate, block.first, rarity));
   }
   std::ranges::stable_sort(summaries, {}, &Summary::rarity);
   for (const Summary& summary : summaries) {

@@ -121,6 +121,7 @@ ClaimChange change_of(std::span<const JudgedClaim* const> before,
 std::vector<ClaimChange> compare_claims(const Report& before, const Report& after,
                                         std::span<const TimerSummary* const> partners) {
   std::vector<const TimerSummary*> old_timers;
+  old_timers.reserve(before.timers.size());
   for (const TimerSummary& timer : before.timers) old_timers.push_back(&timer);
   const ClaimGroups olds = group_claims(before, old_timers);
   std::map<const JudgedClaim*, ClaimChange> in_order;

@@ -105,7 +105,8 @@ std::vector<Remark> remarks(const Facts& facts) {
            .explanation = {"a printed rate is beyond the GPU",
                            fmt::format("Even at its very best, the hardware reaches no more than "
                                        "{} {}.",
-                                       rounded(limit->second), claim.series->unit->name),
+                                       rounded(limit->second),
+                                       claim.series->unit.value_or(Unit{}).name),
                            "check the count of work and the unit, and that the timer holds all of "
                            "the work that is counted"},
            .printed_line = std::string(claim.series->line_of(claim.position))});
