@@ -79,6 +79,10 @@ bool can_accuse(const Tie& tie, const Fitter& fitter, Hypothesis hypothesis, boo
 /// Whether a verdict on one could differ from that on the other. Only a first run is often unlike
 /// its neighbours.
 bool differ(const Formula& a, const Formula& b) {
+  // The least of all the runs is the least of any part that holds it, too.
+  if (b.statistic == Statistic::quantile && b.position == 0 && a.candidate == b.candidate &&
+      a.first >= b.first && a.last <= b.last)
+    return false;
   return a.candidate != b.candidate || a.last <= b.first || b.last <= a.first ||
          (a.first == 0) != (b.first == 0);
 }

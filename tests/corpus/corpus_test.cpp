@@ -43,7 +43,7 @@ bool has_true_number(const JudgedClaim& claim) {
 
 /// A wait may also go after the timed call, which stands just above.
 bool names_place(const std::string& fix, int line) {
-  static const std::regex place(R"((before|after|starts at) line (\d+))");
+  static const std::regex place(R"((before|after|starts at) (?:line |\S+:)(\d+))");
   std::smatch match;
   if (!std::regex_search(fix, match, place)) return false;
   const int named = std::stoi(match[2]);

@@ -89,6 +89,14 @@ TEST_CASE("an average over one heavy run and many light ones is doubtful") {
   CHECK(verdicts(1, 30, false) == Verdicts{"confirmed"});
 }
 
+TEST_CASE("the best of one heavy run and many light ones is doubtful") {
+  TimingProgram t;
+  double best = t.time_with_events(4, 2, 8);
+  for (int i = 0; i < 7; ++i) best = std::min(best, t.time_with_events(0.001));
+  t.print("best of 8: {:.6f} ms", best);
+  CHECK(t.claims() == Verdicts{"doubtful uneven-work"});
+}
+
 TEST_CASE("a rate beyond a known device is refuted, unless another finding explains it") {
   const auto verdicts = [](const char* device, const std::string& line, bool waits = true) {
     TimingProgram t;
