@@ -159,7 +159,8 @@ class SeriesFinder {
     // A heading's numbers count something, and no unit follows them.
     const bool are_counts = !has_decimals && std::ranges::all_of(tokens, [&](Token token) {
       const Suffix suffix = suffix_of(line.substr(token.end));
-      return token.end < line.size() && (!suffix.unit || line[token.end + 1] == '(');
+      return token.end < line.size() &&
+             (!suffix.unit || line.substr(token.end + 1).starts_with('('));
     });
     const bool ends_in_words = std::ranges::any_of(line.substr(tokens.back().end), is_letter);
     if (are_counts && ends_in_words && unit_in(line) && meanings.front().column.empty())
