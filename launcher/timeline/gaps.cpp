@@ -79,12 +79,12 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                              notice.text.substr(0, notice.text.find(" ("))),
                  "use CPython 3.10 to 3.13, in a build with the GIL"};
     case NoticeKind::partial:
-    case NoticeKind::device:
       if (!timeline.work.empty()) break;
       return Gap{"nothing-recorded",
                  "No GPU work was submitted in the part of the run that was recorded.",
                  "check --delay, --duration and --capture-range", true};
     case NoticeKind::cupti_handed_over:
+    case NoticeKind::device:
     case NoticeKind::driver_found:
     case NoticeKind::opencl_found:
     case NoticeKind::cupti_disabled:

@@ -138,5 +138,14 @@ TEST_CASE("an input may be prefetched on a side stream, but no result or kernel 
   CHECK(verdicts("hidden", trace::ActivityKind::kernel) == Verdicts{"refuted host-timer-no-sync"});
 }
 
+TEST_CASE_METHOD(TimingProgram, "no work is a gap only if part of the run was not recorded") {
+  process.notices.push_back({trace::NoticeKind::device, 0, "9 0 132 1980000"});
+  CHECK(report().gaps.empty());
+  process.notices.push_back({trace::NoticeKind::partial, 0, ""});
+  const Report found = report();
+  REQUIRE(found.gaps.size() == 1);
+  CHECK(found.gaps[0].kind == "nothing-recorded");
+}
+
 }  // namespace
 }  // namespace gputrace::test
