@@ -146,8 +146,7 @@ Counts counts_in(const Candidate& candidate, std::uint32_t sample) {
   counts[4] = last_few.front();
   counts[7] = std::ranges::min(last_few, {},
                                [](std::uint32_t count) { return std::pair(count == 1, count); });
-  const bool is_a_loop = candidate.harness != nullptr && candidate.harness->divides_runs;
-  for (std::uint32_t launches = 2; is_a_loop && launches <= 4; ++launches)
+  for (std::uint32_t launches = 2; candidate.is_a_harness_loop() && launches <= 4; ++launches)
     counts.at(6 + launches) = counts[7] % launches == 0 ? counts[7] / launches : 0;
   return counts;
 }

@@ -23,8 +23,7 @@ double rarity_for_label(const Summary& summary, const Label& label) {
   const Formula& formula = summary.formula;
   double rarity = 1;
   if (summary.divisor > 1) rarity = label.statistic == Statistic::sum ? 4 : 1.5;
-  const Harness* const harness = formula.candidate->harness;
-  const bool is_per_item = label.is_per_item || (harness != nullptr && harness->divides_runs);
+  const bool is_per_item = label.is_per_item || formula.candidate->is_a_harness_loop();
   if (summary.divisor > 1 && is_per_item) rarity = 0.4;
   if (!label.statistic || formula.candidate->size() == 1) return rarity;
   // The greatest rate comes from the least time.
@@ -59,10 +58,6 @@ std::vector<Block> blocks_of(const Candidate& candidate, bool with_size) {
 /// Each with how rarely it is what a program prints.
 using RareBlocks = std::vector<std::pair<Block, double>>;
 
-bool has_loops(const Candidate& candidate) {
-  return candidate.harness != nullptr && candidate.harness->divides_runs;
-}
-
 RareBlocks single_samples(const Candidate& candidate) {
   const std::uint32_t count = candidate.size();
   RareBlocks all;
@@ -85,7 +80,8 @@ RareBlocks blocks_to_try(const Candidate& candidate) {
         all.push_back({{first, first + count / parts}, 4.0 * parts});
     }
   }
-  if (has_loops(candidate)) std::ranges::copy(single_samples(candidate), std::back_inserter(all));
+  if (candidate.is_a_harness_loop())
+    std::ranges::copy(single_samples(candidate), std::back_inserter(all));
   return all;
 }
 
@@ -136,7 +132,7 @@ void Pool::add(const Candidate& candidate) {
         summaries.push_back(*summary);
     }
   }
-  if (!has_loops(candidate)) {
+  if (!candidate.is_a_harness_loop()) {
     for (const auto& [block, rarity] : single_samples(candidate))
       summaries.push_back(summary_of(candidate, block.first, rarity));
   }

@@ -113,8 +113,10 @@ std::vector<std::string> names_for(const Candidate& timer, std::vector<const Cla
       names | std::views::filter([](const auto& name) { return !name.empty(); }),
       std::back_inserter(rows));
   if (rows.empty() || number_rounds(rows)) return {};
-  for (std::string next = rows.back(); std::string & name : names | std::views::reverse)
-    next = name.empty() ? name = next : name;
+  for (std::string next = rows.back(); std::string & name : names | std::views::reverse) {
+    if (name.empty()) name = next;
+    next = name;
+  }
   return names;
 }
 

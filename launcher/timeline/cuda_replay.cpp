@@ -141,7 +141,7 @@ void CudaReplay::launch_graph(const Call& call) {
   const WorkIndex first = builder_.next_work();
   const bool is_empty = graph.work == 0 && !graph.is_inexact && graph.event_nodes.empty();
   if (is_empty || graph.escaped != nullptr)
-    builder_.timeline.partial_replays.push_back({first, is_empty, graph.escaped});
+    builder_.timeline.partial_replays.push_back({first, graph.escaped});
   if (is_empty) {
     Work& nothing = builder_.add_work(call, queue);
     nothing.computes = false;

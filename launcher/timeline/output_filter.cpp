@@ -29,12 +29,12 @@ std::string without_escapes(std::string_view line) {
   return plain += line;
 }
 
-bool is_heading(const std::string& line) {
+}  // namespace
+
+bool speaks_of_timing(std::string_view line) {
   const std::string words = words_of(line);
   return speaks_of_time(words) || speaks_of_rate(words) || unit_in(line);
 }
-
-}  // namespace
 
 std::size_t find_number(std::string_view line, std::size_t from) {
   for (std::size_t at = from; at < line.size(); ++at) {
@@ -86,7 +86,8 @@ void OutputFilter::add_line(std::string_view line, std::string& kept) {
   }
   if (!text_.empty()) {
     kept += '\n';
-    for (auto heading = std::ranges::find_if(text_, is_heading); heading != text_.end(); ++heading)
+    for (auto heading = std::ranges::find_if(text_, speaks_of_timing); heading != text_.end();
+         ++heading)
       (kept += *heading) += '\n';
     text_.clear();
   }

@@ -27,6 +27,9 @@ class OutputFilter {
   std::deque<std::string> text_;
 };
 
+/// Whether it has a word or a unit of time or of rate, as the heading of a table of timings does.
+bool speaks_of_timing(std::string_view line);
+
 /// Where the next number starts, or npos. Digits within a name are none, and "inf" and "nan" are.
 std::size_t find_number(std::string_view line, std::size_t from = 0);
 

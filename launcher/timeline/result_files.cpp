@@ -80,8 +80,7 @@ bool is_same_file(const WrittenFile& file, const struct stat& status) {
 }
 
 bool names_a_timing(std::string_view line) {
-  const std::string words = words_of(line);
-  if (speaks_of_time(words) || speaks_of_rate(words) || unit_in(line)) return true;
+  if (speaks_of_timing(line)) return true;
   for (std::size_t at = 1; at < line.size(); ++at) {
     if (is_digit(line[at - 1]) && !is_digit(line[at]) && suffix_of(line.substr(at)).unit)
       return true;

@@ -182,7 +182,6 @@ struct Leak {
 /// was being captured.
 struct PartialReplay {
   WorkIndex launch = 0;
-  bool is_empty = false;
   /// Null if there are none.
   const std::vector<WorkIndex>* escaped = nullptr;
 };

@@ -124,7 +124,7 @@ std::vector<Run> Candidate::runs() const {
                    .range = samples[i].work,
                    .reported_ms = samples[i].milliseconds,
                    .counts_cpu_time = (last->flags & trace::clock_flag::cpu_time) != 0,
-                   .is_a_harness_loop = harness != nullptr && harness->divides_runs,
+                   .is_a_harness_loop = is_a_harness_loop(),
                    .is_whole = !process->timeline.lacks_calls});
   }
   return all;

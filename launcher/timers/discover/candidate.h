@@ -76,6 +76,10 @@ struct Candidate {
   const Candidate* parent = nullptr;
   std::vector<std::uint32_t> positions;
 
+  /// Each sample is a loop, of which the harness prints the time of one pass.
+  [[nodiscard]] bool is_a_harness_loop() const {
+    return harness != nullptr && harness->divides_runs;
+  }
   [[nodiscard]] const Candidate& whole() const { return parent != nullptr ? *parent : *this; }
   [[nodiscard]] std::uint32_t position_in_whole(std::uint32_t sample) const {
     return parent != nullptr ? positions[sample] : sample;

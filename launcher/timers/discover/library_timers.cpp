@@ -6,11 +6,12 @@
 namespace gputrace {
 namespace {
 
-/// The innermost frame that is not the system's, from `first` outwards. Null if there is none.
-const Location* owner_from(const Location* first, const Stack& stack, Role passed_over) {
+/// The innermost frame that is the user's or a package's, from `first` outwards. Null if there is
+/// none.
+const Location* owner_from(const Location* first, const Stack& stack) {
   const Location* const end = stack.frames().data() + stack.frames().size();
   const Location* const owner = std::find_if(first, end, [&](const Location& frame) {
-    return frame.role > Role::cuda_runtime && frame.role != passed_over;
+    return frame.role > Role::cuda_runtime && frame.role != Role::harness;
   });
   return owner != end ? owner : nullptr;
 }
@@ -68,7 +69,7 @@ void classify_events(Candidate& events) {
   if (shared == nullptr) return;
   if (shared->role == Role::harness) events.harness = harness_of(*shared);
   // An autotuner times its own candidates, by itself or with a harness.
-  const Location* const owner = owner_from(shared, *run.stop_stack, Role::harness);
+  const Location* const owner = owner_from(shared, *run.stop_stack);
   if (owner != nullptr && owner->role == Role::package && !events.has_failed_reads &&
       run.start_stack != run.stop_stack)
     events.shape = Candidate::Shape::package_timer;
