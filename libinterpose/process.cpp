@@ -58,7 +58,7 @@ void configure() {
   dladdr(directory.data(), &self);
   resolve(self.dli_fname, library_path);
   if (const char* const given = std::getenv(environment::trace_dir)) {
-    mkdir(given, 0700);
+    mkdirat(AT_FDCWD, given, 0700);
     resolve(given, directory);
     leave_marker(environment::loaded_marker);
   }
@@ -118,26 +118,27 @@ const char* own_path() {
   return library_path.data();
 }
 
-void leave_marker(const char* name) {
-  const int folder = open(directory.data(), O_PATH | O_CLOEXEC);
-  if (folder < 0) return;
-  if (const int marker = openat(folder, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600); marker >= 0)
-    close(marker);
-  close(folder);
+// The system calls are made directly, since libc's wrappers are cancellation points.
+int open_in_trace_folder(const char* name, int flags) {
+  const long folder = syscall(SYS_openat, AT_FDCWD, directory.data(), O_PATH | O_CLOEXEC);
+  if (folder < 0) return -1;
+  const long opened = syscall(SYS_openat, folder, name, flags | O_CLOEXEC, 0600);
+  syscall(SYS_close, folder);
+  return static_cast<int>(opened);
 }
 
-// The system calls are made directly, since libc's wrappers are cancellation points.
+void leave_marker(const char* name) {
+  if (const int marker = open_in_trace_folder(name, O_WRONLY | O_CREAT); marker >= 0)
+    syscall(SYS_close, marker);
+}
+
 void append_to(const char* name, std::string_view bytes) {
-  const long folder = syscall(SYS_openat, AT_FDCWD, directory.data(), O_PATH | O_CLOEXEC);
-  if (folder < 0) return;
-  const long list =
-      syscall(SYS_openat, folder, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-  syscall(SYS_close, folder);
+  const int list = open_in_trace_folder(name, O_WRONLY | O_APPEND | O_CREAT);
   if (list < 0) return;
   // Writing at the limit on a file's size raises SIGXFSZ.
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  const auto size = static_cast<rlim_t>(lseek(static_cast<int>(list), 0, SEEK_END));
+  const auto size = static_cast<rlim_t>(lseek(list, 0, SEEK_END));
   if (size + bytes.size() < limit.rlim_cur / 2)
     syscall(SYS_write, list, bytes.data(), bytes.size());
   syscall(SYS_close, list);

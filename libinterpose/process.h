@@ -13,6 +13,9 @@ trace::File* trace_file();
 /// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
 bool has_trace_folder();
 
+/// Returns a descriptor, or -1. It is safe in a signal handler, and no cancellation point.
+int open_in_trace_folder(const char* name, int flags);
+
 /// Creates an empty file in the trace folder.
 void leave_marker(const char* name);
 

@@ -18,6 +18,7 @@
 #include "libinterpose/loader/real.h"
 #include "libinterpose/process.h"
 #include "libinterpose/recorder.h"
+#include "libinterpose/verify/originals.h"
 #include "trace/environment.h"
 
 namespace gputrace::interpose {
@@ -60,10 +61,25 @@ int opened(int descriptor, int flags) {
   return descriptor;
 }
 
+int flags_of(const char* mode) {
+  return *mode != 'r' || std::strchr(mode, '+') != nullptr ? O_WRONLY : O_RDONLY;
+}
+
 std::FILE* opened(std::FILE* file, const char* mode) {
-  if (file != nullptr && (*mode != 'r' || std::strchr(mode, '+') != nullptr))
-    opened(fileno(file), O_WRONLY);
+  if (file != nullptr && flags_of(mode) != O_RDONLY) opened(fileno(file), O_WRONLY);
   return file;
+}
+
+/// These return the path that they are given.
+const char* changing(int folder, const char* path, int flags = O_WRONLY) {
+  if (verify::keeps_originals && (flags & O_ACCMODE) != O_RDONLY)
+    verify::keep_original(folder, path, false);
+  return path;
+}
+
+const char* leaving(int folder, const char* path) {
+  if (verify::keeps_originals) verify::keep_original(folder, path, true);
+  return path;
 }
 
 /// Careful programs write a draft, and then give it the result's name.
@@ -110,22 +126,32 @@ int open_early(int folder, const char* path, int flags, mode_t mode) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 GPUTRACE_FILE_HOOKS(int, open, (const char* path, int flags, mode_t mode),
-                    is_resolved ? opened(real(path, flags, mode), flags)
+                    is_resolved ? opened(real(changing(AT_FDCWD, path, flags), flags, mode), flags)
                                 : open_early(AT_FDCWD, path, flags, mode))
 GPUTRACE_FILE_HOOKS(int, openat, (int folder, const char* path, int flags, mode_t mode),
-                    is_resolved ? opened(real(folder, path, flags, mode), flags)
-                                : open_early(folder, path, flags, mode))
-GPUTRACE_FILE_HOOKS(int, creat, (const char* path, mode_t mode), opened(real(path, mode), O_WRONLY))
+                    is_resolved
+                        ? opened(real(folder, changing(folder, path, flags), flags, mode), flags)
+                        : open_early(folder, path, flags, mode))
+GPUTRACE_FILE_HOOKS(int, creat, (const char* path, mode_t mode),
+                    opened(real(changing(AT_FDCWD, path), mode), O_WRONLY))
 GPUTRACE_FILE_HOOKS(std::FILE*, fopen, (const char* path, const char* mode),
-                    opened(real(path, mode), mode))
+                    opened(real(changing(AT_FDCWD, path, flags_of(mode)), mode), mode))
 GPUTRACE_FILE_HOOKS(std::FILE*, freopen, (const char* path, const char* mode, std::FILE* file),
-                    opened(real(path, mode, file), mode))
+                    opened(real(changing(AT_FDCWD, path, flags_of(mode)), mode, file), mode))
 GPUTRACE_FILE_HOOK(int, rename, (const char* from, const char* to),
-                   renamed(real(from, to), AT_FDCWD, to))
+                   renamed(real(leaving(AT_FDCWD, from), changing(AT_FDCWD, to)), AT_FDCWD, to))
 GPUTRACE_FILE_HOOK(int, renameat, (int source, const char* from, int folder, const char* to),
-                   renamed(real(source, from, folder, to), folder, to))
+                   renamed(real(source, leaving(source, from), folder, changing(folder, to)),
+                           folder, to))
 GPUTRACE_FILE_HOOK(int, renameat2,
                    (int source, const char* from, int folder, const char* to, unsigned flags),
-                   renamed(real(source, from, folder, to, flags), folder, to))
+                   renamed(real(source, leaving(source, from), folder, changing(folder, to), flags),
+                           folder, to))
+GPUTRACE_FILE_HOOK(int, mkdir, (const char* path, mode_t mode),
+                   real(changing(AT_FDCWD, path), mode))
+GPUTRACE_FILE_HOOK(int, remove, (const char* path), real(leaving(AT_FDCWD, path)))
+GPUTRACE_FILE_HOOK(int, unlink, (const char* path), real(leaving(AT_FDCWD, path)))
+GPUTRACE_FILE_HOOK(int, unlinkat, (int folder, const char* path, int flags),
+                   real(folder, leaving(folder, path), flags))
 
 }  // namespace gputrace::interpose

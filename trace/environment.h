@@ -21,6 +21,8 @@ inline constexpr const char* nvtx_prefix = "nvtx:";
 inline constexpr const char* quiet = "GPUTRACE_QUIET";
 /// If it is set, the files that the program writes are listed.
 inline constexpr const char* result_files = "GPUTRACE_RESULT_FILES";
+/// With this value, each is also copied before it is changed.
+inline constexpr const char* keep_originals = "keep";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";
 
@@ -36,6 +38,11 @@ inline constexpr const char* size_counter = "size";
 inline constexpr const char* device_prefix = "device-";
 /// Holds a trace::WrittenFile for each file that a process opened for writing.
 inline constexpr const char* written_files = "written";
+/// For `verify`: the files of trace::PlannedPlace and trace::PlaceReport, and the folder of
+/// trace::Original.
+inline constexpr const char* plan_file = "plan";
+inline constexpr const char* place_reports = "places";
+inline constexpr const char* originals_folder = "originals";
 /// Holds the launcher's samples of those GPUs' state.
 inline constexpr const char* conditions_file = "conditions";
 /// Starts the names of the files that hold what the program printed.

@@ -392,7 +392,7 @@ enum class NoticeKind : std::uint8_t {
   /// Only part of the run is to be recorded.
   partial,
   /// The process uses device `value`. The text is its compute capability's two numbers, its
-  /// multiprocessors and its highest clock rate in kHz.
+  /// multiprocessors, its highest clock rate in kHz, and its memory's clock rate and width in bits.
   device,
 };
 

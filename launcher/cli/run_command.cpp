@@ -8,6 +8,7 @@
 #include "launcher/cli/console.h"
 #include "launcher/cli/outputs.h"
 #include "launcher/cli/trace_file.h"
+#include "launcher/run/capture.h"
 #include "launcher/run/monitor.h"
 #include "launcher/support/scratch_folder.h"
 #include "launcher/verdicts/analysis.h"

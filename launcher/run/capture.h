@@ -4,16 +4,13 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <map>
 #include <vector>
 
 #include "launcher/run/relay.h"
+#include "launcher/run/spawn.h"
 #include "launcher/run/spool.h"
 
 namespace gputrace {
-
-/// For the program's descriptors, the ones to put in their place.
-using Redirections = std::map<int, int>;
 
 class Capture {
  public:

@@ -44,7 +44,8 @@ void prepare_environment(const std::filesystem::path& trace_folder, const Record
   if (recording.no_capture) {
     unsetenv(environment::result_files);
   } else {
-    setenv(environment::result_files, "1", 1);
+    setenv(environment::result_files, recording.keeps_originals ? environment::keep_originals : "1",
+           1);
   }
   if (recording.is_quiet) setenv(environment::quiet, "1", 1);
   if (recording.capture_range)

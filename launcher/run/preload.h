@@ -14,6 +14,8 @@ struct Recording {
   bool no_capture = false;
   /// The interposer is to give no warnings while the program runs.
   bool is_quiet = false;
+  /// Files are copied before the program changes them.
+  bool keeps_originals = false;
   std::optional<std::chrono::nanoseconds> delay;
   std::optional<std::chrono::nanoseconds> duration;
   std::optional<std::string> capture_range;

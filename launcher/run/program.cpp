@@ -1,72 +1,14 @@
 #include "launcher/run/program.h"
 
-#include <fmt/format.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
-#include <set>
+#include <cstdlib>
 
 namespace gputrace {
 namespace {
-
-sigset_t set_of(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) sigaddset(&set, signal);
-  return set;
-}
-
-CannotStart cannot_start(const std::string& program, int error) {
-  if (error != ENOENT && error != ENOTDIR) {
-    return {fmt::format("cannot execute {}: {}", program, std::strerror(error)), 126};
-  }
-  const bool is_path = program.find('/') != std::string::npos;
-  if (access(program.c_str(), F_OK) != 0) {
-    return {fmt::format("{}: {}", program, is_path ? "no such file" : "command not found"), 127};
-  }
-  if (is_path) return {fmt::format("cannot execute {}: its interpreter is missing", program), 126};
-  return {fmt::format("{0}: command not found; did you mean ./{0}?", program), 127};
-}
-
-pid_t spawn(std::vector<std::string> command, const Redirections& redirections,
-            const sigset_t& mask) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &mask);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  std::set<int> replacements;
-  for (const auto& [descriptor, replacement] : redirections) {
-    posix_spawn_file_actions_adddup2(&actions, replacement, descriptor);
-    replacements.insert(replacement);
-  }
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  for (const int replacement : replacements) close(replacement);
-  if (error != 0) throw cannot_start(command.front(), error);
-  return child;
-}
-
-void take_default_action(int signal) {
-  const sigset_t only = set_of({signal});
-  sigset_t before;
-  raise(signal);
-  sigprocmask(SIG_UNBLOCK, &only, &before);
-  sigprocmask(SIG_SETMASK, &before, nullptr);
-}
 
 bool is_stopped(pid_t child) {
   siginfo_t change{};

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "launcher/run/capture.h"
+#include "launcher/run/spawn.h"
 
 namespace gputrace {
 
@@ -14,13 +13,6 @@ struct Ending {
   int status = 0;
   /// The signal that ended the process, or zero.
   int signal = 0;
-};
-
-struct CannotStart : std::runtime_error {
-  CannotStart(const std::string& message, int exit_status)
-      : std::runtime_error(message), status(exit_status) {}
-  /// 127 for a missing program and 126 for one that cannot be executed, as in a shell.
-  int status;
 };
 
 /// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that

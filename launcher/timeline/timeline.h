@@ -200,6 +200,8 @@ struct Device {
   int minor = 0;
   int multiprocessors = 0;
   int clock_khz = 0;
+  int memory_clock_khz = 0;
+  int memory_bus_bits = 0;
 };
 
 /// A thread that made GPU calls.

@@ -11,6 +11,7 @@
 #include "libinterpose/loader/real.h"
 #include "libinterpose/process.h"
 #include "libinterpose/recorder.h"
+#include "libinterpose/verify/plan.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -53,11 +54,13 @@ template <class Read>
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
   const Purpose purpose = clock == CLOCK_REALTIME ? Purpose::date_read : Purpose::clock_read;
-  if (recorder.is_in_window())
+  const bool follows_plan = recorder && verify::has_plan;
+  if (recorder.is_in_window() || follows_plan)
     stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
+  if (follows_plan && stack.id != 0) verify::before_clock_read(stack.id, recorder);
   const std::int64_t value = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
-  if (stack.id == 0 || value < 0) return;
+  if (stack.id == 0 || value < 0 || follows_plan) return;
   if (stack.is_incidental) flags |= trace::clock_flag::incidental;
   if (is_cpu_clock(clock)) flags |= trace::clock_flag::cpu_time;
   recorder->clocks.write({.stack = stack.id,

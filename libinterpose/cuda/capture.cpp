@@ -2,6 +2,7 @@
 
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
+#include "libinterpose/verify/cuda_work.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -17,11 +18,12 @@ bool ask_driver(trace::Handle queue) {
 
 }  // namespace
 
-bool is_capturing(trace::Handle queue) {
-  return open_captures.load(std::memory_order_relaxed) > 0 && ask_driver(queue);
-}
+bool is_any_capture_open() { return open_captures.load(std::memory_order_relaxed) > 0; }
+
+bool is_capturing(trace::Handle queue) { return is_any_capture_open() && ask_driver(queue); }
 
 CUresult change_capture(const Invocation& invocation, Recorder& recorder) {
+  const auto no_polls = verify::cuda_work::hold_polls();
   const bool before = ask_driver(invocation.queue());
   const CUresult result = invocation.run(recorder);
   const bool after = ask_driver(invocation.queue());

@@ -6,6 +6,7 @@
 
 namespace gputrace::interpose::cuda {
 
+bool is_any_capture_open();
 bool is_capturing(trace::Handle queue);
 
 /// Runs a call that begins or ends a capture.

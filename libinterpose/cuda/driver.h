@@ -1,4 +1,4 @@
-// The driver functions that the interposer calls for itself. They only ask; none waits.
+// Calls that the interposer makes to the driver for itself. Those listed here only ask; none waits.
 #pragma once
 
 #include <cuda.h>

@@ -11,6 +11,7 @@
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/cuda/routing.h"
 #include "libinterpose/process.h"
+#include "libinterpose/verify/cuda_work.h"
 #include "libinterpose/window.h"
 #include "trace/cuda_status.h"
 
@@ -131,6 +132,7 @@ CUresult intercept(Invocation& invocation) {
     take_cupti_if_free();
     follow_window(recorder);
   }
+  if (verify::has_plan) verify::cuda_work::before_call(invocation, recorder);
   const auto record_plain = [&](Op op, std::uint16_t flags = 0) {
     return record(invocation, plain(invocation, op, flags), recorder);
   };

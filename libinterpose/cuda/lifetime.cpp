@@ -10,6 +10,7 @@
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/process.h"
+#include "libinterpose/verify/cuda_work.h"
 #include "trace/environment.h"
 
 namespace gputrace::interpose::cuda {
@@ -29,7 +30,8 @@ void describe(CUdevice device, Recorder& recorder) {
   std::string text;
   for (const CUdevice_attribute attribute :
        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_CLOCK_RATE}) {
+        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+        CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH}) {
     int value = 0;
     driver::device_attribute(&value, attribute, device);
     text += std::to_string(value) + ' ';
@@ -99,6 +101,7 @@ CUresult end_primary(const Invocation& invocation, Recorder& recorder) {
 
 CUresult destroy_context(const Invocation& invocation, trace::Handle context, Recorder& recorder) {
   drain_collector();
+  verify::cuda_work::forget(context);
   return record(invocation, {.object = context, .op = trace::Op::destroy_context}, recorder);
 }
 

@@ -2,6 +2,7 @@
 
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/driver.h"
+#include "libinterpose/verify/cuda_work.h"
 #include "trace/cuda_status.h"
 
 namespace gputrace::interpose::cuda {
@@ -14,6 +15,7 @@ std::atomic<bool> faulted = false;
 void write(trace::Call call, Recorder& recorder) {
   CUcontext current = nullptr;
   driver::current_context(&current);
+  if (verify::has_plan) verify::cuda_work::after_call(call, current);
   const auto context = reinterpret_cast<trace::Handle>(current);
   if (context != recorder->context) {
     recorder->context = context;

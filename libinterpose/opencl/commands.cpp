@@ -7,6 +7,7 @@
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/opencl/queues.h"
 #include "libinterpose/opencl/runtime.h"
+#include "libinterpose/verify/opencl_work.h"
 
 namespace gputrace::interpose::opencl {
 namespace {
@@ -103,6 +104,8 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
     return result;
   }
 
+  if (verify::has_plan)
+    verify::opencl_work::after_command(invocation.pointer<_cl_command_queue>(0));
   for (const trace::Handle& awaited : wait_list) {
     const bool is_overwritten = &awaited == reinterpret_cast<trace::Handle*>(programs_event);
     recorder.write({.begin = call.begin,

@@ -6,6 +6,7 @@
 #include "libinterpose/opencl/queues.h"
 #include "libinterpose/opencl/routing.h"
 #include "libinterpose/process.h"
+#include "libinterpose/verify/opencl_work.h"
 
 namespace gputrace::interpose::opencl {
 namespace {
@@ -90,6 +91,7 @@ Word intercept(Invocation& invocation) {
     explain_missing_trace();
     return invocation.run(recorder);
   }
+  if (verify::has_plan) verify::opencl_work::before_call(invocation, recorder);
   switch (invocation.entry.meaning) {
     case Meaning::list_platforms:
       return list_platforms(invocation, recorder);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "libinterpose/verify/plan.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose {
@@ -79,6 +80,11 @@ CapturedStack StackCache::capture(const std::uintptr_t* return_slot, Purpose pur
   return stack;
 }
 
+std::uint64_t StackCache::fingerprint_of(trace::Id stack) const {
+  const trace::Fingerprint* const known = fingerprints_.find(mix(0, stack));
+  return known != nullptr ? known->value() : 0;
+}
+
 CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpose purpose,
                                        trace::Writer& writer) {
   std::uint64_t key = first_key(return_slot, purpose);
@@ -106,6 +112,7 @@ CapturedStack StackCache::learn(const std::uintptr_t* return_slot, Purpose purpo
 }
 
 trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& writer) {
+  trace::Fingerprint fingerprint;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const auto [slot, function] = frames[i];
     const link_map* const module = module_at(*slot);
@@ -113,8 +120,10 @@ trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& 
     frames_[i] = {.module = module != nullptr ? module_id(*module, writer) : 0,
                   .address = *slot - base,
                   .function = function - base};
+    if (module != nullptr) fingerprint.add_native(frames_[i].address);
   }
   const trace::Id id = writer.file().new_id();
+  if (verify::has_plan) fingerprints_.insert(mix(0, id), fingerprint);
   writer.append(trace::Stack{.id = id},
                 std::span<const trace::Frame>(frames_).first(frames.size()));
   return id;
@@ -126,12 +135,17 @@ trace::Id StackCache::with_python_frames(trace::Id native, trace::Writer& writer
   for (const python::Frame& frame : frames) key = python::extend_key(key, frame);
   if (const trace::Id* const known = ids_.find(key)) return *known;
 
+  const trace::Fingerprint* const start = fingerprints_.find(mix(0, native));
+  trace::Fingerprint fingerprint = start != nullptr ? *start : trace::Fingerprint();
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    python_frames_[i] = {.file = text_id(python::file_of(frames[i], path_), writer),
-                         .function = text_id(python::function_of(frames[i], path_), writer),
-                         .line = python::line_of(frames[i])};
+    const trace::Id file = text_id(python::file_of(frames[i], path_), writer);
+    const std::string_view function = python::function_of(frames[i], path_);
+    python_frames_[i] = {
+        .file = file, .function = text_id(function, writer), .line = python::line_of(frames[i])};
+    fingerprint.add_python(function, python_frames_[i].line);
   }
   const trace::Id id = writer.file().new_id();
+  if (verify::has_plan) fingerprints_.insert(mix(0, id), fingerprint);
   writer.append(trace::PythonStack{.id = id, .native = native},
                 std::span<const trace::PythonFrame>(python_frames_).first(frames.size()));
   ids_.insert(key, id);

@@ -8,6 +8,7 @@
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/python.h"
 #include "libinterpose/stack/unwind.h"
+#include "trace/plan.h"
 #include "trace/writer.h"
 
 namespace gputrace::interpose {
@@ -33,6 +34,9 @@ class StackCache {
  public:
   CapturedStack capture(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
 
+  /// Takes an id that capture() gave. It is known only while `verify` has a plan.
+  [[nodiscard]] std::uint64_t fingerprint_of(trace::Id stack) const;
+
   /// Writes each distinct text once.
   trace::Id text_id(std::string_view text, trace::Writer& writer);
 
@@ -54,6 +58,7 @@ class StackCache {
   KeyTable<Step> steps_;
   /// Modules, texts and Python stacks.
   KeyTable<trace::Id> ids_;
+  KeyTable<trace::Fingerprint> fingerprints_;
   // Scratch space is kept here because the program's stack may be small.
   std::array<NativeFrame, deepest> unwound_{};
   std::array<trace::Frame, deepest> frames_{};

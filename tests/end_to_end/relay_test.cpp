@@ -35,9 +35,9 @@ TEST_CASE("background children keep their output, and do not hold up the report"
   CHECK(outcome.out == "reported\nlate\n");
 }
 
-TEST_CASE("output goes on when gputrace is killed") {
-  CHECK(Shell().run("gputrace sh -c 'kill -9 $PPID; sleep 0.2; echo survived' | cat").out ==
-        "survived\n");
+TEST_CASE("killing gputrace ends the program, and its children keep their output") {
+  const char* const script = "(sleep 0.2; echo child) & kill -9 $PPID; sleep 0.1; echo survived";
+  CHECK(Shell().run(std::string("gputrace sh -c '") + script + "' | cat").out == "child\n");
 }
 
 TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of long output",

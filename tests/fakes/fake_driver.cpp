@@ -52,6 +52,8 @@ struct Device {
   std::list<CUevent_st> events;
   std::list<CUgraph_st> graphs;
   fake::Observer observer = nullptr;
+  /// An asynchronous memset has emptied the cache, so the next kernel takes twice as long.
+  bool is_cold = false;
 };
 
 Device& device() {
@@ -125,8 +127,10 @@ Handle some_handle() {
 
 CUresult launch(unsigned threads, CUstream stream, void** parameters) {
   if (threads > 1024) return CUDA_ERROR_INVALID_VALUE;
+  const auto held = lock();
+  const double scale = std::exchange(device().is_cold, false) ? 2e6 : 1e6;
   return submit(stream, Kind::kernel,
-                static_cast<Time>(*static_cast<double*>(parameters[0]) * 1e6));
+                static_cast<Time>(*static_cast<double*>(parameters[0]) * scale));
 }
 
 }  // namespace
@@ -159,6 +163,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxGetDevice(CUdevice* ordinal) { return give(ordinal, 0); }
+/// It knows only its cache and its memory, which moves 1,000 GB/s.
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return give(value, 1000);
+  if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) return give(value, 1'000'000);
+  return give(value, attribute == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH ? 4000 : 0);
+}
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, some_handle<CUcontext>()); }
 CUresult cuModuleLoadData(CUmodule* module, const void* ptx) {
   wait_until(fake_now() + 200 * std::strlen(static_cast<const char*>(ptx)));
@@ -182,7 +193,14 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   return give(stream, &device().streams.emplace_back(CUstream_st{.is_blocking = flags == 0}));
 }
 CUresult cuStreamSynchronize(CUstream stream) { return wait_until(drained_at(stream)); }
-CUresult cuStreamQuery(CUstream stream) { return poll(drained_at(stream)); }
+/// As on a GPU, a query breaks a capture.
+CUresult cuStreamQuery(CUstream stream) {
+  const auto held = lock();
+  if (std::exchange(resolve(stream).capture, nullptr) != nullptr)
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  return poll(drained_at(stream));
+}
+CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
   const auto held = lock();
   resolve(stream).free_at = std::max(schedule(stream, 0), event->fires);
@@ -279,6 +297,12 @@ CUresult cuMemcpyDtoD(CUdeviceptr, CUdeviceptr, std::size_t) {
 }
 CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {
   return submit(nullptr, Kind::memset, 1000);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, std::size_t, CUstream stream) {
+  const auto held = lock();
+  device().is_cold = true;
+  return submit(stream, Kind::memset, 1000);
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {

@@ -1,0 +1,44 @@
+// The places at which `gputrace verify` wants a wait or a cold cache. A plain run has no plan.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "libinterpose/recorder.h"
+#include "trace/plan.h"
+
+namespace gputrace::interpose::verify {
+
+inline constinit bool has_plan = false;
+
+/// One call at a planned place.
+class Visit {
+ public:
+  /// Is false unless the plan has such a place, and it has not been dropped.
+  explicit Visit(std::uint64_t fingerprint);
+  /// Takes the place of the GPU call whose return address is at `return_slot`.
+  Visit(const std::uintptr_t* return_slot, const Recorder& recorder);
+  /// Reports the outcome.
+  ~Visit();
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+
+  explicit operator bool() const { return place_ != nullptr; }
+  [[nodiscard]] bool asks_for(std::uint64_t action) const {
+    return place_ != nullptr && (place_->actions & action) != 0;
+  }
+
+  /// Asks until the answer is yes, the outcome is no longer `done`, or the place's bound has
+  /// passed.
+  void poll(const std::function<bool()>& has_ended);
+
+  trace::PlaceOutcome outcome = trace::PlaceOutcome::done;
+
+ private:
+  const trace::PlannedPlace* place_ = nullptr;
+};
+
+/// Does what the plan asks for before a clock is read from this stack.
+void before_clock_read(trace::Id stack, const Recorder& recorder);
+
+}  // namespace gputrace::interpose::verify

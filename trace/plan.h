@@ -1,0 +1,83 @@
+// What `gputrace verify` asks the interposer to do in a later run, and what it hears back.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "trace/records.h"
+
+namespace gputrace::trace {
+
+/// Names a call stack in a way that holds from one run of a program to the next. It leaves out the
+/// files' names, which may be temporary.
+class Fingerprint {
+ public:
+  /// Stands for every read of an OpenCL timestamp. No stack has it, since theirs are even.
+  static constexpr std::uint64_t any_timestamp_read = 1;
+
+  /// Takes a return address within its module. Inlined calls share one, so a repeat is left out.
+  void add_native(std::uint64_t address) {
+    if (std::exchange(last_address_, address) != address) add(address);
+  }
+  void add_python(std::string_view function, int line) {
+    for (const char c : function) add(static_cast<unsigned char>(c));
+    add(static_cast<std::uint64_t>(line));
+  }
+  [[nodiscard]] std::uint64_t value() const { return hash_ << 1U; }
+
+ private:
+  void add(std::uint64_t word) { hash_ = (hash_ ^ word ^ (hash_ >> 32U)) * 0x9e3779b97f4a7c15U; }
+
+  std::uint64_t hash_ = 1;
+  std::uint64_t last_address_ = 0;
+};
+
+/// The plan is an array of these, sorted by fingerprint.
+struct PlannedPlace {
+  std::uint64_t fingerprint = 0;
+  /// The longest that a wait there may take.
+  Nanos bound = 0;
+  /// Bits of `action`.
+  std::uint64_t actions = 0;
+};
+
+namespace action {
+inline constexpr std::uint64_t wait = 1;
+inline constexpr std::uint64_t flush_cache = 2;
+}  // namespace action
+
+/// Saved traces hold these values.
+enum class PlaceOutcome : std::uint8_t {
+  done,
+  /// A stream was being captured, so nothing was done that time.
+  under_capture,
+  /// The wait reached its bound, and the place was left alone from then on.
+  timed_out,
+  /// The cache could not be flushed.
+  failed,
+  never_reached,
+};
+
+/// Each process appends one for each outcome that a place has.
+struct PlaceReport {
+  std::uint64_t fingerprint = 0;
+  PlaceOutcome outcome{};
+};
+
+/// Opens a file in the folder of originals. The path that it is about follows, and then a copy of
+/// what was there before the program changed it.
+struct Original {
+  static constexpr std::int64_t largest = std::int64_t{64} << 20U;
+  enum class State : std::uint8_t { not_kept, absent, kept };
+
+  Nanos noted_at = 0;
+  std::int64_t modified_ns = 0;
+  std::uint32_t mode = 0;
+  std::uint32_t path_length = 0;
+  State state = State::not_kept;
+  /// It is being removed or renamed, and so may be a temporary file that no hook saw made.
+  bool is_leaving = false;
+};
+
+}  // namespace gputrace::trace
