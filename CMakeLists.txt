@@ -38,6 +38,7 @@ pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 
 include(cmake/FastBuild.cmake)
 include(cmake/InjectedLibrary.cmake)
+include(cmake/TreeSitter.cmake)
 
 add_subdirectory(trace)
 add_subdirectory(libinterpose)

@@ -15,6 +15,9 @@ foreach(package libdw-dev libfmt-dev libprotozero-dev nlohmann-json3-dev libboos
   file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
   install(FILES ${copyright} DESTINATION ${documents}/licenses RENAME ${package} OPTIONAL)
 endforeach()
+foreach(package tree_sitter tree_sitter_cuda tree_sitter_python)
+  install(FILES ${${package}_SOURCE_DIR}/LICENSE DESTINATION ${documents}/licenses RENAME ${package})
+endforeach()
 install(FILES /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3
         DESTINATION ${documents}/licenses OPTIONAL)
 

@@ -8,7 +8,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(launcher STATIC ${sources})
 target_link_libraries(launcher PUBLIC
-  trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw ZLIB::ZLIB)
+  trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw ZLIB::ZLIB
+  tree_sitter)
 target_include_directories(launcher SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${OPENCL_INCLUDE_DIR}
   ${PROTOZERO_INCLUDE_DIR})
 

@@ -1,4 +1,5 @@
-// What each command does. All may throw UsageError, and all but the first return an exit status.
+// What each command does. All may throw UsageError, and all but the first two return an exit
+// status.
 #pragma once
 
 #include "launcher/cli/options.h"
@@ -7,6 +8,7 @@
 namespace gputrace {
 
 Ending run_command(const Options& options);
+Ending verify_command(const Options& options);
 int report_command(const Options& options);
 int compare_command(const Options& options);
 int clocks_command(const Options& options);

@@ -22,6 +22,8 @@ Ending act(const std::vector<std::string>& arguments) try {
   switch (options.action) {
     case Options::Action::run:
       return run_command(options);
+    case Options::Action::verify:
+      return verify_command(options);
     case Options::Action::report:
       return {report_command(options)};
     case Options::Action::compare:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/program_options.hpp>
+#include <charconv>
 #include <sstream>
 
 #include "launcher/cli/quantities.h"
@@ -24,6 +25,7 @@ struct Command {
 };
 
 constexpr auto commands = std::to_array<Command>({
+    {"verify", Action::verify, 1, SIZE_MAX, "a program to run"},
     {"report", Action::report, 1, 1, "one trace, folder or process id"},
     {"compare", Action::compare, 2, 2, "two traces, the old and the new"},
     {"clocks", Action::clocks, 0, 0, "no arguments"},
@@ -68,16 +70,31 @@ po::options_description reporting_options() {
   return options;
 }
 
+po::options_description verifying_options() {
+  po::options_description options("Verifying", 100);
+  auto add = options.add_options();
+  add("repeat", value("N"), "make N runs alone and N with waits, in turn");
+  add("cold-cache", "also run with the GPU's cache flushed before each timer");
+  add("patch", value("FILE"), "write a diff that adds the missing waits");
+  return options;
+}
+
 po::options_description described_options() {
   po::options_description other("Other", 100);
   auto add = other.add_options();
   add("fail-above", value("PERCENT"), "compare: exit with 1 if anything is slower by more");
   add("help,h", "show this help");
   add("version", "show the version");
-  return po::options_description(100).add(recording_options()).add(reporting_options()).add(other);
+  return po::options_description(100)
+      .add(recording_options())
+      .add(reporting_options())
+      .add(verifying_options())
+      .add(other);
 }
 
 bool applies(const std::string& option, Action action) {
+  if (verifying_options().find_nothrow(option, false) != nullptr) return action == Action::verify;
+  if (action == Action::verify) return option != "fail-above" && option != "no-capture";
   if (recording_options().find_nothrow(option, false) != nullptr) return action == Action::run;
   if (action == Action::run || action == Action::report) return option != "fail-above";
   if (option == "json") return action == Action::compare || action == Action::clocks;
@@ -153,6 +170,14 @@ std::optional<std::string> range_in(const std::string& text) {
   return names_range || text == environment::cuda_profiler ? std::optional(text) : std::nullopt;
 }
 
+std::optional<std::size_t> rounds_in(const std::string& text) {
+  constexpr std::size_t most = 100;
+  std::size_t rounds = 0;
+  const bool is_whole =
+      *std::from_chars(text.data(), text.data() + text.size(), rounds).ptr == '\0';
+  return is_whole && rounds >= 1 && rounds <= most ? std::optional(rounds) : std::nullopt;
+}
+
 std::optional<Gate> gate_in(const std::string& text) {
   if (text == "error") return Gate{};
   if (text != "warning" && text != "unchecked") return std::nullopt;
@@ -167,7 +192,8 @@ void read_values(const po::variables_map& values, Options& options) {
                                      {Format::perfetto, "perfetto"},
                                      {Format::sarif, "sarif"},
                                      {Format::csv, "csv"},
-                                     {Format::claims_csv, "claims-csv"}}) {
+                                     {Format::claims_csv, "claims-csv"},
+                                     {Format::patch, "patch"}}) {
     if (const auto file = path(name)) options.files[format] = *file;
   }
   options.trace_path = path("output");
@@ -181,6 +207,9 @@ void read_values(const po::variables_map& values, Options& options) {
   if (std::ranges::count(options.user_code, "") > 0)
     throw UsageError("--user-code takes a glob, not ''");
   options.fail_above = read_option(values, "fail-above", "a percentage", percentage_in);
+
+  options.repeat = read_option(values, "repeat", "a number from 1 to 100", rounds_in);
+  options.cold_cache = values.contains("cold-cache");
 
   options.gate = read_option(values, "fail-on", "error, warning or unchecked", gate_in);
   if (const auto status =
@@ -207,12 +236,13 @@ Options parse_options(const std::vector<std::string>& arguments) {
   const auto* const command =
       rest.empty() ? commands.end() : std::ranges::find(commands, rest.front(), &Command::name);
   if (command != commands.end()) {
-    // Options may stand on either side of a command's operands.
+    // Options may stand on either side of a command's operands, unless those are a program's.
     options.action = command->action;
     for (rest.erase(rest.begin()); !rest.empty() && rest.front() != "--";) {
       SplitArguments more = split_flags(rest);
       flags.insert(flags.end(), more.flags.begin(), more.flags.end());
       rest = std::move(more.rest);
+      if (options.action == Action::verify) break;
       if (!more.flags.empty()) continue;
       options.operands.push_back(rest.front());
       rest.erase(rest.begin());
@@ -244,6 +274,7 @@ std::string help_text() {
   std::ostringstream text;
   text
       << R"(Usage: gputrace [options] [--] program [args]   run it, and say whether its GPU timings are true
+       gputrace verify [options] [--] program   run it again with the missing waits, and patch them in
        gputrace report [options] PATH|PID       report on a saved trace, a folder or a running job
        gputrace compare [options] OLD NEW       say what got faster or slower
        gputrace clocks [--json FILE]            measure this machine's timers

@@ -18,7 +18,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv, claims_csv };
+enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv, claims_csv, patch };
 
 struct Gate {
   Severity fails_on = Severity::error;
@@ -28,7 +28,17 @@ struct Gate {
 };
 
 struct Options {
-  enum class Action : std::uint8_t { run, report, compare, clocks, explain, doctor, help, version };
+  enum class Action : std::uint8_t {
+    run,
+    verify,
+    report,
+    compare,
+    clocks,
+    explain,
+    doctor,
+    help,
+    version
+  };
   Action action = Action::run;
   /// The program and its arguments, or the command's.
   std::vector<std::string> operands;
@@ -43,6 +53,9 @@ struct Options {
   std::vector<std::string> user_code;
   std::optional<Gate> gate;
   std::optional<double> fail_above;
+
+  std::optional<std::size_t> repeat;
+  bool cold_cache = false;
 };
 
 /// Takes the arguments after the command's own name. Throws UsageError.

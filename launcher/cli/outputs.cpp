@@ -4,18 +4,20 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 
 #include "launcher/cli/console.h"
 #include "launcher/formats/csv.h"
-
 #include "launcher/formats/html.h"
 #include "launcher/formats/json.h"
 #include "launcher/formats/perfetto.h"
 #include "launcher/formats/sarif.h"
 #include "launcher/formats/terminal.h"
+#include "launcher/patch/patch.h"
 #include "launcher/support/descriptor.h"
 #include "launcher/support/text.h"
+#include "launcher/support/words.h"
 #include "launcher/verdicts/last_line.h"
 #include "trace/rank.h"
 
@@ -53,12 +55,37 @@ std::string why_gate_fails(const Gate& gate, const Report& report) {
   return report.claim_counts.total() == 0 ? "no printed number was checked" : "";
 }
 
-std::string text_of(const Report& report, const Options& options, bool in_colour) {
-  return options.quiet ? quiet_report(report, in_colour)
-                       : terminal_report(report, in_colour, options.verbose);
+/// As a shell would need it typed.
+std::string shell_word(const std::string& word) {
+  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+    return is_letter(c) || is_digit(c) || std::string_view("_-+=/.,:@%").find(c) != npos;
+  });
+  return is_plain ? word : '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
 }
 
-std::string contents_of(Format format, const Report& report, const Options& options) {
+/// The command that would prove this run's missing waits, or empty.
+std::string verify_command_for(const Report& report, const Options& options) {
+  const auto lacks_a_wait = [](const Finding& finding) {
+    return finding.severity > Severity::note && is_cured_by_a_wait(finding.rule);
+  };
+  if (options.action != Options::Action::run || trace::rank_of_this_process() ||
+      std::ranges::none_of(report.findings, lacks_a_wait))
+    return {};
+  std::string command = "gputrace verify --patch waits.diff";
+  for (const std::string& glob : options.user_code) command += " --user-code " + shell_word(glob);
+  command += " --";
+  for (const std::string& word : options.operands) command += ' ' + shell_word(word);
+  return command;
+}
+
+std::string text_of(const Report& report, const Options& options, bool in_colour) {
+  return options.quiet ? quiet_report(report, in_colour)
+                       : terminal_report(report, in_colour, options.verbose,
+                                         verify_command_for(report, options));
+}
+
+std::string contents_of(Format format, const Report& report, const std::string& patch,
+                        const Options& options) {
   switch (format) {
     case Format::json:
       return json_report(report);
@@ -72,6 +99,8 @@ std::string contents_of(Format format, const Report& report, const Options& opti
       return csv_report(report);
     case Format::claims_csv:
       return claims_csv_report(report);
+    case Format::patch:
+      return patch;
     case Format::log:
       break;
   }
@@ -106,13 +135,18 @@ bool Outputs::need_picture() const {
   return files_.contains(Format::html) || files_.contains(Format::perfetto);
 }
 
+void Outputs::suppress(Report& report) const { gputrace::suppress(suppressions_, report); }
+
 int Outputs::write(Report& report, bool to_stderr) {
-  suppress(suppressions_, report);
+  suppress(report);
+  const bool needs_edits = options_.action == Options::Action::verify &&
+                           (files_.contains(Format::patch) || files_.contains(Format::sarif));
+  const std::string patch = needs_edits ? make_patch(report.findings) : "";
   std::vector<std::string> failures;
   for (auto& [format, file] : files_) {
     try {
       const Progress progress("writing the report");
-      file.write(contents_of(format, report, options_));
+      file.write(contents_of(format, report, patch, options_));
     } catch (const std::system_error& error) {
       failures.emplace_back(error.what());
     }
@@ -120,6 +154,11 @@ int Outputs::write(Report& report, bool to_stderr) {
   if (to_stderr && (!files_.contains(Format::log) || !failures.empty()))
     write_all(STDERR_FILENO, text_of(report, options_, wants_colour(STDERR_FILENO)));
   for (const std::string& failure : failures) tell(failure);
+  if (files_.contains(Format::patch) && failures.empty() && !options_.quiet) {
+    const std::string name = shell_word(options_.files.at(Format::patch));
+    tell(patch.empty() ? name + " is empty: there is no edit to make"
+                       : "add the waits with: patch -p1 <" + name);
+  }
 
   if (options_.gate) {
     if (const std::string reason = why_gate_fails(*options_.gate, report); !reason.empty()) {

@@ -16,6 +16,9 @@ class Outputs {
 
   [[nodiscard]] bool need_picture() const;
 
+  /// Moves the findings that the user has accepted out of the way.
+  void suppress(Report& report) const;
+
   /// Returns the status that gputrace ends with, unless the program has failed. An output that
   /// cannot be written does not cost the others.
   int write(Report& report, bool to_stderr = true);

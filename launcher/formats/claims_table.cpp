@@ -20,6 +20,7 @@ namespace {
 constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_alike = 6;
 constexpr std::size_t widest_title = 30;
+constexpr std::size_t widest_title_in_verify = 20;
 constexpr std::size_t widest_true = 22;
 
 fmt::text_style style_of(ClaimVerdict verdict) {
@@ -47,16 +48,22 @@ std::vector<const JudgedClaim*> choose(const Report& report, ClaimVerdict verdic
   return chosen;
 }
 
-void add_footnotes(Page& page, const Report& report) {
-  std::vector<std::string_view> reasons;
+/// The first few different texts that claims have in `field`.
+void add_asides(Page& page, const Report& report, std::string JudgedClaim::* field,
+                const Page::Cell& lead) {
+  std::vector<std::string_view> shown;
   for (const JudgedClaim& claim : report.claims) {
-    if (claim.reason.empty() || reasons.size() == 3 ||
-        std::ranges::count(reasons, claim.reason) > 0)
-      continue;
-    reasons.emplace_back(claim.reason);
-    page.paragraph({"unchecked: ", style_of(ClaimVerdict::unchecked)},
-                   {fmt::format("{}: {}.", shorten(printable(claim.quote), 60), claim.reason)});
+    const std::string& text = claim.*field;
+    if (text.empty() || shown.size() == 3 || std::ranges::count(shown, text) > 0) continue;
+    shown.emplace_back(text);
+    page.paragraph(lead, {fmt::format("{}: {}.", shorten(printable(claim.quote), 60), text)});
   }
+}
+
+void add_footnotes(Page& page, const Report& report) {
+  add_asides(page, report, &JudgedClaim::reason,
+             {"unchecked: ", style_of(ClaimVerdict::unchecked)});
+  add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
   if (std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
         return claim.is_rate && claim.verdict == ClaimVerdict::confirmed;
       }))
@@ -65,33 +72,57 @@ void add_footnotes(Page& page, const Report& report) {
                     fmt::emphasis::faint});
 }
 
+std::string number_text(const std::optional<double>& value) { return value ? rounded(*value) : ""; }
+
+/// A number that the program has printed itself has a column of its own.
+std::string true_text(const JudgedClaim& claim) {
+  const bool is_estimate =
+      claim.corrected && claim.corrected != claim.rerun && claim.corrected != claim.cold_cache;
+  return is_estimate ? shorten(printable("about " + rounded(*claim.corrected)), widest_true) : "";
+}
+
+/// Leaves out the columns that are empty below their heading, and returns the others' alignment.
+std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignment) {
+  for (std::size_t column = alignment.size(); column-- > 0;) {
+    const auto is_empty = [&](const Page::Row& row) { return row[column].text.empty(); };
+    if (!std::ranges::all_of(rows | std::views::drop(1), is_empty)) continue;
+    for (Page::Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    alignment.erase(column, 1);
+  }
+  return alignment;
+}
+
 }  // namespace
 
 void add_claims(Page& page, const Report& report, bool is_verbose) {
+  if (report.claim_counts.total() == 0) return;
   const std::vector<std::string> titles = titles_of(report.timers);
-  std::vector<Page::Row> rows{{{"Printed"}, {"Verdict"}, {"True"}, {"Timer"}}};
+  const std::size_t title_width = report.experiment ? widest_title_in_verify : widest_title;
+  std::vector<Page::Row> rows{
+      {{"Printed"}, {"Alone"}, {"With waits"}, {"Cold cache"}, {"Verdict"}, {"True"}, {"Timer"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
-    const Page::Cell name{std::string(name_of(verdict)), style_of(verdict)};
     const std::vector<const JudgedClaim*> chosen = choose(report, verdict, is_verbose);
     for (const JudgedClaim* claim : chosen) {
       rows.push_back(
           {{claim->quote},
-           name,
-           {claim->corrected
-                ? shorten(printable("about " + rounded(*claim->corrected)), widest_true)
-                : ""},
-           {claim->timer ? shorten_start(printable(titles[*claim->timer]), widest_title) : ""}});
+           {number_text(claim->alone)},
+           {number_text(claim->rerun)},
+           {number_text(claim->cold_cache)},
+           {verdict_text(*claim), style_of(verdict)},
+           {true_text(*claim)},
+           {claim->timer ? shorten_start(printable(titles[*claim->timer]), title_width) : ""}});
     }
     if (const std::size_t rest = report.claim_counts[verdict] - chosen.size(); rest > 0)
-      rows.push_back({{fmt::format("and {} more", rest), fmt::emphasis::faint}, name, {}, {}});
+      rows.push_back({{fmt::format("and {} more", rest), fmt::emphasis::faint},
+                      {},
+                      {},
+                      {},
+                      {std::string(name_of(verdict)), style_of(verdict)},
+                      {},
+                      {}});
   }
-  // Nothing is true but what was printed, if all is confirmed.
-  const bool has_true = std::ranges::any_of(
-      report.claims, [](const JudgedClaim& claim) { return claim.corrected.has_value(); });
-  for (Page::Row& row : rows) {
-    if (!has_true) row.erase(row.begin() + 2);
-  }
-  page.table(std::move(rows), has_true ? "<<<<" : "<<<", true);
+  const std::string alignment = drop_empty_columns(rows, "<>>><<<");
+  page.table(std::move(rows), alignment, true);
   add_footnotes(page, report);
 }
 

@@ -36,14 +36,16 @@ std::string row_of(const std::vector<std::string>& cells) {
 
 std::string claims_csv_report(const Report& report) {
   std::string csv =
-      "text,value,unit,kind,label,line,source,timer,verdict,rule,reason,corrected\r\n";
+      "text,value,unit,kind,label,line,source,timer,verdict,rule,reason,corrected,alone,rerun,cold_"
+      "cache\r\n";
   const std::vector<std::string> titles = titles_of(report.timers);
   for (const JudgedClaim& claim : report.claims) {
     csv += row_of({text(claim.text), exact(claim.value), text(claim.unit),
                    claim.is_rate ? "rate" : "duration", text(claim.label), text(claim.line),
                    text(claim.source), text(claim.timer ? titles[*claim.timer] : ""),
                    std::string(name_of(claim.verdict)), claim.rule, text(claim.reason),
-                   exact(claim.corrected)});
+                   exact(claim.corrected), exact(claim.alone), exact(claim.rerun),
+                   exact(claim.cold_cache)});
   }
   return csv;
 }

@@ -79,8 +79,9 @@ Json data_of(const Report& report, const Layout& layout) {
                                 {"focus", focus_of(finding.runs, layout)}});
   }
   for (std::size_t i = 0; i < report.claims.size(); ++i)
-    data["claims"][i].update(
-        {{"quote", report.claims[i].quote}, {"truth", corrected_text(report.claims[i])}});
+    data["claims"][i].update({{"quote", report.claims[i].quote},
+                              {"truth", corrected_text(report.claims[i])},
+                              {"verdictText", verdict_text(report.claims[i])}});
   const std::vector<std::string> titles = titles_of(report.timers);
   for (std::size_t i = 0; i < report.timers.size(); ++i) {
     const TimerSummary& timer = report.timers[i];

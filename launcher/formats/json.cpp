@@ -82,7 +82,18 @@ Json convert(const JudgedClaim& claim) {
           {"rule", or_null(claim.rule)},
           {"reason", or_null(claim.reason)},
           {"corrected", or_null(claim.corrected)},
-          {"untraced", nullptr}};
+          {"untraced", nullptr},
+          {"alone", or_null(claim.alone)},
+          {"rerun", or_null(claim.rerun)},
+          {"cold_cache", or_null(claim.cold_cache)},
+          {"remark", or_null(claim.remark)}};
+}
+
+Json convert(const std::optional<Experiment>& experiment) {
+  if (!experiment) return {};
+  return {{"alone", experiment->runs_alone},
+          {"with_waits", experiment->runs_with_waits},
+          {"cold_cache", experiment->runs_with_cold_cache}};
 }
 
 Json convert(const ClaimCounts& counts) {
@@ -166,6 +177,7 @@ Json json_of(const Report& report) {
           {"timers", convert(report.timers, report)},
           {"claims", convert(report.claims)},
           {"claim_counts", convert(report.claim_counts)},
+          {"reruns", convert(report.experiment)},
           {"kernels", convert(report.kernels)},
           {"copies", convert(report.copies)},
           {"ranges", convert(report.ranges)},

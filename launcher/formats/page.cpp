@@ -23,6 +23,8 @@ void Page::line(const Cell& lead, const Cell& text) {
   paragraph(lead, {shorten(printable(text.text), width - width_of(lead.text)), text.style});
 }
 
+void Page::verbatim(const std::string& text) { (text_ += printable(text)) += '\n'; }
+
 void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_end,
                  const std::string& footer) {
   if (rows.size() == 1) return;

@@ -24,6 +24,8 @@ class Page {
   void paragraph(const Cell& lead, const Cell& text);
   /// The same, but cuts the text to one line.
   void line(const Cell& lead, const Cell& text);
+  /// Neither wraps nor cuts it, so that it can be copied.
+  void verbatim(const std::string& text);
   /// The first row is the heading. `alignment` has '<' or '>' for each column. The first column is
   /// cut to fit, at its start if `keeps_end`. The footer and a blank line follow. A table that has
   /// only its heading is left out.

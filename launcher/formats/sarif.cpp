@@ -55,17 +55,38 @@ Json location_of(const Finding& finding) {
   return location;
 }
 
+/// A region that ends where it starts is a place to insert at.
+Json fix_of(const Finding& finding) {
+  std::map<std::string, Json> by_file;
+  for (const SourceEdit& edit : finding.edits) {
+    Json& change = by_file[edit.path];
+    change["artifactLocation"] = {{"uri", uri_path(edit.relative_file)},
+                                  {"uriBaseId", "%SRCROOT%"}};
+    change["replacements"].push_back({{"deletedRegion",
+                                       {{"startLine", edit.first_line},
+                                        {"startColumn", 1},
+                                        {"endLine", edit.first_line + edit.line_count},
+                                        {"endColumn", 1}}},
+                                      {"insertedContent", {{"text", edit.text}}}});
+  }
+  Json changes = Json::array();
+  for (auto& [path, change] : by_file) changes.push_back(std::move(change));
+  return {{"description", message(finding.explanation.fix)}, {"artifactChanges", changes}};
+}
+
 Json result_of(const Finding& finding) {
   const auto& [title, what, fix, split] = finding.explanation;
   const std::string truth = finding.corrected.empty()
                                 ? ""
                                 : fmt::format(" It printed \"{}\", and the true number is {}.",
                                               finding.printed, finding.corrected);
-  return {{"ruleId", finding.rule},
-          {"level", name_of(finding.severity)},
-          {"message", message(fmt::format("{}. {}{} Fix: {}.", title, what, truth, fix))},
-          {"locations", Json::array({location_of(finding)})},
-          {"occurrenceCount", std::max<std::size_t>(finding.count, 1)}};
+  Json result{{"ruleId", finding.rule},
+              {"level", name_of(finding.severity)},
+              {"message", message(fmt::format("{}. {}{} Fix: {}.", title, what, truth, fix))},
+              {"locations", Json::array({location_of(finding)})},
+              {"occurrenceCount", std::max<std::size_t>(finding.count, 1)}};
+  if (!finding.edits.empty()) result["fixes"] = Json::array({fix_of(finding)});
+  return result;
 }
 
 Json rule_of(const Rule& rule) {

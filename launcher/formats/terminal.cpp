@@ -138,6 +138,9 @@ void add_finding(Page& page, const Report& report, const Finding& finding) {
     add_time("GPU ran", gpu_ran(finding, busy), &Times::gpu_busy_ms);
   if (finding.explanation.split) add_split(page, *finding.explanation.split);
   detail(page, "fix", finding.explanation.fix);
+  if (!finding.no_edit_because.empty())
+    detail(page, "patch",
+           fmt::format("none, since {}; make this fix by hand", finding.no_edit_because));
   page.blank_line();
 }
 
@@ -251,7 +254,8 @@ void add_verdict(Page& page, const Report& report) {
 
 }  // namespace
 
-std::string terminal_report(const Report& report, bool in_colour, bool is_verbose) {
+std::string terminal_report(const Report& report, bool in_colour, bool is_verbose,
+                            const std::string& verify_command) {
   Page page(in_colour);
   if (report.used_gpu || !report.gaps.empty()) page.blank_line();
   for (const Finding& finding : report.findings) {
@@ -266,6 +270,10 @@ std::string terminal_report(const Report& report, bool in_colour, bool is_verbos
   add_gaps(page, report);
   add_claims(page, report, is_verbose);
   add_footnotes(page, report, is_verbose);
+  if (!verify_command.empty()) {
+    page.paragraph({}, {"To have the program print its true numbers, and to get a patch, run:"});
+    page.verbatim("   " + verify_command);
+  }
   add_verdict(page, report);
   return page.text();
 }

@@ -68,12 +68,10 @@ std::optional<Limits> limits_of(std::span<const Timeline* const> timelines) {
 /// The limit in the series' own unit, or infinity.
 double limit_for(const Series& series, const Limits& limits) {
   static const std::regex operations("[kmgtp] ?flop(s|s? ?/.*|s? per .*)", std::regex::icase);
-  static const std::regex bytes("[kKMGTP]i?B(ytes?)?(ps| ?/.*| per .*)");
   if (series.kind != Meaning::Kind::rate || !series.unit || !series.reads_as_claim) return INFINITY;
   const Unit& unit = *series.unit;
-  const double scale = unit.milliseconds / 1e3 / std::pow(1000, unit.prefix);
-  if (std::regex_match(unit.name, operations)) return limits.operations * scale;
-  return std::regex_match(unit.name, bytes) ? limits.bytes * scale : INFINITY;
+  if (std::regex_match(unit.name, operations)) return limits.operations * per_second_in(unit);
+  return counts_bytes(unit) ? limits.bytes * per_second_in(unit) : INFINITY;
 }
 
 const Location* place_of(const Facts& facts, std::optional<std::size_t> timer) {

@@ -22,6 +22,7 @@ namespace gputrace {
   RULE(event_not_synchronized)    \
   RULE(cold_start)                \
   RULE(uneven_work)               \
+  RULE(warm_cache)                \
   RULE(too_short)                 \
   RULE(launch_bound)              \
   RULE(unstable_conditions)       \

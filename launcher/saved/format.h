@@ -1,4 +1,4 @@
-// The tables of format 2, as docs/trace-format.md describes them.
+// The tables of formats 2 and 3, as docs/trace-format.md describes them.
 //
 // Each `columns` function lists a table's columns once, for both the writer and the reader. Their
 // order is the file's, so new ones go at the end.
@@ -33,6 +33,9 @@ enum class Section : std::uint8_t {
   sources,
   end,
   user_code,
+  rerun,
+  rerun_output,
+  rerun_places,
 };
 
 /// An id, and the text or the number that it stands for.
@@ -93,6 +96,17 @@ void columns(auto& io, Gap& gap) {
 void columns(auto& io, OutputStream& stream) {
   io.column(stream.name);
   io.column(stream.text);
+}
+
+void columns(auto& io, Rerun& rerun) {
+  io.column(rerun.kind, Rerun::Kind::cold_cache);
+  io.column(rerun.status);
+  io.column(rerun.signal);
+}
+
+void columns(auto& io, trace::PlaceReport& place) {
+  io.column(place.fingerprint);
+  io.column(place.outcome, trace::PlaceOutcome::never_reached);
 }
 
 void columns(auto& io, Location& frame) {

@@ -100,11 +100,7 @@ class EvidenceLoader {
     const bool is_of_process = section > Section::process && section <= Section::process_end;
     if (is_of_process != is_in_process() || last_ == Section::end)
       throw std::runtime_error("a record is out of place");
-    if (section == Section::user_code) {
-      for (const auto& glob : records_in<Entry<std::string>>(message))
-        user_code_.push_back(glob.value);
-      return;
-    }
+    if (section >= Section::user_code) return take_for_options(section, message);
     last_ = section;
     if (is_of_process) {
       take_for(evidence_.processes.back(), section, message);
@@ -120,6 +116,8 @@ class EvidenceLoader {
           last_ >= Section::conditions ? "source lines" : "findings, timers and kernels"));
     // Half a number would be a wrong number.
     for (OutputStream& stream : evidence_.output) stream.text.erase(stream.text.rfind('\n') + 1);
+    // The last run's output may be cut too, unless some later table follows it.
+    if (last_ <= Section::output) evidence_.reruns.clear();
     std::ranges::stable_sort(evidence_.conditions.samples, {}, &ConditionSample::time);
     evidence_.sources = Sources(std::move(sources_));
     evidence_.add_user_code(user_code_);
@@ -129,6 +127,21 @@ class EvidenceLoader {
  private:
   [[nodiscard]] bool is_in_process() const {
     return last_ >= Section::process && last_ < Section::process_end;
+  }
+
+  /// These tables have no fixed place in the order.
+  void take_for_options(Section section, std::string_view message) {
+    std::vector<Rerun>& reruns = evidence_.reruns;
+    if (section == Section::user_code) {
+      for (const auto& glob : records_in<Entry<std::string>>(message))
+        user_code_.push_back(glob.value);
+    } else if (section == Section::rerun) {
+      append(reruns, message);
+    } else if (section == Section::rerun_places) {
+      append(reruns.at(reruns.size() - 1).places, message);
+    } else {
+      add_output(reruns.at(reruns.size() - 1).output, message);
+    }
   }
 
   void take_for_run(Section section, std::string_view message) {
@@ -142,7 +155,7 @@ class EvidenceLoader {
       case Section::gaps:
         return append(evidence_.gaps, message);
       case Section::output:
-        return add_output(message);
+        return add_output(evidence_.output, message);
       case Section::frames:
         return append(stacks_->frames, message);
       case Section::stacks:
@@ -197,8 +210,7 @@ class EvidenceLoader {
     }
   }
 
-  void add_output(std::string_view message) {
-    std::vector<OutputStream>& output = evidence_.output;
+  static void add_output(std::vector<OutputStream>& output, std::string_view message) {
     for (OutputStream& piece : records_in<OutputStream>(message)) {
       if (!output.empty() && output.back().name == piece.name) {
         output.back().text += piece.text;
@@ -274,7 +286,7 @@ bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   } catch (const protozero::end_of_buffer_exception&) {
     return false;
   }
-  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::user_code))
+  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::rerun_places))
     throw std::runtime_error("a record is of no known kind");
   if (size < 0 || std::cmp_greater(size, longest_record))
     throw std::runtime_error("a record is longer than 64 MB");

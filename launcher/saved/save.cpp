@@ -97,10 +97,12 @@ class TraceWriter {
   RowWriter rows_;
 };
 
-void add_output(TraceWriter& out, const OutputStream& stream) {
+void add_output(TraceWriter& out, Section section, std::span<const OutputStream> streams) {
   constexpr std::size_t piece = std::size_t{1} << 20U;
-  for (std::size_t at = 0; at < stream.text.size(); at += piece)
-    out.add(Section::output, OutputStream{stream.name, stream.text.substr(at, piece)});
+  for (const OutputStream& stream : streams) {
+    for (std::size_t at = 0; at < stream.text.size(); at += piece)
+      out.add(section, OutputStream{stream.name, stream.text.substr(at, piece)});
+  }
 }
 
 using StackNumbers = std::unordered_map<const Stack*, std::uint32_t>;
@@ -222,7 +224,12 @@ void save_trace(const Evidence& evidence, int descriptor) {
                                evidence.launcher.value_or(JobProcess{})});
   for (const std::string& glob : evidence.user_code)
     out.add(Section::user_code, Entry<std::string>{0, glob});
-  for (const OutputStream& stream : evidence.output) add_output(out, stream);
+  add_output(out, Section::output, evidence.output);
+  for (const Rerun& rerun : evidence.reruns) {
+    out.add(Section::rerun, Rerun{rerun.kind, rerun.status, rerun.signal});
+    out.add_all(Section::rerun_places, rerun.places);
+    add_output(out, Section::rerun_output, rerun.output);
+  }
   const StackNumbers numbers = add_stacks(out, evidence);
   out.add_all(Section::gaps, evidence.all_gaps());
   Quoted quoted;

@@ -1,7 +1,9 @@
 #include "launcher/support/units.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -145,6 +147,15 @@ bool is_unit_in_a_label(std::string_view word, std::string_view before) {
 }
 
 }  // namespace
+
+bool counts_bytes(const Unit& unit) {
+  static const std::regex bytes("[kKMGTP]i?B(ytes?)?(ps| ?/.*| per .*)");
+  return std::regex_match(unit.name, bytes);
+}
+
+double per_second_in(const Unit& unit) {
+  return unit.milliseconds / 1e3 / std::pow(1000, unit.prefix);
+}
 
 Suffix suffix_of(std::string_view after) {
   const std::size_t start = std::min(after.find_first_not_of(" \t([\"'"), after.size());

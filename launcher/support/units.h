@@ -22,6 +22,11 @@ struct Unit {
   bool may_be_count = false;
 };
 
+/// Whether a rate's unit is one of bytes.
+bool counts_bytes(const Unit& unit);
+/// What one a second is in a rate's unit.
+double per_second_in(const Unit& unit);
+
 struct TimeUnit {
   std::string_view name;
   double milliseconds;

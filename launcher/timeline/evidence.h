@@ -11,6 +11,7 @@
 #include "launcher/symbols/symbolizer.h"
 #include "launcher/timeline/conditions.h"
 #include "launcher/timeline/gap.h"
+#include "launcher/timeline/reruns.h"
 #include "launcher/timeline/sources.h"
 
 namespace gputrace {
@@ -36,15 +37,6 @@ struct RecordedProcess {
   bool is_truncated = false;
 };
 
-struct OutputStream {
-  /// "stdout", "stderr" or a result file's path.
-  std::string name;
-  /// What an OutputFilter kept.
-  std::string text;
-
-  [[nodiscard]] bool is_a_file() const { return name != "stdout" && name != "stderr"; }
-};
-
 struct Evidence {
   std::vector<RecordedProcess> processes;
   std::vector<OutputStream> output;
@@ -56,6 +48,9 @@ struct Evidence {
   std::vector<std::string> user_code;
   /// If gputrace itself ran as one rank of a job. It accounts for a rank that used no GPU.
   std::optional<JobProcess> launcher;
+
+  /// Empty unless `verify` made the run.
+  std::vector<Rerun> reruns;
 
   /// One of these two owns the stacks.
   std::unique_ptr<Symbolizer> symbolizer;

@@ -26,5 +26,7 @@ bool is_mild(const Gap& gap);
 inline constexpr const char* output_limit = "output-limit";
 /// The same for a result file.
 inline constexpr const char* result_file_gap = "result-file-limit";
+/// The kind for a wait or a flush that `verify` could not add.
+inline constexpr const char* place_dropped = "wait-dropped";
 
 }  // namespace gputrace

@@ -13,6 +13,7 @@
 #include "launcher/saved/load.h"
 #include "launcher/timeline/gaps.h"
 #include "launcher/verdicts/claim_list.h"
+#include "launcher/verdicts/experiment.h"
 #include "launcher/verdicts/findings.h"
 #include "launcher/verdicts/saved_verdicts.h"
 #include "launcher/verdicts/work_summary.h"
@@ -69,7 +70,7 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
     if (timer && claims->all[i].is_explained()) facts.is_printed[*timer] = true;
     facts.judged.push_back({timer, judged.outcomes[i].verdict == ClaimVerdict::refuted});
   }
-  Findings findings = gather_findings(facts, judged, evidence.sources);
+  Findings findings = gather_findings(facts, judged, evidence.sources, !evidence.reruns.empty());
   for (const auto& [claim, rule] : findings.refuted)
     judged.outcomes[claim] = {ClaimVerdict::refuted, rule, "", judged.outcomes[claim].timer};
   ClaimList list = list_claims(claims->all, judged.outcomes);
@@ -79,6 +80,7 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
   report.claim_counts = list.counts;
   report.conditions = facts.conditions;
   if (list.gap) report.gaps.push_back(*list.gap);
+  if (!evidence.reruns.empty()) judge_by_experiment(evidence, processes, facts, report);
   add_work_summaries(timelines, measured.timers, report);
   for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));
 }

@@ -18,8 +18,8 @@ struct ReportOptions {
 /// The picture is needed only by the outputs that draw a timeline.
 Report judge(const Evidence& evidence, bool with_picture = false);
 
-/// Judges a trace of format 2 afresh, and gives the verdicts that one of format 1 has saved. Throws
-/// std::runtime_error, with the cause, for a file that is corrupt, foreign or newer.
+/// Judges a trace of format 2 or 3 afresh, and gives the verdicts that one of format 1 has saved.
+/// Throws std::runtime_error, with the cause, for a file that is corrupt, foreign or newer.
 Report report_on_trace(const std::filesystem::path& file, const ReportOptions& options);
 
 }  // namespace gputrace

@@ -108,7 +108,7 @@ ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> ou
     const bool is_confirmed = outcomes[i].verdict == ClaimVerdict::confirmed;
     if (++list.counts[outcomes[i].verdict] <=
         (is_confirmed ? most_confirmed_claims : most_other_claims)) {
-      list.claims.push_back(describe(claims[i], outcomes[i]));
+      list.claims.emplace_back(describe(claims[i], outcomes[i])).position = i;
     } else if (!is_confirmed) {
       ++unlisted;
     }

@@ -9,6 +9,7 @@
 #include "launcher/timers/measure/ground_truth.h"
 #include "launcher/timers/measure/split_runs.h"
 #include "launcher/verdicts/claim_list.h"
+#include "launcher/verdicts/wait_places.h"
 
 namespace gputrace {
 namespace {
@@ -51,8 +52,8 @@ std::vector<std::map<const Rule*, Worst>> worst_by_timer(std::size_t timers,
 
 class Gatherer {
  public:
-  Gatherer(const Facts& facts, const Judgements& judged, const Sources& sources)
-      : facts_(facts), judged_(judged), sources_(sources) {}
+  Gatherer(const Facts& facts, const Judgements& judged, const Sources& sources, bool with_waits)
+      : facts_(facts), judged_(judged), sources_(sources), with_waits_(with_waits) {}
 
   Findings gather() {
     std::vector<const Claim*> last_claims(facts_.timers.size());
@@ -107,7 +108,8 @@ class Gatherer {
                  summary.verdict == verdict_ok) {
         const auto [runs, explanation] = rule->advise(timer);
         if (runs.empty()) continue;
-        Finding finding = finding_at(*rule, Severity::note, explanation, *timer.start, *timer.stop);
+        Finding finding = finding_at(rule->name, Severity::note, explanation, *timer.start,
+                                     *timer.stop, sources_);
         finding.printed = summary.printed;
         add(std::move(finding), timer, runs, *runs[runs.size() / 2]);
       }
@@ -128,12 +130,12 @@ class Gatherer {
     }
     const auto [typical, usage] =
         worst.runs[printed.empty() ? worst.runs.size() / 2 : printed[printed.size() / 2]];
-    Finding finding = finding_at(rule, worst.severity, rule.explain(timer, *usage, *typical),
-                                 *timer.start, *timer.stop);
+    Finding finding = finding_at(rule.name, worst.severity, rule.explain(timer, *usage, *typical),
+                                 *timer.start, *timer.stop, sources_);
     if (usage->claim != nullptr) {
-      const JudgedClaim claim =
-          describe(*usage->claim,
-                   judged_.outcomes[static_cast<std::size_t>(usage->claim - facts_.claims.data())]);
+      const auto position = static_cast<std::size_t>(usage->claim - facts_.claims.data());
+      const JudgedClaim claim = describe(*usage->claim, judged_.outcomes[position]);
+      finding.claim = position;
       finding.printed = claim.line;
       if (claim.rule == rule.name) finding.corrected = corrected_text(claim);
     }
@@ -154,13 +156,15 @@ class Gatherer {
     add_measurements(runs, finding.runs);
     finding.count = finding.runs.size();
     finding.timer_runs += timer.runs.size();
+    finding.timers.push_back(typical.timer);
+    if (with_waits_) add_wait_places(timer, runs, finding);
   }
 
   void add_remarks(const Rule& rule) {
     for (const Remark& remark : rule.remarks(facts_)) {
       Finding& finding = found_.findings.emplace_back(
-          finding_at(rule, remark.refutes.empty() ? Severity::note : Severity::error,
-                     remark.explanation, *remark.location, *remark.location));
+          finding_at(rule.name, remark.refutes.empty() ? Severity::note : Severity::error,
+                     remark.explanation, *remark.location, *remark.location, sources_));
       for (const std::size_t claim : remark.refutes) found_.refuted[claim] = &rule;
       finding.count = remark.count;
       finding.printed = remark.printed_line;
@@ -168,27 +172,29 @@ class Gatherer {
     }
   }
 
-  [[nodiscard]] Finding finding_at(const Rule& rule, Severity severity, Explanation explanation,
-                                   const Location& start, const Location& stop) const {
-    return {.rule = std::string(rule.name),
-            .severity = severity,
-            .explanation = std::move(explanation),
-            .location = stop,
-            .relative_file = sources_.file(stop.file).relative_path,
-            .excerpt = sources_.excerpt_of(start, stop)};
-  }
-
   const Facts& facts_;
   const Judgements& judged_;
   const Sources& sources_;
+  bool with_waits_;
   Findings found_;
   std::map<std::string, std::size_t> known_;
 };
 
 }  // namespace
 
-Findings gather_findings(const Facts& facts, const Judgements& judged, const Sources& sources) {
-  return Gatherer(facts, judged, sources).gather();
+Findings gather_findings(const Facts& facts, const Judgements& judged, const Sources& sources,
+                         bool with_waits) {
+  return Gatherer(facts, judged, sources, with_waits).gather();
+}
+
+Finding finding_at(std::string_view rule, Severity severity, Explanation explanation,
+                   const Location& start, const Location& stop, const Sources& sources) {
+  return {.rule = std::string(rule),
+          .severity = severity,
+          .explanation = std::move(explanation),
+          .location = stop,
+          .relative_file = sources.file(stop.file).relative_path,
+          .excerpt = sources.excerpt_of(start, stop)};
 }
 
 }  // namespace gputrace

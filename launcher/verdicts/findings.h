@@ -15,6 +15,12 @@ struct Findings {
   std::map<std::size_t, const Rule*> refuted;
 };
 
-Findings gather_findings(const Facts& facts, const Judgements& judged, const Sources& sources);
+/// `with_waits` asks for Finding::waits.
+Findings gather_findings(const Facts& facts, const Judgements& judged, const Sources& sources,
+                         bool with_waits);
+
+/// A finding at `stop`, with its source.
+Finding finding_at(std::string_view rule, Severity severity, Explanation explanation,
+                   const Location& start, const Location& stop, const Sources& sources);
 
 }  // namespace gputrace

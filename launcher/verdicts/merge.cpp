@@ -159,6 +159,7 @@ Report merge_reports(std::vector<Report> reports) {
     all.used_gpu |= report.used_gpu;
     all.order_only |= report.order_only;
     all.is_partial |= report.is_partial;
+    if (report.experiment) all.experiment = report.experiment;
     absorb(all.conditions, report.conditions);
     move_processes(report, all);
     for (const Gap& gap : report.gaps) add_once(all.gaps, gap);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "launcher/support/text.h"
@@ -49,8 +50,26 @@ std::string_view name_of(ClaimVerdict verdict) {
 
 std::string corrected_text(const JudgedClaim& claim) {
   if (!claim.corrected) return {};
-  return fmt::format("about {}{}{}", rounded(*claim.corrected), claim.unit.empty() ? "" : " ",
-                     claim.unit);
+  const std::string number =
+      rounded(*claim.corrected) + (claim.unit.empty() ? "" : " ") + claim.unit;
+  return claim.corrected == claim.rerun ? number + ", which the program printed with waits added"
+                                        : "about " + number;
+}
+
+std::string verdict_text(const JudgedClaim& claim) {
+  const std::string_view verdict = name_of(claim.verdict);
+  const double ratio = claim.value / claim.rerun.value_or(NAN);
+  if (claim.corrected != claim.rerun || !std::isfinite(ratio) || ratio <= 0)
+    return std::string(verdict);
+  const double factor = std::max(ratio, 1 / ratio);
+  const std::string size = factor < 2 ? percent(std::abs(ratio - 1), 1)
+                                      : fmt::format("{:.{}f} times", factor, factor < 10 ? 1 : 0);
+  return fmt::format("{}: {} too {}", verdict, size, ratio > 1 ? "high" : "low");
+}
+
+bool is_cured_by_a_wait(std::string_view rule) {
+  return rule == "host-timer-no-sync" || rule == "host-timer-inherits-work" ||
+         rule == "event-not-ready" || rule == "event-not-synchronized";
 }
 
 std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {

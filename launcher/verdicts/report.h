@@ -31,6 +31,36 @@ struct Measurement {
   Times times;
 };
 
+/// A call in front of which a wait would cure a finding.
+struct WaitPlace {
+  enum class Call : std::uint8_t { start, stop, event_read };
+  Call call{};
+  /// Of the call's stack.
+  std::uint64_t fingerprint = 0;
+  /// The longest that the work took to end in the traced run, or zero if that is unknown.
+  Nanos longest = 0;
+  /// The call's frames from the innermost to the timer's own line.
+  std::vector<Location> frames;
+  /// The work's whole stack, and the line of the timed code that leads to it.
+  std::vector<Location> work;
+  std::optional<Location> timed_call;
+  /// How the program would wait for all work, as Words has it.
+  std::string_view idiom;
+  /// The work may be on a device that such a wait does not cover.
+  bool spans_devices = false;
+};
+
+/// New text for some whole lines of a source file.
+struct SourceEdit {
+  std::string path;
+  /// As in Finding.
+  std::string relative_file;
+  int first_line = 0;
+  /// Zero if the text goes in front of that line.
+  int line_count = 0;
+  std::string text;
+};
+
 struct Finding {
   std::string rule;
   Severity severity{};
@@ -54,6 +84,16 @@ struct Finding {
   /// Positions in Report::processes, for a finding that has no runs.
   std::vector<std::uint32_t> processes;
   std::vector<Measurement> runs;
+  /// Positions in Report::timers.
+  std::vector<std::size_t> timers;
+  /// The JudgedClaim::position of the number in `printed`.
+  std::optional<std::size_t> claim;
+
+  /// These are filled in only by `verify`.
+  std::vector<WaitPlace> waits;
+  std::vector<SourceEdit> edits;
+  /// Why it has waits and no edits.
+  std::string no_edit_because;
 };
 
 inline constexpr std::string_view verdict_ok = "ok";
@@ -111,6 +151,15 @@ struct JudgedClaim {
   /// Why it is unchecked.
   std::string reason;
   std::optional<double> corrected;
+  /// Among all the run's claims, listed or not.
+  std::size_t position = 0;
+
+  /// From `verify`: the medians of what the program printed in its other runs.
+  std::optional<double> alone;
+  std::optional<double> rerun;
+  std::optional<double> cold_cache;
+  /// What those runs show that the verdict does not, or empty.
+  std::string remark;
 };
 
 class ClaimCounts {
@@ -133,6 +182,21 @@ struct WorkSummary {
   std::vector<Nanos> lengths;
   /// The run has timers, and it lies in none of them.
   bool is_untimed = false;
+};
+
+/// What `verify` is to try, and what it has tried.
+struct Experiment {
+  /// Clock reads that are in no timer, but leave work running. They become findings only if a wait
+  /// there moves a number.
+  std::vector<Finding> suspects;
+  /// The fingerprints of the calls that start the timers of printed numbers.
+  std::set<std::uint64_t> timer_starts;
+  /// How many runs of each kind gave numbers.
+  std::size_t runs_alone = 0;
+  std::size_t runs_with_waits = 0;
+  std::size_t runs_with_cold_cache = 0;
+  /// Some number is refuted by those runs, and by nothing else.
+  bool has_new_refutation = false;
 };
 
 struct Report {
@@ -158,6 +222,7 @@ struct Report {
   Conditions conditions;
   /// Empty unless an output needs it.
   Picture picture;
+  std::optional<Experiment> experiment;
 };
 
 /// Puts findings, work and ranges in the orders given above.
@@ -169,6 +234,12 @@ std::string_view name_of(ClaimVerdict verdict);
 
 /// "about 3540 FPS", or empty.
 std::string corrected_text(const JudgedClaim& claim);
+
+/// "refuted", or "refuted: 91 times too high" if the program has printed the true number.
+std::string verdict_text(const JudgedClaim& claim);
+
+/// Whether an added wait cures what the rule of this name finds.
+bool is_cured_by_a_wait(std::string_view rule);
 
 /// "bench.cu:38-42".
 std::string label_of(const TimerSummary& timer);

@@ -108,9 +108,14 @@ const OPEN_CLAIMS = 30;
 function claimsTable() {
   const order = Object.keys(CLAIM_STYLES);
   const claims = [...data.claims].sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
-  const make = (count) => Object.assign(table(["Printed", "Verdict", "True", "Timer", "Why"], claims.slice(0, count).map((claim) => [
-    element("code", { title: claim.line }, claim.quote), styled("strong", CLAIM_STYLES[claim.verdict], claim.verdict),
-    claim.truth, data.timers[claim.timer]?.title ?? "", claim.rule ?? claim.reason ?? ""])), { className: "claims" });
+  const reruns = Object.entries({ alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
+    .filter(([key]) => claims.some((claim) => claim[key] !== null));
+  const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "Why"];
+  const make = (count) => Object.assign(table(headings, claims.slice(0, count).map((claim) => [
+    element("code", { title: claim.line }, claim.quote),
+    ...reruns.map(([key]) => (claim[key] === null ? "" : String(Number(claim[key].toPrecision(3))))),
+    styled("strong", CLAIM_STYLES[claim.verdict], claim.verdictText), claim.truth, data.timers[claim.timer]?.title ?? "",
+    [claim.rule ?? claim.reason, claim.remark].filter(Boolean).join("; ")])), { className: "claims" });
   const short = make(OPEN_CLAIMS);
   const showAll = ({ target }) => { short.replaceWith(make(claims.length)); target.remove(); };
   const unlisted = Object.values(data.claim_counts).reduce((sum, count) => sum + count) - claims.length;

@@ -1,0 +1,167 @@
+#include "launcher/patch/placement.h"
+
+#include <algorithm>
+#include <array>
+
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+using Call = WaitPlace::Call;
+
+/// Whether the call is the one that the stack goes on through. `inner` is the next frame's
+/// function.
+bool is_the_read(const SyntaxNode& call, Call kind, std::string_view inner) {
+  constexpr std::array clocks{"now",          "clock",         "clock_gettime", "gettimeofday",
+                              "timespec_get", "omp_get_wtime", "MPI_Wtime",     "time",
+                              "perf_counter", "monotonic",     "process_time",  "default_timer",
+                              "getrusage"};
+  std::string_view callee = callee_of(call);
+  if (!callee.empty() && callee == inner) return true;
+  if (kind == Call::event_read)
+    return callee.find("ElapsedTime") != npos || callee.ends_with("elapsed_time");
+  if (callee.ends_with("_ns")) callee.remove_suffix(3);
+  return std::ranges::count(clocks, callee) > 0;
+}
+
+/// The one statement that all the calls are in, or a missing one.
+SyntaxNode only_statement(const SourceCode& code, std::span<const SyntaxNode> calls) {
+  SyntaxNode only;
+  for (const SyntaxNode& call : calls) {
+    const SyntaxNode statement = code.statement_of(call);
+    if (only && statement != only) return {};
+    only = statement;
+  }
+  return only;
+}
+
+std::vector<SyntaxNode> calls_on(const SourceCode& code, int line) {
+  std::vector<SyntaxNode> calls = code.calls();
+  std::erase_if(calls, [&](const SyntaxNode& call) { return !call.spans(line); });
+  // A call that takes a lambda of several lines spans them all, and is not on them.
+  if (calls.empty()) return calls;
+  const SyntaxNode innermost = code.statement_of(calls.back());
+  std::erase_if(calls, [&](const SyntaxNode& call) {
+    return call.first_line() < line && code.statement_of(call) != innermost;
+  });
+  return calls;
+}
+
+class Placer {
+ public:
+  Placer(const WaitPlace& place, SourceTree& tree) : place_(place), tree_(tree) {}
+
+  Placement place() {
+    for (std::size_t i = place_.frames.size(); i-- > 0;) {
+      const Location& frame = place_.frames[i];
+      const std::string inner = i > 0 ? place_.frames[i - 1].short_function() : "";
+      // A wait for an event must name it, so it goes where the event is read, if that can be
+      // edited.
+      const bool reads_deeper =
+          place_.call == Call::event_read && i > 0 && code_at(place_.frames[i - 1]) != nullptr;
+      // A scope's end has no statement of its own.
+      if (code_at(frame) == nullptr || reads_deeper || inner.starts_with('~') ||
+          inner == "__exit__")
+        continue;
+      if (Placement found = in_macro(frame, inner); !found.splices.empty()) return found;
+      if (Placement found = before_read(frame, inner); !found.splices.empty()) return found;
+    }
+    return place_.timed_call ? after_work(*place_.timed_call) : Placement{};
+  }
+
+ private:
+  const SourceCode* code_at(const Location& frame) {
+    const auto path =
+        frame.is_user_code() && frame.line > 0 ? SourceTree::editable(frame.file) : std::nullopt;
+    return path ? tree_.code_of(*path, frame.is_python) : nullptr;
+  }
+
+  Placement in_file_of(const Location& frame, Splices splices) {
+    return {SourceTree::editable(frame.file).value_or(""), code_at(frame)->tree.text(),
+            std::move(splices)};
+  }
+
+  /// Whether the work is submitted from these lines of the frame's file.
+  [[nodiscard]] bool submits(const Location& frame, int first_line, int last_line) const {
+    return std::ranges::any_of(place_.work, [&](const Location& other) {
+      return other.file == frame.file && other.line >= first_line && other.line <= last_line;
+    });
+  }
+
+  /// A timer that starts and stops on one line reads the clock twice there.
+  [[nodiscard]] SyntaxNode read_among(std::vector<SyntaxNode> calls, std::string_view inner) const {
+    std::erase_if(calls,
+                  [&](const SyntaxNode& call) { return !is_the_read(call, place_.call, inner); });
+    if (calls.empty()) return {};
+    return place_.call == Call::start ? calls.front() : calls.back();
+  }
+
+  Placement before_read(const Location& frame, std::string_view inner) {
+    const SourceCode& code = *code_at(frame);
+    const std::vector<SyntaxNode> calls = calls_on(code, frame.line);
+    const SyntaxNode read = read_among(calls, inner);
+    const SyntaxNode statement = read ? code.statement_of(read) : only_statement(code, calls);
+    if (!statement) return {};
+    if (submits(frame, statement.first_line(), statement.last_line())) {
+      // Then the work must be that of an earlier statement on the line.
+      const SyntaxNode before = statement.previous();
+      if (!read || !before || before.last_line() != frame.line ||
+          statement.first_line() != statement.last_line())
+        return {};
+    }
+    return in_file_of(frame, code.wait_before(statement, read, place_));
+  }
+
+  /// For a macro that holds the whole timer. One that only stops it is a statement like any other.
+  Placement in_macro(const Location& frame, std::string_view inner) {
+    const bool holds_timer = place_.call == Call::event_read ||
+                             submits(frame, frame.line, frame.line) || place_.call == Call::start;
+    if (frame.is_python || !holds_timer) return {};
+    for (const Macro& macro :
+         tree_.macros_on(SourceTree::editable(frame.file).value_or(""), frame.line)) {
+      const SyntaxNode read = read_among(macro.body->calls(), inner);
+      const SyntaxNode statement = macro.body->statement_of(read);
+      // A second statement would break a macro that is only one, under an `if` without braces.
+      if (!statement.previous() &&
+          !(place_.call == Call::start && statement.next().text().size() > 1))
+        continue;
+      Placement found{macro.file, tree_.code_of(macro.file, false)->tree.text()};
+      for (const Splice& splice : macro.body->wait_before(statement, read, place_))
+        found.splices.push_back(macro.in_file(splice));
+      return found;
+    }
+    return {};
+  }
+
+  Placement after_work(const Location& frame) {
+    const SourceCode* const code = code_at(frame);
+    if (code == nullptr) return {};
+    std::vector<SyntaxNode> calls = calls_on(*code, frame.line);
+    // A lambda's calls are in no statement of its own.
+    const bool is_lambda = frame.function == "<lambda>";
+    std::erase_if(calls, [&](const SyntaxNode& call) {
+      return is_lambda == static_cast<bool>(code->statement_of(call));
+    });
+    if (calls.empty() || (!is_lambda && !only_statement(*code, calls))) return {};
+    if (is_lambda && calls.back().end() >
+                         calls.front()
+                             .enclosing([](const SyntaxNode& node) { return node.is({"lambda"}); })
+                             .end())
+      return {};
+    const Location& timer = place_.frames.back();
+    return in_file_of(
+        frame, code->wait_after(calls.front(), timer.file == frame.file ? timer.line : 0, place_));
+  }
+
+  const WaitPlace& place_;
+  SourceTree& tree_;
+};
+
+}  // namespace
+
+Placement place_wait(const WaitPlace& place, SourceTree& tree) {
+  return Placer(place, tree).place();
+}
+
+}  // namespace gputrace

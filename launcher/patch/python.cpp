@@ -1,0 +1,219 @@
+// Waits in Python sources.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "launcher/patch/language.h"
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+bool is_scope(const SyntaxNode& node) {
+  return node.is({"function_definition", "class_definition", "lambda", "module"});
+}
+
+bool is_python_statement(const SyntaxNode& node) {
+  return node.type().ends_with("_statement") && node.parent().is({"block", "module"});
+}
+
+/// Whether a name that `binding` binds has its value by the time that `use` runs.
+bool is_visible(const SyntaxNode& binding, const SyntaxNode& use) {
+  const SyntaxNode scope = binding.enclosing(is_scope);
+  if (scope == use.parent().enclosing(is_scope)) return binding.end() <= use.begin();
+  return !scope.is({"class_definition"}) && scope.begin() <= use.begin() &&
+         use.end() <= scope.end();
+}
+
+/// What the code at `use` calls a dotted name, such as "cp.cuda" for "cupy.cuda".
+std::optional<std::string> name_at(const SyntaxNode& root, const SyntaxNode& use,
+                                   const std::string& dotted) {
+  const auto renamed = [&](const std::string& module,
+                           std::string_view as) -> std::optional<std::string> {
+    if (!dotted.starts_with(module + '.')) return std::nullopt;
+    return std::string(as) + dotted.substr(module.size());
+  };
+  for (const SyntaxNode& binding :
+       root.all({"import_statement", "import_from_statement", "assignment"})) {
+    if (!is_visible(binding, use)) continue;
+    const SyntaxNode from = binding.field("module_name");
+    const std::string prefix = from ? std::string(from.text()) + '.' : "";
+    // A function may hand the module over: `torch, x = set_up()`.
+    const SyntaxNode left = binding.field("left");
+    std::vector<SyntaxNode> names = left ? left.children() : binding.children();
+    if (left) names = left.is({"pattern_list", "tuple_pattern"}) ? names : std::vector{left};
+    for (const SyntaxNode& name : names) {
+      const SyntaxNode alias = name.field("alias");
+      // `import a.b` binds a.
+      const std::string_view bound =
+          alias ? alias.text() : name.text().substr(0, left ? npos : name.text().find('.'));
+      const std::string_view module = alias ? name.field("name").text() : bound;
+      if (const auto found =
+              name == from ? std::nullopt : renamed(prefix + std::string(module), bound))
+        return found;
+    }
+  }
+  return std::nullopt;
+}
+
+/// What an assignment, a `return` or a bare expression computes. It may be missing.
+SyntaxNode value_of(const SyntaxNode& statement) {
+  const std::vector<SyntaxNode> parts = statement.children();
+  if (!statement.is({"expression_statement", "return_statement"}) || parts.size() != 1) return {};
+  SyntaxNode value = parts[0];
+  while (value.is({"assignment", "augmented_assignment"})) value = value.field("right");
+  return value;
+}
+
+/// With brackets, if it is a bare tuple.
+std::string as_argument(const SyntaxNode& value) {
+  return value.is({"expression_list", "pattern_list"}) ? fmt::format("({})", value.text())
+                                                       : std::string(value.text());
+}
+
+class PythonCode : public SourceCode {
+ public:
+  explicit PythonCode(std::string text) : SourceCode(std::move(text), true) {}
+
+  [[nodiscard]] std::vector<SyntaxNode> calls() const override {
+    // An operator on tensors launches work too.
+    return tree.root().all({"call", "binary_operator", "augmented_assignment"});
+  }
+
+  [[nodiscard]] SyntaxNode statement_of(const SyntaxNode& node) const override {
+    const SyntaxNode found = node.enclosing(
+        [](const SyntaxNode& outer) { return is_scope(outer) || is_python_statement(outer); });
+    return is_python_statement(found) ? found : SyntaxNode();
+  }
+
+  [[nodiscard]] Splices wait_before(const SyntaxNode& statement, const SyntaxNode& read,
+                                    const WaitPlace& place) const override {
+    if (!statement || statement.has_error()) return {};
+    std::vector<std::string> wait = wait_for_event(statement, read);
+    if (wait.empty())
+      wait = is_jax(place) ? wait_for_result(statement, place) : wait_for_all(statement, place);
+    return wait.empty() ? Splices() : Splices{before(statement, wait)};
+  }
+
+  [[nodiscard]] Splices wait_after(const SyntaxNode& call, int timer_line,
+                                   const WaitPlace& place) const override {
+    const SyntaxNode own = statement_of(call);
+    const SyntaxNode lambda = own ? SyntaxNode() : call.enclosing(is_scope);
+    if (own.has_error() || lambda.has_error() || !(own || lambda.is({"lambda"}))) return {};
+    const SyntaxNode anchor = own ? own : lambda.enclosing(is_python_statement);
+    const SyntaxNode value = own ? value_of(own) : lambda.field("body");
+    std::vector<std::string> wait =
+        is_jax(place) ? call_of(anchor, "jax.block_until_ready", "") : wait_for_all(anchor, place);
+    if (wait.empty() || !anchor) return {};
+    if (is_jax(place) || lambda) {
+      if (!value) return {};
+      Splices splices{{value.begin(), value.end(),
+                       is_jax(place) ? fmt::format("{}({})", wait.back(), as_argument(value))
+                                     : fmt::format("({}, {})[0]", value.text(), wait.back())}};
+      wait.pop_back();
+      if (!wait.empty()) splices.push_back(before(anchor, wait));
+      return splices;
+    }
+    if (!own.is({"return_statement"})) return {after(outermost_statement(call, timer_line), wait)};
+    std::string name = "result";
+    while (own.parent().enclosing(is_scope).text().find(name) != npos) name.insert(0, "timed_");
+    wait.push_back("return " + name);
+    return {{own.begin(), value.begin(), name + " = "}, after(own, wait)};
+  }
+
+ private:
+  static bool is_jax(const WaitPlace& place) {
+    return place.idiom.starts_with("block_until_ready");
+  }
+
+  /// Statements that end in `function` and `rest`. An import comes first if one is needed.
+  [[nodiscard]] std::vector<std::string> call_of(const SyntaxNode& use, const std::string& function,
+                                                 std::string_view rest) const {
+    if (const auto known = name_at(tree.root(), use, function)) return {*known + std::string(rest)};
+    const std::string package = function.substr(0, function.find('.'));
+    // A local import would hide a later or an outer use of that name from the code before it.
+    const auto names = use.parent().enclosing(is_scope).all({"identifier"});
+    if (std::ranges::any_of(names, [&](const SyntaxNode& name) {
+          return name.text() == package && name.begin() < use.begin() &&
+                 !name.parent().is({"dotted_name"}) &&
+                 name.enclosing(is_scope) == use.parent().enclosing(is_scope);
+        }))
+      return {function + std::string(rest)};
+    return {"import " + package, function + std::string(rest)};
+  }
+
+  [[nodiscard]] std::vector<std::string> wait_for_all(const SyntaxNode& use,
+                                                      const WaitPlace& place) const {
+    const std::size_t bracket = place.idiom.find('(');
+    if (place.idiom.find('.') > bracket || place.idiom.find(' ') != npos || place.spans_devices)
+      return {};
+    return call_of(use, std::string(place.idiom.substr(0, bracket)), place.idiom.substr(bracket));
+  }
+
+  /// The event's name must mean the same in front of the statement, as it does not in a
+  /// comprehension.
+  static std::vector<std::string> wait_for_event(const SyntaxNode& statement,
+                                                 const SyntaxNode& read) {
+    const std::vector<SyntaxNode> arguments = read.field("arguments").children();
+    if (callee_of(read).find("elapsed_time") == npos || arguments.empty() ||
+        !arguments.back().is({"identifier", "attribute", "subscript"}) ||
+        !arguments.back().all({"call"}).empty() || !statement.all({"for_in_clause"}).empty())
+      return {};
+    return {fmt::format("{}.synchronize()", arguments.back().text())};
+  }
+
+  /// JAX waits for values. These are what the timed call, in the same function, is assigned to.
+  [[nodiscard]] std::vector<std::string> wait_for_result(const SyntaxNode& use,
+                                                         const WaitPlace& place) const {
+    if (!place.timed_call || place.timed_call->file != place.frames.back().file) return {};
+    for (const SyntaxNode& assignment : tree.root().all({"assignment", "augmented_assignment"})) {
+      const SyntaxNode left = assignment.field("left");
+      const SyntaxNode block = statement_of(assignment).parent();
+      const bool surely_ran =
+          block == use.parent() || (block.parent().is({"for_statement", "while_statement"}) &&
+                                    block.parent().parent() == use.parent());
+      if (assignment.spans(place.timed_call->line) && assignment.end() <= use.begin() &&
+          surely_ran && left.all({"call", "list_splat_pattern"}).empty())
+        return call_of(use, "jax.block_until_ready", '(' + as_argument(left) + ')');
+    }
+    return {};
+  }
+
+  /// What goes between statements that stand where this one does.
+  [[nodiscard]] std::string separator_at(const SyntaxNode& statement) const {
+    const std::string_view text = tree.text();
+    const std::size_t begin = statement.begin();
+    const std::string_view indentation = indentation_at(text, begin);
+    const SyntaxNode next = statement.next();
+    const bool is_alone = start_of_line(text, begin) + indentation.size() == begin &&
+                          (!next || next.first_line() > statement.last_line());
+    return is_alone ? fmt::format("{}{}", line_ending_at(text, begin), indentation) : "; ";
+  }
+
+  [[nodiscard]] Splice before(const SyntaxNode& statement,
+                              const std::vector<std::string>& added) const {
+    const std::string separator = separator_at(statement);
+    return {statement.begin(), statement.begin(),
+            fmt::format("{}{}", fmt::join(added, separator), separator)};
+  }
+
+  [[nodiscard]] Splice after(const SyntaxNode& statement,
+                             const std::vector<std::string>& added) const {
+    const std::string_view text = tree.text();
+    const std::string separator = separator_at(statement);
+    // A comment stays on its line.
+    const std::size_t end =
+        separator == "; " ? statement.end()
+                          : std::min(text.find_first_of("\r\n", statement.end()), text.size());
+    return {end, end, fmt::format("{}{}", separator, fmt::join(added, separator))};
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<SourceCode> parse_python(std::string text) {
+  return std::make_unique<PythonCode>(std::move(text));
+}
+
+}  // namespace gputrace

@@ -1,0 +1,65 @@
+#include "launcher/rules/warm_cache.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "launcher/support/statistics.h"
+#include "launcher/support/text.h"
+
+namespace gputrace::warm_cache {
+namespace {
+
+constexpr double least_change = 1.2;
+
+/// Of all the devices together, in bytes a second. Zero if it is unknown.
+double memory_bandwidth(std::span<const Timeline* const> timelines) {
+  double total = 0;
+  for (const Timeline* timeline : timelines) {
+    for (const auto& [ordinal, device] : timeline->devices)
+      total += 2e3 * device.memory_clock_khz * device.memory_bus_bits / 8;
+  }
+  return total;
+}
+
+/// Every cold number must be worse than every warm one, so that noise is not blamed on the cache.
+bool is_worse_when_cold(const Numbers& numbers, bool is_rate) {
+  const auto is_worse = [&](double warm, double factor) {
+    return std::ranges::all_of(numbers.cold, [&](double cold) {
+      return cold != warm && (is_rate ? cold * factor <= warm : cold >= warm * factor);
+    });
+  };
+  return std::ranges::all_of(numbers.warm,
+                             [&](double warm) { return is_worse(warm, least_change); }) &&
+         (!numbers.traced || is_worse(*numbers.traced, 1));
+}
+
+}  // namespace
+
+Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers) {
+  if (!is_worse_when_cold(numbers, claim.series->kind == Meaning::Kind::rate)) return {};
+  const Unit unit = claim.series->unit.value_or(Unit{});
+  const auto text_of = [&](double value) {
+    return rounded(value) + (unit.name.empty() ? "" : " ") + unit.name;
+  };
+  const double warm = numbers.warm.front();
+  Judgement judgement{
+      Severity::note,
+      {"the number relies on a warm cache",
+       fmt::format("With the GPU's cache flushed before each run of the timer, the program prints "
+                   "{}, and not {}.",
+                   text_of(median(numbers.cold).value_or(0)), text_of(warm)),
+       "flush the cache before each run, or use more data than it holds, unless real use is as "
+       "warm"}};
+  const double limit = memory_bandwidth(facts.timelines) * per_second_in(unit);
+  if (counts_bytes(unit) && limit > 0 && warm > limit) {
+    judgement.severity = Severity::warning;
+    judgement.explanation.message +=
+        fmt::format(" The memory itself gives at most {}.", text_of(limit));
+  }
+  return judgement;
+}
+
+const Rule rule{.name = "warm-cache"};
+
+}  // namespace gputrace::warm_cache

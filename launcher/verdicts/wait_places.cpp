@@ -1,0 +1,220 @@
+#include "launcher/verdicts/wait_places.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "launcher/rules/words.h"
+#include "launcher/verdicts/findings.h"
+#include "trace/plan.h"
+
+namespace gputrace {
+namespace {
+
+using Call = WaitPlace::Call;
+
+std::uint64_t fingerprint_of(const Stack& stack) {
+  trace::Fingerprint fingerprint;
+  for (const Location& frame : stack.frames()) {
+    if (frame.is_python) {
+      fingerprint.add_python(frame.function, frame.line);
+    } else if (!frame.module.empty()) {
+      fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
+    }
+  }
+  return fingerprint.value();
+}
+
+/// A run's own stacks stand for all that pass through the same lines, and this is the very one.
+const Stack& clock_read_at(const Timeline& timeline, Nanos time, std::uint32_t thread) {
+  auto read = std::ranges::lower_bound(timeline.clock_reads, time, {}, &ClockRead::time);
+  while (read->thread != thread) ++read;
+  return *read->stack;
+}
+
+/// Whether a wait that names no device may miss the work.
+bool spans_devices(const Timeline& timeline, const Location& line) {
+  // A script can put a tensor on another device without making that the current one.
+  return timeline.devices.size() > 1 ||
+         (line.is_python && timeline.job_size == 1 && !timeline.devices.empty() &&
+          !timeline.devices.contains(0));
+}
+
+/// The last work that is still running at the start, and that the timer's last run did not submit.
+/// A timer that does not wait is not delayed by it, but would be once it does.
+const Work* left_running_before(const Run& run, const Run* previous) {
+  if (!run.range || run.range->first == 0) return nullptr;
+  if (previous != nullptr && previous->timeline == run.timeline && previous->range &&
+      previous->range->last >= run.range->first)
+    return nullptr;
+  const Work& work = run.timeline->work[run.range->first - 1];
+  const bool may_run = work.computes || run.timeline->end_of(work).value_or(0) > run.start_time;
+  return may_run && run.timeline->completed_at(work) > run.start_time ? &work : nullptr;
+}
+
+class PlaceList {
+ public:
+  PlaceList(const Timer& timer, std::vector<WaitPlace>& places) : timer_(timer), places_(places) {}
+
+  void add_clock_read(Call call, const Run& run, const Work& work) {
+    const Stack& read = call == Call::start
+                            ? clock_read_at(*run.timeline, run.start_time, run.thread)
+                            : clock_read_at(*run.timeline, run.stop_time, run.stop_thread);
+    const auto [place, is_new] = place_for(call, read, work.stack, run, run.timeline->end_of(work));
+    if (!is_new) return;
+    place.work = work.stack->frames();
+    if (const Location* const line = timed_call(timer_, run, work)) place.timed_call = *line;
+    place.idiom = words_for(work).wait_for_all;
+  }
+
+  void add_event_read(const MeasuredRun& run) {
+    const Reading& reading = *run.reading;
+    const std::optional<Nanos> end =
+        run.truth.last_end > 0 ? std::optional(run.truth.last_end) : std::nullopt;
+    const auto [place, is_new] = place_for(Call::event_read, *reading.stack, nullptr, run, end);
+    if (!is_new) return;
+    if (reading.api == Api::opencl) place.fingerprint = trace::Fingerprint::any_timestamp_read;
+    place.idiom = words_for(reading).wait_for_all;
+  }
+
+ private:
+  std::pair<WaitPlace&, bool> place_for(Call call, const Stack& read, const Stack* work,
+                                        const Run& run, std::optional<Nanos> work_end) {
+    const auto [known, is_new] = known_.try_emplace({call, &read, work}, places_.size());
+    if (is_new) {
+      const Location& line = call == Call::start ? *timer_.start : *timer_.stop;
+      const std::vector<Location>& frames = read.frames();
+      const auto own = std::ranges::find(frames, line.key(), &Location::key);
+      places_.push_back({.call = call,
+                         .fingerprint = fingerprint_of(read),
+                         .frames = {frames.begin(), own != frames.end() ? own + 1 : own},
+                         .spans_devices = spans_devices(*run.timeline, line)});
+    }
+    WaitPlace& place = places_[known->second];
+    if (work_end)
+      place.longest = std::max(place.longest, std::max(*work_end, run.stop_time) - run.start_time);
+    return {place, is_new};
+  }
+
+  const Timer& timer_;
+  std::vector<WaitPlace>& places_;
+  std::map<std::tuple<Call, const Stack*, const Stack*>, std::size_t> known_;
+};
+
+/// The run's last work, if that is a kernel of its own thread's which nothing has waited for.
+const Work* left_running_by(const Run& run) {
+  if (!run.range || run.range->size() == 0) return nullptr;
+  const Work& work = run.timeline->work[run.range->last - 1];
+  const bool is_running = run.timeline->completed_at(work) > run.stop_time &&
+                          run.timeline->end_of(work).value_or(never) > run.stop_time;
+  return is_running && work.computes && work.thread == run.stop_thread ? &work : nullptr;
+}
+
+/// Two places in one function that take turns, or in one that the user's code reads directly.
+bool may_be_a_timer(const Candidate& candidate) {
+  using Shape = Candidate::Shape;
+  return !candidate.reads.empty() && !candidate.is_running_total &&
+         (candidate.shape == Shape::gpu_timer || candidate.shape == Shape::package_timer ||
+          candidate.shape == Shape::user_reads);
+}
+
+}  // namespace
+
+void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
+  if (!is_cured_by_a_wait(finding.rule)) return;
+  PlaceList places(timer, finding.waits);
+  const MeasuredRun* previous = nullptr;
+  for (const MeasuredRun* run : runs) {
+    if (!run->host) {
+      places.add_event_read(*run);
+    } else if (finding.rule == "host-timer-inherits-work") {
+      places.add_clock_read(Call::start, *run, *run->host->last_inherited);
+    } else {
+      places.add_clock_read(Call::stop, *run, *run->truth.last_missed);
+      if (const Work* const earlier = left_running_before(*run, previous))
+        places.add_clock_read(Call::start, *run, *earlier);
+    }
+    previous = run;
+  }
+}
+
+std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
+                                   std::span<const Timer> timers, const Sources& sources) {
+  // A read that serves a timer has been judged already.
+  std::set<const Stack*> judged;
+  for (const Timer& timer : timers) {
+    for (const MeasuredRun* run : timer.runs) judged.insert({run->start_stack, run->stop_stack});
+  }
+  std::vector<Finding> suspects;
+  for (const Discovery& process : processes) {
+    for (const Candidate& candidate : process.candidates) {
+      if (!may_be_a_timer(candidate) || judged.contains(candidate.stop->stack)) continue;
+      const std::vector<Run> runs = candidate.runs();
+      const auto early = std::ranges::find_if(runs, left_running_by);
+      if (early == runs.end()) continue;
+      judged.insert(candidate.stop->stack);
+      const SitePair sites = where_they_part(*candidate.start->stack, *candidate.stop->stack);
+      const Work& work = *left_running_by(*early);
+      Finding& finding = suspects.emplace_back(finding_at(
+          "host-timer-no-sync", Severity::note,
+          {"host timer stops while the GPU is still working",
+           fmt::format("Nothing waits for the work submitted from {} before this clock read.",
+                       refer_to(work, *sites.stop)),
+           fmt::format("call {} before the clock is read", words_for(work).wait_for_all)},
+          *sites.start, *sites.stop, sources));
+      const Timer timer{.start = sites.start, .stop = sites.stop};
+      PlaceList places(timer, finding.waits);
+      for (const Run& run : runs) {
+        if (const Work* const running = left_running_by(run)) {
+          places.add_clock_read(Call::stop, run, *running);
+          ++finding.count;
+        }
+      }
+    }
+  }
+  return suspects;
+}
+
+std::set<std::uint64_t> starts_of(const Timer& timer) {
+  std::set<const Stack*> stacks;
+  for (const MeasuredRun* run : timer.runs) {
+    stacks.insert(run->host ? &clock_read_at(*run->timeline, run->start_time, run->thread)
+                            : run->start_stack);
+  }
+  std::set<std::uint64_t> fingerprints;
+  for (const Stack* stack : stacks) fingerprints.insert(fingerprint_of(*stack));
+  return fingerprints;
+}
+
+Passages::Passages(std::span<const Timeline* const> timelines,
+                   const std::set<std::uint64_t>& fingerprints) {
+  std::unordered_map<const Stack*, bool> is_listed;
+  for (const Timeline* timeline : timelines) {
+    std::vector<Nanos>& times = times_[timeline];
+    const auto note = [&](const Stack* stack, Nanos time) {
+      const auto [known, is_new] = is_listed.try_emplace(stack);
+      if (is_new) known->second = stack != nullptr && fingerprints.contains(fingerprint_of(*stack));
+      if (known->second) times.push_back(time);
+    };
+    for (const ClockRead& read : timeline->clock_reads) note(read.stack, read.time);
+    for (const Mark& mark : timeline->marks) note(mark.stack, mark.placed);
+    for (const Reading& reading : timeline->readings) {
+      note(reading.stack, reading.time);
+      if (reading.api == Api::opencl &&
+          fingerprints.contains(trace::Fingerprint::any_timestamp_read))
+        times.push_back(reading.time);
+    }
+    std::ranges::sort(times);
+  }
+}
+
+bool Passages::fall_within(const Timer& timer) const {
+  return std::ranges::any_of(timer.runs, [&](const MeasuredRun* run) {
+    const std::vector<Nanos>& times = times_.at(run->timeline);
+    const auto next = std::ranges::upper_bound(times, run->start_time);
+    return next != times.end() && *next <= run->stop_time;
+  });
+}
+
+}  // namespace gputrace

@@ -1,0 +1,36 @@
+// Finds the calls at which `verify` adds a wait, or flushes the cache.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "launcher/verdicts/report.h"
+
+namespace gputrace {
+
+/// Adds to `finding.waits` what would cure these runs. It does nothing if no wait would.
+void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
+
+/// See Experiment::suspects.
+std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
+                                   std::span<const Timer> timers, const Sources& sources);
+
+/// The fingerprints of the calls that start the timer's runs.
+std::set<std::uint64_t> starts_of(const Timer& timer);
+
+/// The times at which the traced run passed some places.
+class Passages {
+ public:
+  Passages(std::span<const Timeline* const> timelines, const std::set<std::uint64_t>& fingerprints);
+
+  /// Whether what is done at those places would fall within a run of the timer.
+  [[nodiscard]] bool fall_within(const Timer& timer) const;
+
+ private:
+  /// Sorted.
+  std::map<const Timeline*, std::vector<Nanos>> times_;
+};
+
+}  // namespace gputrace
