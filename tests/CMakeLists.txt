@@ -1,5 +1,8 @@
 find_package(Catch2 REQUIRED)
 include(Programs.cmake)
+add_driver_program(verify_scenarios verify_scenarios.cpp)
+add_opencl_program(opencl_gated programs/opencl_gated.cpp)
+add_cuda_program(verify_runtime ${CMAKE_CURRENT_SOURCE_DIR}/programs/verify_runtime.cu -g -O2)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp corpus/*.cpp end_to_end/*.cpp)
 add_executable(gputrace_tests ${sources})

@@ -80,7 +80,7 @@ class Verification {
     }
     // One run of each kind can be fooled by noise, and nothing else speaks against such a number.
     if (options_.repeat || !plan.has_work_for(Kind::with_waits) ||
-        !report_so_far().experiment.value_or(Experiment{}).has_new_refutation)
+        !report_so_far().experiment.value_or(Experiment{}).has_new_suspicion)
       return;
     tell("a number moved that the traced run did not refute, so 2 more runs make sure");
     total_ += 2;

@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_alike = 6;
 constexpr std::size_t widest_title = 30;
-constexpr std::size_t widest_title_in_verify = 20;
+
 constexpr std::size_t widest_true = 22;
 
 fmt::text_style style_of(ClaimVerdict verdict) {
@@ -81,6 +81,17 @@ std::string true_text(const JudgedClaim& claim) {
   return is_estimate ? shorten(printable("about " + rounded(*claim.corrected)), widest_true) : "";
 }
 
+/// Without the columns that are empty below their heading.
+std::size_t table_width(const std::vector<Page::Row>& rows) {
+  std::size_t total = 0;
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    const auto width = [&](const Page::Row& row) { return width_of(printable(row[column].text)); };
+    const std::size_t widest = width(std::ranges::max(rows | std::views::drop(1), {}, width));
+    if (widest > 0) total += std::max(widest, width(rows.front())) + (total > 0 ? 2 : 0);
+  }
+  return total;
+}
+
 /// Leaves out the columns that are empty below their heading, and returns the others' alignment.
 std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignment) {
   for (std::size_t column = alignment.size(); column-- > 0;) {
@@ -97,7 +108,7 @@ std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignme
 void add_claims(Page& page, const Report& report, bool is_verbose) {
   if (report.claim_counts.total() == 0) return;
   const std::vector<std::string> titles = titles_of(report.timers);
-  const std::size_t title_width = report.experiment ? widest_title_in_verify : widest_title;
+
   std::vector<Page::Row> rows{
       {{"Printed"}, {"Alone"}, {"With waits"}, {"Cold cache"}, {"Verdict"}, {"True"}, {"Timer"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
@@ -110,7 +121,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
            {number_text(claim->cold_cache)},
            {verdict_text(*claim), style_of(verdict)},
            {true_text(*claim)},
-           {claim->timer ? shorten_start(printable(titles[*claim->timer]), title_width) : ""}});
+           {claim->timer ? shorten_start(printable(titles[*claim->timer]), widest_title) : ""}});
     }
     if (const std::size_t rest = report.claim_counts[verdict] - chosen.size(); rest > 0)
       rows.push_back({{fmt::format("and {} more", rest), fmt::emphasis::faint},
@@ -120,6 +131,10 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {std::string(name_of(verdict)), style_of(verdict)},
                       {},
                       {}});
+  }
+  // The findings name the timers too, so that column gives way to those of the other runs.
+  if (report.experiment && table_width(rows) > Page::width) {
+    for (Page::Row& row : rows) row.back().text.clear();
   }
   const std::string alignment = drop_empty_columns(rows, "<>>><<<");
   page.table(std::move(rows), alignment, true);

@@ -18,6 +18,19 @@ bool overlaps(const Splice& splice, const std::set<Splice>& others) {
   });
 }
 
+std::set<std::filesystem::path> source_folders_of(std::span<const Finding> findings) {
+  std::set<std::filesystem::path> folders;
+  for (const Finding& finding : findings) {
+    for (const WaitPlace& place : finding.waits) {
+      for (const auto* frames : {&place.frames, &place.work}) {
+        for (const Location& frame : *frames | std::views::filter(&Location::is_user_code))
+          folders.insert(std::filesystem::path(frame.file).parent_path());
+      }
+    }
+  }
+  return folders;
+}
+
 std::string why_no_edit(const WaitPlace& place) {
   if (place.idiom.find("on the queue") != std::string_view::npos)
     return "an OpenCL wait must name its queue";
@@ -37,7 +50,7 @@ std::string why_no_edit(const WaitPlace& place) {
 }  // namespace
 
 std::string make_patch(std::span<Finding> findings) {
-  SourceTree tree;
+  SourceTree tree(source_folders_of(findings));
   const Sources sources;
   SplicesByFile all;
   std::map<std::filesystem::path, std::string_view> texts;

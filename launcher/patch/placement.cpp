@@ -82,8 +82,12 @@ class Placer {
             std::move(splices)};
   }
 
-  /// Whether the work is submitted from these lines of the frame's file.
+  /// Whether the work is submitted from these lines of the frame's file. A framework's own thread
+  /// may
+  /// do that, as in a backward pass, for a line that starts and stops the timer.
   [[nodiscard]] bool submits(const Location& frame, int first_line, int last_line) const {
+    if (place_.is_one_line && place_.call == Call::stop && &frame == &place_.frames.back())
+      return true;
     return std::ranges::any_of(place_.work, [&](const Location& other) {
       return other.file == frame.file && other.line >= first_line && other.line <= last_line;
     });
@@ -150,6 +154,10 @@ class Placer {
                              .end())
       return {};
     const Location& timer = place_.frames.back();
+    // After a statement that also reads the clock, a wait would come too late.
+    if (!is_lambda && timer.file == frame.file &&
+        code->statement_of(calls.front()).spans(timer.line))
+      return {};
     return in_file_of(
         frame, code->wait_after(calls.front(), timer.file == frame.file ? timer.line : 0, place_));
   }

@@ -14,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// std::regex recurses on every character.
+constexpr std::size_t longest_searched = 300;
+
 std::string text_of_file(const fs::path& path) {
   constexpr std::uintmax_t largest = 4U << 20U;
   std::error_code error;
@@ -31,6 +34,32 @@ bool has_word(std::string_view text, std::string_view word) {
     if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
   }
   return false;
+}
+
+struct Definition {
+  std::string_view name;
+  /// Of its body.
+  std::size_t begin;
+  std::size_t end;
+};
+
+/// The function-like macros. The grammar loses those that hold a comment, and they go by lines.
+std::vector<Definition> macros_in(std::string_view source) {
+  static const std::regex head(R"(\s*#\s*define\s+(\w+)\([^)]*\))");
+  std::vector<Definition> found;
+  for (std::size_t begin = 0, end = 0; begin < source.size(); begin = end) {
+    for (bool continues = true; continues && end < source.size();) {
+      const std::size_t line = std::exchange(end, end_of_line(source, end));
+      continues = trimmed(source.substr(line, end - line), "\r\n").ends_with('\\');
+    }
+    const std::string_view start = source.substr(begin, std::min(end - begin, longest_searched));
+    if (std::cmatch match; std::regex_search(start.begin(), start.end(), match, head,
+                                             std::regex_constants::match_continuous))
+      found.push_back({{match[1].first, match[1].second},
+                       begin + static_cast<std::size_t>(match.length()),
+                       end});
+  }
+  return found;
 }
 
 /// Keeps every offset: continuations become blanks, and `#x` and `a##b` become names.
@@ -62,35 +91,45 @@ std::optional<fs::path> SourceTree::editable(const std::string& file) {
   return relative;
 }
 
-std::vector<fs::path> SourceTree::with_headers(const fs::path& path) {
+std::vector<fs::path> SourceTree::with_headers(const fs::path& path) const {
   static const std::regex include(R"re(^\s*#\s*include\s*["<]([^">]+))re");
   std::vector<fs::path> files{path};
   for (std::size_t i = 0; i < files.size(); ++i) {
     const fs::path folder = files[i].parent_path();
+    // The compiler's search path is unknown, so the usual folders are tried too.
+    std::vector<fs::path> bases{folder, folder / "../include", ".", "include"};
+    bases.insert(bases.end(), folders_.begin(), folders_.end());
     std::istringstream lines(text_of_file(files[i]));
     for (std::string line; std::getline(lines, line);) {
       std::smatch match;
       line.resize(
           std::min<std::size_t>(line.size(), 300));  // std::regex recurses on every character.
       if (!std::regex_search(line, match, include)) continue;
-      // The compiler's search path is unknown, so the usual folders are tried.
-      for (const fs::path& base :
-           {folder, folder / "../include", fs::path("."), fs::path("include")}) {
-        const auto header = editable(base / match.str(1));
-        if (header && std::ranges::count(files, *header) == 0) files.push_back(*header);
-        if (header) break;
+      for (const fs::path& base : bases) {
+        std::error_code absent;
+        const fs::path header = fs::canonical(base / match.str(1), absent);
+        if (absent) continue;
+        if (std::ranges::count(files, header) == 0) files.push_back(header);
+        break;
       }
     }
   }
   return files;
 }
 
-bool SourceTree::can_call_cuda(const fs::path& path) {
+bool SourceTree::can_call_cuda(const fs::path& path) const {
   return std::ranges::any_of(with_headers(path), [](const fs::path& file) {
     const std::string text = text_of_file(file);
-    constexpr std::array signs{"<cuda.h>",       "cuda_runtime",     "cublas_v2.h",
-                               "<thrust/",       "<c10/cuda/",       "<ATen/cuda/",
-                               "cudaMalloc(",    "cudaEventRecord(", "cudaDeviceSynchronize(",
+    constexpr std::array signs{"<cuda.h>",
+                               "cuda_runtime",
+                               "cublas_v2.h",
+                               "<thrust/",
+                               "<c10/cuda/",
+                               "<ATen/cuda/",
+                               "<<<",
+                               "cudaMalloc(",
+                               "cudaEventRecord(",
+                               "cudaDeviceSynchronize(",
                                "cuLaunchKernel("};
     return file.extension() == ".cu" || file.extension() == ".cuh" ||
            std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != npos; });
@@ -111,23 +150,16 @@ std::vector<Macro> SourceTree::macros_on(const fs::path& path, int line) {
   std::string text;
   for (int number = 0; number < line; ++number) std::getline(lines, text);
   std::vector<Macro> macros;
-  for (const fs::path& file : with_headers(path)) {
-    const SourceCode* const code = code_of(file, false);
-    if (code == nullptr) continue;
+  for (const fs::path& header : with_headers(path)) {
+    const std::optional<fs::path> file = editable(header);
+    const SourceCode* const code = file ? code_of(*file, false) : nullptr;
+    if (!file || code == nullptr) continue;
     const std::string_view source = code->tree.text();
-    for (const SyntaxNode& definition : code->tree.root().all({"preproc_function_def"})) {
-      if (!has_word(text, definition.field("name").text())) continue;
-      // The parser's own idea of the body stops at a comment.
-      const std::size_t begin = definition.field("parameters").end();
-      std::size_t end = end_of_line(source, begin);
-      while (end < source.size() && trimmed(source.substr(0, end), "\r\n").ends_with('\\') &&
-             end - start_of_line(source, end - 1) > line_ending_at(source, end - 1).size())
-        end = end_of_line(source, end);
-      macros.push_back({file,
-                        parse_cpp(std::string(opening) +
-                                      as_statements(source.substr(begin, end - begin)) + "\n;}",
-                                  can_call_cuda(path)),
-                        begin, opening.size()});
+    for (const auto [name, begin, end] : macros_in(source)) {
+      if (!has_word(text, name)) continue;
+      const std::string body =
+          std::string(opening) + as_statements(source.substr(begin, end - begin)) + "\n;}";
+      macros.push_back({*file, parse_cpp(body, can_call_cuda(path)), begin, opening.size()});
     }
   }
   return macros;

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "launcher/patch/language.h"
@@ -25,6 +26,9 @@ struct Macro {
 
 class SourceTree {
  public:
+  /// Headers are also looked for in these folders.
+  explicit SourceTree(std::set<std::filesystem::path> folders) : folders_(std::move(folders)) {}
+
   /// Relative to the working directory. Nothing for a file that is elsewhere, or is installed.
   static std::optional<std::filesystem::path> editable(const std::string& file);
 
@@ -35,9 +39,12 @@ class SourceTree {
   std::vector<Macro> macros_on(const std::filesystem::path& path, int line);
 
  private:
-  /// The file and the editable headers that it includes, directly or not.
-  static std::vector<std::filesystem::path> with_headers(const std::filesystem::path& path);
-  static bool can_call_cuda(const std::filesystem::path& path);
+  /// The file and those of its headers that can be found, directly included or not.
+  [[nodiscard]] std::vector<std::filesystem::path> with_headers(
+      const std::filesystem::path& path) const;
+  [[nodiscard]] bool can_call_cuda(const std::filesystem::path& path) const;
+
+  std::set<std::filesystem::path> folders_;
 
   std::map<std::filesystem::path, std::unique_ptr<SourceCode>> files_;
 };

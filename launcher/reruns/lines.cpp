@@ -47,10 +47,12 @@ std::string shape_of_word(std::string_view word) {
   return shape;
 }
 
-/// Whether the word is part of "12:34:56", or counts the seconds since 1970.
+/// Whether the word is part of "12:34:56,789", or counts the seconds since 1970.
 bool is_time_of_day(std::string_view line, std::size_t begin, std::size_t end) {
   const std::string_view word = line.substr(begin, end - begin);
-  const bool follows = begin >= 2 && line[begin - 1] == ':' && is_digit(line[begin - 2]);
+  const bool follows =
+      (begin >= 2 && line[begin - 1] == ':' && is_digit(line[begin - 2])) ||
+      (begin >= 4 && line[begin - 1] == ',' && line[begin - 4] == ':' && word.size() == 3);
   const bool precedes =
       end + 1 < line.size() && line[end] == ':' && is_digit(line[end + 1]) && is_digit(word.back());
   return (follows && is_digit(word.front())) || precedes ||

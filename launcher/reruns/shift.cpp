@@ -62,7 +62,8 @@ Shift shift_of(Number traced, std::span<const Number> unchanged, std::span<const
   const double gap = std::max(after.least - before.most, before.least - after.most) -
                      before.rounding - after.rounding;
   const Bar bar = bars.at(std::min(runs, bars.size()) - 1);
-  Shift shift{.factor = std::exp(after.middle - before.middle)};
+  Shift shift{.factor = std::exp(after.middle - before.middle),
+              .is_large = gap >= std::log(bars.front().factor)};
   if (gap >= std::log(bar.factor) && gap >= bar.ranges * range) {
     shift.kind = Shift::Kind::beyond_noise;
   } else if (shift.size() < unmoved_factor) {

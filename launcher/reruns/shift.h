@@ -13,6 +13,8 @@ struct Shift {
   Kind kind = Kind::unclear;
   /// The changed runs' median over the others'.
   double factor = 1;
+  /// It is large enough for one run of each kind, were it not for their noise.
+  bool is_large = false;
 
   /// One or more, whichever way it went.
   [[nodiscard]] double size() const { return factor < 1 ? 1 / factor : factor; }

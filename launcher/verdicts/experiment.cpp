@@ -49,6 +49,9 @@ class WaitJudge {
     for (const JudgedClaim& claim : report.claims) {
       if (claim.timer && claim.verdict > ClaimVerdict::unchecked) is_tied_[*claim.timer] = true;
     }
+    for (const Finding& finding : report.findings)
+      waits_at_a_start_ |=
+          std::ranges::count(finding.waits, WaitPlace::Call::start, &WaitPlace::call) > 0;
   }
 
   /// `index` is the claim's among the wanted numbers.
@@ -62,6 +65,10 @@ class WaitJudge {
       return leave_unpaired(claim, lacks_waits ? "with waits" : "alone");
     if (alone.empty() || with_waits.empty()) return;
     const Shift shift = shift_of(traced, alone, with_waits);
+    const bool is_explained =
+        claim.verdict == ClaimVerdict::refuted ||
+        (claim.verdict == ClaimVerdict::confirmed && claim.timer && holds_a_wait(*claim.timer));
+    if (shift.is_large && !is_explained) report_.experiment->has_new_suspicion = true;
     if (is_cured_by_a_wait(claim.rule)) {
       test_finding(claim, shift);
     } else if (claim.verdict < ClaimVerdict::doubtful) {
@@ -128,7 +135,10 @@ class WaitJudge {
     const bool is_slower = claim.is_rate == (shift.factor < 1);
     const bool is_large = shift.size() > most_from_lost_overlap;
     Finding* const unprinted = claim.timer ? nullptr : first_finding(false);
-    if (unprinted == nullptr && !(is_large && (is_slower || !is_confirmed))) {
+    // Only a wait before a start can make a timer's time shorter.
+    const bool fits_a_wait =
+        is_slower || (waits_at_a_start_ && !is_confirmed) || claim.position >= facts_.claims.size();
+    if (!fits_a_wait || (unprinted == nullptr && !is_large)) {
       claim.remark = "it moved, as a right number may when waits change what overlaps";
     } else if (Finding* const cause = unprinted != nullptr ? unprinted : any_finding()) {
       claim.timer = cause->timers.empty() ? std::nullopt : std::optional(cause->timers.front());
@@ -160,7 +170,6 @@ class WaitJudge {
   }
 
   void refute(JudgedClaim& claim, Finding& finding) {
-    if (claim.verdict != ClaimVerdict::refuted) report_.experiment->has_new_refutation = true;
     claim.verdict = ClaimVerdict::refuted;
     claim.rule = finding.rule;
     claim.reason.clear();
@@ -185,6 +194,7 @@ class WaitJudge {
   /// For each timer, whether the traced run has blamed a claim on it.
   std::vector<bool> is_tied_;
   std::map<std::size_t, bool> holds_a_wait_;
+  bool waits_at_a_start_ = false;
 };
 
 JudgedClaim claim_of(const Ratio& ratio, std::size_t position) {
@@ -277,6 +287,12 @@ void judge_by_experiment(const Evidence& evidence, const std::deque<Discovery>& 
   }
   std::erase_if(experiment.suspects,
                 [](const Finding& one) { return one.severity == Severity::error; });
+  std::erase_if(report.findings, [&](const Finding& finding) {
+    return finding.rule == "printed-value-unexplained" &&
+           std::ranges::any_of(report.claims, [&](const JudgedClaim& claim) {
+             return claim.line == finding.printed && claim.verdict == ClaimVerdict::refuted;
+           });
+  });
   judge_cold_cache(facts, found.cold_cache, evidence.sources, report);
   for (const JudgedClaim& claim : report.claims) ++report.claim_counts[claim.verdict];
 }

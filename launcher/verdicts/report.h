@@ -48,6 +48,8 @@ struct WaitPlace {
   std::string_view idiom;
   /// The work may be on a device that such a wait does not cover.
   bool spans_devices = false;
+  /// The timer starts and stops on the same line.
+  bool is_one_line = false;
 };
 
 /// New text for some whole lines of a source file.
@@ -195,8 +197,8 @@ struct Experiment {
   std::size_t runs_alone = 0;
   std::size_t runs_with_waits = 0;
   std::size_t runs_with_cold_cache = 0;
-  /// Some number is refuted by those runs, and by nothing else.
-  bool has_new_refutation = false;
+  /// A number that the traced run did not refute has moved far.
+  bool has_new_suspicion = false;
 };
 
 struct Report {

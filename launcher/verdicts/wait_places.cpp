@@ -64,7 +64,13 @@ class PlaceList {
     const auto [place, is_new] = place_for(call, read, work.stack, run, run.timeline->end_of(work));
     if (!is_new) return;
     place.work = work.stack->frames();
-    if (const Location* const line = timed_call(timer_, run, work)) place.timed_call = *line;
+    // A framework's own thread has none of the user's lines, so the last work that has some stands
+    // in.
+    const Location* line = line_of(run, work);
+    const WorkRange range = call == Call::stop ? run.range.value_or(WorkRange{}) : WorkRange{};
+    for (WorkIndex i = range.last; line == nullptr && i > range.first; --i)
+      line = line_of(run, run.timeline->work[i - 1]);
+    if (line != nullptr) place.timed_call = *line;
     place.idiom = words_for(work).wait_for_all;
   }
 
@@ -79,6 +85,15 @@ class PlaceList {
   }
 
  private:
+  /// A lambda on the timer's own line is timed code too.
+  [[nodiscard]] const Location* line_of(const Run& run, const Work& work) const {
+    const std::vector<Location>& frames = work.stack->frames();
+    const auto lambda = std::ranges::find_if(frames, [&](const Location& frame) {
+      return frame.function == "<lambda>" && frame.label() == timer_.stop->label();
+    });
+    return lambda != frames.end() ? &*lambda : timed_call(timer_, run, work);
+  }
+
   std::pair<WaitPlace&, bool> place_for(Call call, const Stack& read, const Stack* work,
                                         const Run& run, std::optional<Nanos> work_end) {
     const auto [known, is_new] = known_.try_emplace({call, &read, work}, places_.size());
@@ -89,7 +104,8 @@ class PlaceList {
       places_.push_back({.call = call,
                          .fingerprint = fingerprint_of(read),
                          .frames = {frames.begin(), own != frames.end() ? own + 1 : own},
-                         .spans_devices = spans_devices(*run.timeline, line)});
+                         .spans_devices = spans_devices(*run.timeline, line),
+                         .is_one_line = timer_.start->key() == timer_.stop->key()});
     }
     WaitPlace& place = places_[known->second];
     if (work_end)
