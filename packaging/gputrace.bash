@@ -4,7 +4,7 @@ _gputrace() {
   for ((i = 1; i < COMP_CWORD; ++i)); do
     case ${COMP_WORDS[i]} in
       report | compare | clocks | explain | doctor) command=${COMP_WORDS[i]} ;;
-      -q | --quiet | -v | --verbose | --no-* | --) ;;
+      verify | -q | --quiet | -v | --verbose | --no-* | --cold-cache | --) ;;
       -*) ((++i)) ;;
       *) [[ $command ]] || return 0 ;; # The rest is the program's own.
     esac
@@ -19,7 +19,7 @@ _gputrace() {
       elif [[ $word == -* ]]; then
         choices=$("$1" --help | grep -oE -- '--[a-z][a-z-]*' | sort -u)
       elif [[ ! $command && $word != */* ]]; then
-        choices="report compare clocks explain doctor $(compgen -c -- "$word")"
+        choices="verify report compare clocks explain doctor $(compgen -c -- "$word")"
       fi
       ;;
   esac

@@ -4,20 +4,46 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include "launcher/cli/options.h"
 #include "launcher/saved/trace_reader.h"
 #include "launcher/support/descriptor.h"
+#include "launcher/support/words.h"
 
 namespace gputrace {
+namespace {
+
+/// An option whose value was forgotten takes the next word, as in `--json train.py`.
+bool is_program_or_source(const std::filesystem::path& path) {
+  constexpr std::array suffixes{
+      ".py",  ".pyx", ".ipynb", ".c", ".cc",  ".cpp", ".cxx", ".h",    ".hh",     ".hpp",  ".cu",
+      ".cuh", ".cl",  ".ptx",   ".f", ".f90", ".cuf", ".rs",  ".go",   ".jl",     ".java", ".jar",
+      ".js",  ".lua", ".m",     ".r", ".pl",  ".rb",  ".sh",  ".bash", ".sbatch", ".slurm"};
+  std::error_code error;
+  if (!is_regular_file(path, error)) return false;
+  std::string start(4, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\177ELF" || start.starts_with("#!") ||
+         std::ranges::count(suffixes, lower_case(canonical(path, error).extension().native())) > 0;
+}
+
+}  // namespace
 
 OutputFile::OutputFile(std::string path)
     : path_(std::move(path)), is_placeholder_(access(path_.c_str(), F_OK) != 0) {
   if (is_trace(path_)) throw UsageError(path_ + " is a trace, so it is not overwritten");
+  if (is_program_or_source(path_)) {
+    throw UsageError(path_ +
+                     " is a program or a source file, so it is not overwritten; is the option's "
+                     "own file name missing?");
+  }
   descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     throw UsageError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));

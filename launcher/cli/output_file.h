@@ -9,7 +9,8 @@ namespace gputrace {
 
 class OutputFile {
  public:
-  /// Throws UsageError if the file cannot be written, or is a saved trace.
+  /// Throws UsageError if the file cannot be written, or is a saved trace, a program or a source
+  /// file.
   explicit OutputFile(std::string path);
   /// Removes a file that was made here and never written.
   ~OutputFile();

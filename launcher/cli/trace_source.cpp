@@ -66,6 +66,8 @@ Report read_source(const std::string& operand, const ReportOptions& options) try
       !operand.empty() && operand.find_first_not_of("0123456789") == std::string::npos;
   if (is_number && !fs::exists(operand)) return read_raw(raw_folder_of(operand), options);
   return fs::is_directory(operand) ? read_folder(operand, options) : read_one(operand, options);
+} catch (const std::bad_alloc&) {
+  throw UsageError(operand + " needs more memory than there is");
 } catch (const std::runtime_error& error) {
   throw UsageError(error.what());
 }

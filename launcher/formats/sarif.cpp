@@ -105,19 +105,16 @@ std::string sarif_report(const Report& report) {
   Json rules = Json::array();
   for (const Rule* rule : all_rules()) rules.push_back(rule_of(*rule));
   Json results = Json::array();
+  // GitHub ignores SARIF's `suppressions`, and would show a suppressed finding as an open alert.
   for (const Finding& finding : report.findings) results.push_back(result_of(finding));
-  for (const Finding& finding : report.suppressed) {
-    results.push_back(result_of(finding));
-    results.back()["suppressions"].push_back({{"kind", "external"}});
-  }
   Json gaps = Json::array();
   for (const Gap& gap : report.gaps)
     gaps.push_back({{"level", "warning"},
                     {"descriptor", {{"id", gap.kind}}},
                     {"message", message(gap.message)}});
 
-  const Json invocation{{"executionSuccessful", std::ranges::all_of(report.gaps, is_mild)},
-                        {"toolExecutionNotifications", gaps}};
+  // GitHub drops every result of a run that is not successful, and a gap leaves the findings true.
+  const Json invocation{{"executionSuccessful", true}, {"toolExecutionNotifications", gaps}};
   const Json run{
       {"tool", {{"driver", {{"name", "gputrace"}, {"version", trace::version}, {"rules", rules}}}}},
       {"invocations", Json::array({invocation})},

@@ -101,19 +101,31 @@ class Placer {
     return place_.call == Call::start ? calls.front() : calls.back();
   }
 
+  /// Whether a statement makes no call before its read, and the read is no harness that runs the
+  /// work.
+  /// Work on its line is then another statement's.
+  [[nodiscard]] bool only_reads(const SourceCode& code, const SyntaxNode& statement,
+                                const SyntaxNode& read, std::string_view inner) const {
+    const auto may_come_first = [&](const SyntaxNode& call) {
+      const bool is_within = call.begin() >= statement.begin() && call.end() <= statement.end();
+      return is_within && (call.begin() > read.begin() || call.end() < read.end());
+    };
+    const auto runs_work = [&](const Location& frame) { return frame.short_function() == inner; };
+    return read && statement.previous() &&
+           statement.previous().last_line() == statement.last_line() &&
+           std::ranges::none_of(code.calls(), may_come_first) &&
+           std::ranges::none_of(place_.work, runs_work);
+  }
+
   Placement before_read(const Location& frame, std::string_view inner) {
     const SourceCode& code = *code_at(frame);
     const std::vector<SyntaxNode> calls = calls_on(code, frame.line);
     const SyntaxNode read = read_among(calls, inner);
     const SyntaxNode statement = read ? code.statement_of(read) : only_statement(code, calls);
     if (!statement) return {};
-    if (submits(frame, statement.first_line(), statement.last_line())) {
-      // Then the work must be that of an earlier statement on the line.
-      const SyntaxNode before = statement.previous();
-      if (!read || !before || before.last_line() != frame.line ||
-          statement.first_line() != statement.last_line())
-        return {};
-    }
+    if (submits(frame, statement.first_line(), statement.last_line()) &&
+        !only_reads(code, statement, read, inner))
+      return {};
     return in_file_of(frame, code.wait_before(statement, read, place_));
   }
 

@@ -102,8 +102,7 @@ std::vector<fs::path> SourceTree::with_headers(const fs::path& path) const {
     std::istringstream lines(text_of_file(files[i]));
     for (std::string line; std::getline(lines, line);) {
       std::smatch match;
-      line.resize(
-          std::min<std::size_t>(line.size(), 300));  // std::regex recurses on every character.
+      line.resize(std::min(line.size(), longest_searched));
       if (!std::regex_search(line, match, include)) continue;
       for (const fs::path& base : bases) {
         std::error_code absent;

@@ -17,6 +17,7 @@ struct Bar {
   double ranges;
 };
 constexpr auto bars = std::to_array<Bar>({{2, 4}, {1.25, 3}, {1.1, 2}, {1.1, 1}, {1.1, 0.5}});
+constexpr double vast_factor = 10;
 constexpr double unmoved_factor = 1.1;
 
 /// A zero counts as half of its last digit, and "inf" or "nan" as very large.
@@ -64,7 +65,10 @@ Shift shift_of(Number traced, std::span<const Number> unchanged, std::span<const
   const Bar bar = bars.at(std::min(runs, bars.size()) - 1);
   Shift shift{.factor = std::exp(after.middle - before.middle),
               .is_large = gap >= std::log(bars.front().factor)};
-  if (gap >= std::log(bar.factor) && gap >= bar.ranges * range) {
+  // A timer that holds only a launch is noisy, and a wait moves it by orders of magnitude.
+  const double ranges =
+      runs > 1 && gap >= std::log(vast_factor) ? std::min(bar.ranges, 1.0) : bar.ranges;
+  if (gap >= std::log(bar.factor) && gap >= ranges * range) {
     shift.kind = Shift::Kind::beyond_noise;
   } else if (shift.size() < unmoved_factor) {
     shift.kind = Shift::Kind::none;

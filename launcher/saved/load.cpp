@@ -211,8 +211,12 @@ class EvidenceLoader {
   }
 
   static void add_output(std::vector<OutputStream>& output, std::string_view message) {
+    // A run keeps up to 258 MB of a stream, and 64 MB of files.
+    constexpr std::size_t most_in_stream = std::size_t{300} << 20U;
     for (OutputStream& piece : records_in<OutputStream>(message)) {
       if (!output.empty() && output.back().name == piece.name) {
+        if (output.back().text.size() > most_in_stream)
+          throw std::runtime_error("its output is too long");
         output.back().text += piece.text;
       } else {
         output.push_back(std::move(piece));
@@ -273,6 +277,17 @@ class EvidenceLoader {
   Nanos last_call_ = 0;
 };
 
+/// Roughly what a table takes once it is loaded and judged.
+std::size_t memory_for(Section section, std::string_view message) {
+  // Output may be one line over and over, and has a limit of its own.
+  if (section == Section::output || section == Section::rerun_output) return message.size() / 4;
+  const bool is_plain = section >= Section::clock_reads && section <= Section::overheads;
+  const std::size_t row = is_plain                      ? 48
+                          : section == Section::process ? sizeof(RecordedProcess)
+                                                        : 128;
+  return message.size() + row * row_count_of(message);
+}
+
 /// The file is one message, which is read a field at a time. Returns false at its end.
 bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   constexpr std::size_t longest_head = 2 * std::size_t{protozero::max_varint_length};
@@ -294,7 +309,9 @@ bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   const std::string_view message = reader.peek(static_cast<std::size_t>(size));
   reader.skip(message.size());
   if (std::ssize(message) < size) return false;
-  loader.take(static_cast<Section>(key / 8), message);
+  const auto section = static_cast<Section>(key / 8);
+  reader.reserve(memory_for(section, message));
+  loader.take(section, message);
   return true;
 }
 

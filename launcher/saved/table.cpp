@@ -52,6 +52,14 @@ std::string TableWriter::take() {
   return message;
 }
 
+std::size_t row_count_of(std::string_view message) {
+  std::int64_t count = 0;
+  for (protozero::pbf_reader reader(message.data(), message.size());
+       reader.next(size_field, protozero::pbf_wire_type::varint);)
+    count = within(reader.get_int64(), 0, most_rows);
+  return static_cast<std::size_t>(count);
+}
+
 Table::Table(std::string_view message) {
   using protozero::pbf_wire_type;
   for (protozero::pbf_reader reader(message.data(), message.size()); reader.next();) {
@@ -62,6 +70,7 @@ Table::Table(std::string_view message) {
       size_ = static_cast<std::size_t>(within(reader.get_int64(), 0, most_rows));
     } else if (reader.tag() == text_field) {
       const protozero::data_view text = reader.get_view();
+      within(std::ssize(texts_), 0, most_rows * most_columns);
       texts_.emplace_back(text.data(), text.size());
     } else {
       const auto position =
@@ -69,8 +78,10 @@ Table::Table(std::string_view message) {
       columns_.resize(std::max(columns_.size(), position + 1));
       columns_[position].reserve(size_);
       std::uint64_t value = 0;
-      for (const std::int64_t difference : reader.get_packed_sint64())
+      for (const std::int64_t difference : reader.get_packed_sint64()) {
+        within(std::ssize(columns_[position]), 0, most_rows - 1);
         columns_[position].push_back(wrapped(value += static_cast<std::uint64_t>(difference)));
+      }
     }
   }
   if (std::ranges::any_of(

@@ -32,6 +32,9 @@ class TableWriter {
   std::string texts_;
 };
 
+/// How many rows a message says that it has, without unpacking them.
+std::size_t row_count_of(std::string_view message);
+
 /// Throws for a message that makes no sense.
 class Table {
  public:

@@ -12,6 +12,18 @@
 #include <utility>
 
 namespace gputrace {
+namespace {
+
+constexpr const char* too_dense = "it expands to far more than a trace of its size can hold";
+
+/// gputrace compresses at gzip's level 1, which shrinks even a run of one byte only 230 times.
+constexpr std::size_t most_expansion = 300;
+/// A loop of launches takes about 20 bytes of memory for each byte of its trace.
+constexpr std::size_t most_memory_per_byte = 64;
+/// Any file may take this much besides.
+constexpr std::size_t free_memory = std::size_t{128} << 20U;
+
+}  // namespace
 
 bool is_trace(const std::filesystem::path& file) {
   std::error_code error;
@@ -61,6 +73,18 @@ std::string_view TraceReader::peek(std::size_t size) {
   return std::string_view(buffer_).substr(start_, size);
 }
 
+void TraceReader::reserve(std::size_t bytes) {
+  check_room(bytes);
+  reserved_ += bytes;
+}
+
+void TraceReader::check_room(std::size_t bytes) const {
+  // The most regular part of a trace may come first, so the whole file counts.
+  if (reserved_ + bytes >
+      free_memory + most_memory_per_byte * std::max<std::size_t>(file_size_, taken_))
+    throw std::runtime_error(too_dense);
+}
+
 bool TraceReader::is_cut_short() const { return status_ == Z_BUF_ERROR; }
 
 Gap TraceReader::truncation(std::string_view what) const {
@@ -82,6 +106,8 @@ bool TraceReader::open(const std::filesystem::path& path) {
   if (file == nullptr)
     throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
   file_.reset(file, gzclose);
+  std::error_code error;
+  if (is_regular_file(path, error)) file_size_ = file_size(path, error);
   fill();
   return buffer_.starts_with(trace_signature);
 }
@@ -96,7 +122,12 @@ bool TraceReader::fill() {
   gzerror(file_.get(), &status_);
   if (count < 0)
     problem_ = status_ == Z_ERRNO ? std::strerror(errno) : "its compressed data fails its check";
-  return count > 0;
+  expanded_ += buffer_.size() - old_size;
+  // A pipe has no offset, and its compressed size is then taken to be a usual one.
+  const auto offset = gzoffset(file_.get());
+  taken_ = offset >= 0 ? static_cast<std::size_t>(offset) : expanded_ / 16;
+  if (expanded_ > free_memory / 8 + most_expansion * taken_) problem_ = too_dense;
+  return count > 0 && problem_.empty();
 }
 
 std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most) {

@@ -39,6 +39,13 @@ class TraceReader {
   std::string_view peek(std::size_t size);
   void skip(std::size_t size) { start_ += size; }
 
+  /// Counts memory that the reader's caller is about to take. Throws std::runtime_error if that is
+  /// far
+  /// more than any real trace of the file's size needs.
+  void reserve(std::size_t bytes);
+  /// The same, for memory that is freed again at once.
+  void check_room(std::size_t bytes) const;
+
   [[nodiscard]] bool is_cut_short() const;
   /// `what` may be missing.
   [[nodiscard]] Gap truncation(std::string_view what) const;
@@ -59,6 +66,12 @@ class TraceReader {
   int status_ = 0;
   std::string problem_;
   int format_ = 0;
+  /// Zero for a pipe.
+  std::uintmax_t file_size_ = 0;
+  /// How much of the file has been read, and what that has expanded to.
+  std::size_t taken_ = 0;
+  std::size_t expanded_ = 0;
+  std::size_t reserved_ = 0;
 };
 
 /// Sums and differences of a few such times cannot overflow.

@@ -79,7 +79,8 @@ VerdictLine on_the_run(const Report& report) {
   const Mood plain = report.gaps.empty() ? Mood::plain : Mood::doubtful;
   if (report.claim_counts.total() > 0) {
     const VerdictLine claims = on_claims(report);
-    if (report.timers.empty()) return {claims.text + "; no GPU timer was found", claims.mood};
+    if (report.timers.empty() && claims.mood != Mood::bad)
+      return {claims.text + "; no GPU timer was found", claims.mood};
     return timers.text.empty()
                ? claims
                : VerdictLine{claims.text + "; " + timers.text, std::max(claims.mood, timers.mood)};

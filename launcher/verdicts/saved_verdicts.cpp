@@ -197,6 +197,9 @@ Report read_saved_verdicts(TraceReader& reader, bool with_picture) try {
   bool has_whole_report = false;
   while (const auto line = reader.line()) {
     if (!with_picture && line->starts_with(R"({"slices")")) continue;
+    // A parsed line takes up to 50 times its length, and what is kept of it about 4 times.
+    reader.check_room(50 * line->size());
+    reader.reserve(4 * line->size() + sizeof(Finding));
     const json record = json::parse(*line);
     if (!record.is_object() || record.size() != 1) throw std::runtime_error("a line is no record");
     records.take(record.begin().key(), record.begin().value());

@@ -177,7 +177,7 @@ std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
           {"host timer stops while the GPU is still working",
            fmt::format("Nothing waits for the work submitted from {} before this clock read.",
                        refer_to(work, *sites.stop)),
-           fmt::format("call {} before the clock is read", words_for(work).wait_for_all)},
+           fmt::format("call {} at the end of the timed code", words_for(work).wait_for_all)},
           *sites.start, *sites.stop, sources));
       const Timer timer{.start = sites.start, .stop = sites.stop};
       PlaceList places(timer, finding.waits);

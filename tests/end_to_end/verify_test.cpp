@@ -254,6 +254,26 @@ TEST_CASE("verify refuses what it cannot do") {
   CHECK(has(outcome.err, cause));
 }
 
+TEST_CASE("a package's timer that the traced run cannot find is refuted by experiment") {
+  const Outcome outcome = Shell(Driver::fake).run(R"sh(
+      mkdir -p site-packages/torch; cp $BUILD/tests/python/spinning.py site-packages/torch/__init__.py
+      cat >site-packages/meter.py <<END
+import time
+def score(step):
+    start = time.perf_counter()
+    step()
+    return (time.perf_counter() - start) ** 0.5
+END
+      echo 'import meter, torch; print(f"GPU time {meter.score(lambda: torch.spin(40)):.9f} s")' >main.py
+      export PYTHONPATH=$PWD/site-packages
+      gputrace verify --repeat 5 --json report.json --patch p /usr/bin/python3 main.py; cat p)sh");
+  CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
+  CHECK(is_about(claim_in(outcome, "GPU time")["rerun"], 0.2));
+  CHECK(claim_in(outcome, "GPU time")["verdict"] == "refuted");
+  CHECK(has(outcome.out, "lambda: (torch.spin(40), torch.cuda.synchronize())[0]"));
+  CHECK_FALSE(has(outcome.out, "meter.py"));
+}
+
 TEST_CASE("a patched Python program prints what verify said it would") {
   const Outcome outcome = Shell(Driver::fake).run(R"(
       mkdir -p site-packages/torch; cp $BUILD/tests/python/spinning.py site-packages/torch/__init__.py

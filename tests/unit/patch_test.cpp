@@ -226,6 +226,7 @@ TEST_CASE("JAX waits for the timed call's result") {
 TEST_CASE("where no edit is safe, none is made") {
   CHECK(patched({"a.cu", "void f() {\n  print(run(), now());\n}\n", {2}, 2}) == unsafe);
   CHECK(patched({"a.py", "import torch\nprint(run(), time.time())\n", {2}, 2, torch}) == unsafe);
+  CHECK(patched({"a.py", "import torch; print(run(), time.time())\n", {1}, 1, torch}) == unsafe);
   CHECK(patched({"a.cpp", "void f() {\n  run();\n  b = now();\n}\n", {3}, 2}) == unsafe);
   CHECK(patched({"a.py", "run()\nt = time.time()\n", {2}, 1}) == unsafe);
   CHECK(patched({"a.cu", "void f() {\n  k();\n  EACH(i) b = now();\n}\n", {3}}) == unsafe);

@@ -98,6 +98,7 @@ TEST_CASE("the fewer the runs, the further a number must move") {
   CHECK(kind_of(1, {1}, {1.5}) == unclear);
   CHECK(kind_of(1, {1, 1.02, 1.01}, {1.5, 1.52, 1.49}) == beyond_noise);
   CHECK(kind_of(3, {1}, {9}) == unclear);
+  CHECK(kind_of(3, {1, 5}, {90, 91}) == beyond_noise);
   CHECK(kind_of(1.3, {1}, {1.02}) == none);
   CHECK(kind_of(0, {0}, {4.7}) == beyond_noise);
   CHECK(kind_of(INFINITY, {INFINITY}, {350}) == beyond_noise);
