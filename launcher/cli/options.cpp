@@ -136,6 +136,23 @@ SplitArguments split_flags(const std::vector<std::string>& arguments) {
   return {{arguments.begin(), next}, {next, arguments.end()}};
 }
 
+/// Moves a command's options from `rest` to `flags`, and returns its operands, up to "--". Options
+/// may stand on either side of those, unless they are a program's, which then stay in `rest`.
+std::vector<std::string> take_operands(std::vector<std::string>& rest,
+                                       std::vector<std::string>& flags, bool are_a_programs) {
+  std::vector<std::string> operands;
+  while (!rest.empty() && rest.front() != "--") {
+    SplitArguments more = split_flags(rest);
+    flags.insert(flags.end(), more.flags.begin(), more.flags.end());
+    rest = std::move(more.rest);
+    if (are_a_programs) break;
+    if (!more.flags.empty()) continue;
+    operands.push_back(rest.front());
+    rest.erase(rest.begin());
+  }
+  return operands;
+}
+
 po::variables_map parse_flags(const std::vector<std::string>& flags) {
   // An abbreviation that works today would be broken by tomorrow's option.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
@@ -236,17 +253,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
   const auto* const command =
       rest.empty() ? commands.end() : std::ranges::find(commands, rest.front(), &Command::name);
   if (command != commands.end()) {
-    // Options may stand on either side of a command's operands, unless those are a program's.
     options.action = command->action;
-    for (rest.erase(rest.begin()); !rest.empty() && rest.front() != "--";) {
-      SplitArguments more = split_flags(rest);
-      flags.insert(flags.end(), more.flags.begin(), more.flags.end());
-      rest = std::move(more.rest);
-      if (options.action == Action::verify) break;
-      if (!more.flags.empty()) continue;
-      options.operands.push_back(rest.front());
-      rest.erase(rest.begin());
-    }
+    rest.erase(rest.begin());
+    options.operands = take_operands(rest, flags, command->action == Action::verify);
   }
   if (!rest.empty() && rest.front() == "--") rest.erase(rest.begin());
   options.operands.insert(options.operands.end(), rest.begin(), rest.end());

@@ -139,9 +139,8 @@ class Placer {
       const SyntaxNode read = read_among(macro.body->calls(), inner);
       const SyntaxNode statement = macro.body->statement_of(read);
       // A second statement would break a macro that is only one, under an `if` without braces.
-      if (!statement.previous() &&
-          !(place_.call == Call::start && statement.next().text().size() > 1))
-        continue;
+      const bool starts_several = place_.call == Call::start && statement.next().text().size() > 1;
+      if (!statement.previous() && !starts_several) continue;
       Placement found{macro.file, tree_.code_of(macro.file, false)->tree.text()};
       for (const Splice& splice : macro.body->wait_before(statement, read, place_))
         found.splices.push_back(macro.in_file(splice));

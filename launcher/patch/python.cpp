@@ -26,32 +26,47 @@ bool is_visible(const SyntaxNode& binding, const SyntaxNode& use) {
          use.end() <= scope.end();
 }
 
-/// What the code at `use` calls a dotted name, such as "cp.cuda" for "cupy.cuda".
+struct Binding {
+  std::string_view name;
+  /// What it stands for, with dots.
+  std::string module;
+};
+
+/// A function may hand a module over, as in `torch, x = set_up()`, so a name is taken at its word.
+std::vector<Binding> assigned_by(const SyntaxNode& assignment) {
+  const SyntaxNode left = assignment.field("left");
+  std::vector<Binding> bindings;
+  for (const SyntaxNode& name :
+       left.is({"pattern_list", "tuple_pattern"}) ? left.children() : std::vector{left})
+    bindings.push_back({name.text(), std::string(name.text())});
+  return bindings;
+}
+
+std::vector<Binding> imported_by(const SyntaxNode& statement) {
+  const SyntaxNode from = statement.field("module_name");
+  const std::string prefix = from ? std::string(from.text()) + '.' : "";
+  std::vector<Binding> bindings;
+  for (const SyntaxNode& name : statement.children()) {
+    // `import a.b` binds a.
+    const std::string_view first = name.text().substr(0, name.text().find('.'));
+    if (const SyntaxNode alias = name.field("alias")) {
+      bindings.push_back({alias.text(), prefix + std::string(name.field("name").text())});
+    } else if (name != from) {
+      bindings.push_back({first, prefix + std::string(first)});
+    }
+  }
+  return bindings;
+}
+
+/// What the code at `use` calls a dotted name, such as "cp.cuda.Device" for "cupy.cuda.Device".
 std::optional<std::string> name_at(const SyntaxNode& root, const SyntaxNode& use,
                                    const std::string& dotted) {
-  const auto renamed = [&](const std::string& module,
-                           std::string_view as) -> std::optional<std::string> {
-    if (!dotted.starts_with(module + '.')) return std::nullopt;
-    return std::string(as) + dotted.substr(module.size());
-  };
-  for (const SyntaxNode& binding :
+  for (const SyntaxNode& node :
        root.all({"import_statement", "import_from_statement", "assignment"})) {
-    if (!is_visible(binding, use)) continue;
-    const SyntaxNode from = binding.field("module_name");
-    const std::string prefix = from ? std::string(from.text()) + '.' : "";
-    // A function may hand the module over: `torch, x = set_up()`.
-    const SyntaxNode left = binding.field("left");
-    std::vector<SyntaxNode> names = left ? left.children() : binding.children();
-    if (left) names = left.is({"pattern_list", "tuple_pattern"}) ? names : std::vector{left};
-    for (const SyntaxNode& name : names) {
-      const SyntaxNode alias = name.field("alias");
-      // `import a.b` binds a.
-      const std::string_view bound =
-          alias ? alias.text() : name.text().substr(0, left ? npos : name.text().find('.'));
-      const std::string_view module = alias ? name.field("name").text() : bound;
-      if (const auto found =
-              name == from ? std::nullopt : renamed(prefix + std::string(module), bound))
-        return found;
+    if (!is_visible(node, use)) continue;
+    for (const auto& [name, module] :
+         node.is({"assignment"}) ? assigned_by(node) : imported_by(node)) {
+      if (dotted.starts_with(module + '.')) return std::string(name) + dotted.substr(module.size());
     }
   }
   return std::nullopt;
@@ -132,13 +147,13 @@ class PythonCode : public SourceCode {
                                                  std::string_view rest) const {
     if (const auto known = name_at(tree.root(), use, function)) return {*known + std::string(rest)};
     const std::string package = function.substr(0, function.find('.'));
-    // A local import would hide a later or an outer use of that name from the code before it.
-    const auto names = use.parent().enclosing(is_scope).all({"identifier"});
-    if (std::ranges::any_of(names, [&](const SyntaxNode& name) {
-          return name.text() == package && name.begin() < use.begin() &&
-                 !name.parent().is({"dotted_name"}) &&
-                 name.enclosing(is_scope) == use.parent().enclosing(is_scope);
-        }))
+    // The name may come from `import *`, and a local import would hide it from the code before.
+    const SyntaxNode scope = use.parent().enclosing(is_scope);
+    const auto is_earlier_use = [&](const SyntaxNode& access) {
+      return access.field("object").text() == package && access.begin() < use.begin() &&
+             access.enclosing(is_scope) == scope;
+    };
+    if (std::ranges::any_of(scope.all({"attribute"}), is_earlier_use))
       return {function + std::string(rest)};
     return {"import " + package, function + std::string(rest)};
   }

@@ -84,7 +84,7 @@ Splice Macro::in_file(Splice splice) const {
 std::optional<fs::path> SourceTree::editable(const std::string& file) {
   std::error_code error;
   const fs::path path = fs::canonical(file, error);
-  const fs::path relative = path.lexically_relative(fs::current_path(error));
+  fs::path relative = path.lexically_relative(fs::current_path(error));
   if (!is_regular_file(path, error) || relative.empty() || *relative.begin() == ".." ||
       trace::is_in_python_package(path.native()))
     return std::nullopt;

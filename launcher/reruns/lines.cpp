@@ -26,7 +26,7 @@ void add_shape_of_part(std::string_view part, std::string& shape) {
   const auto letters =
       static_cast<std::size_t>(std::ranges::find_if(part, is_digit) - part.begin());
   const bool has_digits = letters < part.size();
-  if (!has_digits && !(is_hexadecimal && part.size() >= 4)) {
+  if (!has_digits && (!is_hexadecimal || part.size() < 4)) {
     shape += part;
     return;
   }

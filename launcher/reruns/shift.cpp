@@ -67,7 +67,7 @@ Shift shift_of(Number traced, std::span<const Number> unchanged, std::span<const
               .is_large = gap >= std::log(bars.front().factor)};
   // A timer that holds only a launch is noisy, and a wait moves it by orders of magnitude.
   const double ranges =
-      runs > 1 && gap >= std::log(vast_factor) ? std::min(bar.ranges, 1.0) : bar.ranges;
+      runs > 1 && std::exp(gap) >= vast_factor ? std::min(bar.ranges, 1.0) : bar.ranges;
   if (gap >= std::log(bar.factor) && gap >= ranges * range) {
     shift.kind = Shift::Kind::beyond_noise;
   } else if (shift.size() < unmoved_factor) {

@@ -281,10 +281,10 @@ class EvidenceLoader {
 std::size_t memory_for(Section section, std::string_view message) {
   // Output may be one line over and over, and has a limit of its own.
   if (section == Section::output || section == Section::rerun_output) return message.size() / 4;
-  const bool is_plain = section >= Section::clock_reads && section <= Section::overheads;
-  const std::size_t row = is_plain                      ? 48
-                          : section == Section::process ? sizeof(RecordedProcess)
-                                                        : 128;
+  if (section == Section::process)
+    return message.size() + sizeof(RecordedProcess) * row_count_of(message);
+  const std::size_t row =
+      section >= Section::clock_reads && section <= Section::overheads ? 48 : 128;
   return message.size() + row * row_count_of(message);
 }
 

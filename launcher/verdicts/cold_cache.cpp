@@ -20,6 +20,16 @@ std::string_view why_not_cold(const Timer& timer, const Passages& flushes,
              : "it has no number for a cold cache, which could not be flushed for its timer";
 }
 
+warm_cache::Numbers numbers_for(const JudgedClaim& claim, std::span<const Number> cold) {
+  warm_cache::Numbers numbers{.cold = values_of(cold)};
+  if (claim.rerun) numbers.warm.push_back(*claim.rerun);
+  // Only the run with waits shows what a timer that lacked one measures when it is warm.
+  if (is_cured_by_a_wait(claim.rule)) return numbers;
+  if (claim.alone) numbers.warm.push_back(*claim.alone);
+  numbers.traced = claim.value;
+  return numbers;
+}
+
 void add_objection(const Facts& facts, const warm_cache::Numbers& numbers, const Sources& sources,
                    JudgedClaim& claim, Report& report) {
   const auto [severity, explanation] =
@@ -64,17 +74,8 @@ void judge_cold_cache(const Facts& facts, const RerunNumbers::OfOneKind& cold,
       if (claim.remark.empty()) claim.remark = obstacle;
       continue;
     }
-    warm_cache::Numbers numbers;
-    for (const Number& number : cold.numbers[i]) {
-      if (!std::isnan(number.value)) numbers.cold.push_back(number.value);
-    }
+    const warm_cache::Numbers numbers = numbers_for(claim, cold.numbers[i]);
     claim.cold_cache = median(numbers.cold);
-    // Only the run with waits shows what a timer that lacked one measures when it is warm.
-    const bool lacked_wait = is_cured_by_a_wait(claim.rule);
-    for (const auto& warm : {claim.rerun, lacked_wait ? std::nullopt : claim.alone}) {
-      if (warm) numbers.warm.push_back(*warm);
-    }
-    if (!lacked_wait) numbers.traced = claim.value;
     if (!numbers.warm.empty() && !numbers.cold.empty())
       add_objection(facts, numbers, sources, claim, report);
   }

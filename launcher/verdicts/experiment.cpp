@@ -21,14 +21,6 @@ constexpr double most_from_lost_overlap = 2;
 constexpr std::string_view cannot_tell =
     "the runs cannot tell whether the added waits move it; try --repeat 5";
 
-std::optional<double> median_of(std::span<const Number> numbers) {
-  std::vector<double> values;
-  for (const Number& number : numbers) {
-    if (!std::isnan(number.value)) values.push_back(number.value);
-  }
-  return median(std::move(values));
-}
-
 double factor_between(double a, double b) { return std::max(std::abs(a / b), std::abs(b / a)); }
 
 bool is_in(const std::set<std::uint64_t>& fingerprints, const Finding& finding) {
@@ -40,9 +32,10 @@ bool is_in(const std::set<std::uint64_t>& fingerprints, const Finding& finding) 
 /// Changes the claims and the findings by what the runs with waits printed.
 class WaitJudge {
  public:
-  WaitJudge(const Facts& facts, const RerunNumbers& found, Report& report)
+  WaitJudge(const Facts& facts, const RerunNumbers& found, Experiment& experiment, Report& report)
       : facts_(facts),
         found_(found),
+        experiment_(experiment),
         report_(report),
         waits_(facts.timelines, found.with_waits.ever_done),
         is_tied_(facts.timers.size()) {
@@ -58,8 +51,8 @@ class WaitJudge {
   void judge(JudgedClaim& claim, Number traced, std::size_t index) {
     const std::vector<Number>& alone = found_.alone.numbers[index];
     const std::vector<Number>& with_waits = found_.with_waits.numbers[index];
-    claim.alone = median_of(alone);
-    claim.rerun = median_of(with_waits);
+    claim.alone = median(values_of(alone));
+    claim.rerun = median(values_of(with_waits));
     const bool lacks_waits = found_.with_waits.tried > 0 && with_waits.empty();
     if (lacks_waits || (found_.alone.tried > 0 && alone.empty()))
       return leave_unpaired(claim, lacks_waits ? "with waits" : "alone");
@@ -68,7 +61,7 @@ class WaitJudge {
     const bool is_explained =
         claim.verdict == ClaimVerdict::refuted ||
         (claim.verdict == ClaimVerdict::confirmed && claim.timer && holds_a_wait(*claim.timer));
-    if (shift.is_large && !is_explained) report_.experiment->has_new_suspicion = true;
+    if (shift.is_large && !is_explained) experiment_.has_new_suspicion = true;
     if (is_cured_by_a_wait(claim.rule)) {
       test_finding(claim, shift);
     } else if (claim.verdict < ClaimVerdict::doubtful) {
@@ -163,7 +156,7 @@ class WaitJudge {
 
   Finding* any_finding() {
     if (Finding* const tied = first_finding(true)) return tied;
-    std::vector<Finding>& suspects = report_.experiment->suspects;
+    std::vector<Finding>& suspects = experiment_.suspects;
     const auto found = std::ranges::find_if(
         suspects, [&](const Finding& one) { return is_in(found_.with_waits.ever_done, one); });
     return found != suspects.end() ? &*found : nullptr;
@@ -189,6 +182,7 @@ class WaitJudge {
 
   const Facts& facts_;
   const RerunNumbers& found_;
+  Experiment& experiment_;
   Report& report_;
   Passages waits_;
   /// For each timer, whether the traced run has blamed a claim on it.
@@ -212,8 +206,8 @@ JudgedClaim claim_of(const Ratio& ratio, std::size_t position) {
 /// Fills in what is to be tried, and returns the places' names.
 std::map<std::uint64_t, std::string> plan(const Evidence& evidence,
                                           const std::deque<Discovery>& processes,
-                                          const Facts& facts, Report& report) {
-  Experiment& experiment = report.experiment.emplace();
+                                          const Facts& facts, Experiment& experiment,
+                                          Report& report) {
   // A slight fault, or a guess, is worth a wait only if some number needs explaining.
   if (report.claim_counts[ClaimVerdict::unchecked] > 0 || report.claims.empty()) {
     experiment.suspects = find_suspects(processes, facts.timers, evidence.sources);
@@ -248,7 +242,9 @@ Number number_of(const WantedNumber& wanted) {
 
 void judge_by_experiment(const Evidence& evidence, const std::deque<Discovery>& processes,
                          const Facts& facts, Report& report) {
-  const std::map<std::uint64_t, std::string> labels = plan(evidence, processes, facts, report);
+  Experiment& experiment = report.experiment.emplace();
+  const std::map<std::uint64_t, std::string> labels =
+      plan(evidence, processes, facts, experiment, report);
   const bool has_waits =
       std::ranges::count(evidence.reruns, Rerun::Kind::with_waits, &Rerun::kind) > 0;
   std::vector<WantedNumber> wanted;
@@ -266,13 +262,13 @@ void judge_by_experiment(const Evidence& evidence, const std::deque<Discovery>& 
 
   const RerunNumbers found = gather_rerun_numbers(evidence, wanted, claim_count, labels);
   std::ranges::copy(found.gaps, std::back_inserter(report.gaps));
-  Experiment& experiment = *report.experiment;
+
   experiment.runs_alone = found.alone.runs;
   experiment.runs_with_waits = found.with_waits.runs;
   experiment.runs_with_cold_cache = found.cold_cache.runs;
 
   for (const JudgedClaim& claim : report.claims) --report.claim_counts[claim.verdict];
-  WaitJudge judge(facts, found, report);
+  WaitJudge judge(facts, found, experiment, report);
   for (std::size_t i = 0; i < claim_count; ++i)
     judge.judge(report.claims[i], number_of(wanted[i]), i);
   // A number without a unit is a claim only once a wait has moved it.
@@ -282,7 +278,7 @@ void judge_by_experiment(const Evidence& evidence, const std::deque<Discovery>& 
     claim.is_rate = claim.rerun < claim.alone;
     if (claim.verdict == ClaimVerdict::refuted) report.claims.push_back(std::move(claim));
   }
-  for (Finding& suspect : experiment.suspects) {
+  for (const Finding& suspect : experiment.suspects) {
     if (suspect.severity == Severity::error) report.findings.push_back(suspect);
   }
   std::erase_if(experiment.suspects,

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "launcher/support/statistics.h"
 
 namespace gputrace {
 namespace {
@@ -69,6 +72,12 @@ void add_place_gaps(const Rerun& run, const std::map<std::uint64_t, std::string>
 }
 
 }  // namespace
+
+std::vector<double> values_of(std::span<const Number> numbers) {
+  return known_values(numbers, [](const Number& number) {
+    return std::isnan(number.value) ? std::nullopt : std::optional(number.value);
+  });
+}
 
 RerunNumbers gather_rerun_numbers(const Evidence& evidence, std::span<const WantedNumber> wanted,
                                   std::size_t claim_count,

@@ -29,6 +29,9 @@ struct RerunNumbers {
   std::vector<Gap> gaps;
 };
 
+/// Without any that is "nan".
+std::vector<double> values_of(std::span<const Number> numbers);
+
 /// The first `claim_count` of the wanted numbers are claims, and a run that lacks all of those
 /// differs. `labels` names places by their fingerprints.
 RerunNumbers gather_rerun_numbers(const Evidence& evidence, std::span<const WantedNumber> wanted,

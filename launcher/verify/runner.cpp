@@ -48,9 +48,9 @@ OutputStream read_printed(const fs::path& folder, const char* name) {
 
 }  // namespace
 
-Runner::Runner(std::vector<std::string> command, const Recording& recording, const fs::path& folder)
+Runner::Runner(std::vector<std::string> command, Recording recording, const fs::path& folder)
     : command_(std::move(command)),
-      recording_(recording),
+      recording_(std::move(recording)),
       folder_(folder),
       rerun_folder_(folder / "rerun"),
       input_(folder / "input"),

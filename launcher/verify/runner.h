@@ -17,7 +17,7 @@ class Runner {
  public:
   /// The traced run is recorded in `folder`, and the others get folders within it. Throws
   /// NeedsTerminal.
-  Runner(std::vector<std::string> command, const Recording& recording,
+  Runner(std::vector<std::string> command, Recording recording,
          const std::filesystem::path& folder);
 
   /// Only this run's output is shown.

@@ -58,7 +58,8 @@ CacheFiller make_filler(cl_command_queue queue, cl_context context) {
   cl_device_id device = nullptr;
   cl_ulong cache = 0;
   cl_ulong largest = 0;
-  ask_queue(queue, cl_command_queue_info{CL_QUEUE_DEVICE}, sizeof(Word), &device, nullptr);
+  ask_queue(queue, cl_command_queue_info{CL_QUEUE_DEVICE}, sizeof(Word),
+            static_cast<void*>(&device), nullptr);
   ask_device(device, cl_device_info{CL_DEVICE_GLOBAL_MEM_CACHE_SIZE}, sizeof cache, &cache,
              nullptr);
   ask_device(device, cl_device_info{CL_DEVICE_MAX_MEM_ALLOC_SIZE}, sizeof largest, &largest,
@@ -71,7 +72,8 @@ CacheFiller make_filler(cl_command_queue queue, cl_context context) {
 
 void flush(cl_command_queue queue, Visit& visit) {
   cl_context context = nullptr;
-  ask_queue(queue, cl_command_queue_info{CL_QUEUE_CONTEXT}, sizeof(Word), &context, nullptr);
+  ask_queue(queue, cl_command_queue_info{CL_QUEUE_CONTEXT}, sizeof(Word),
+            static_cast<void*>(&context), nullptr);
   const std::scoped_lock turn(queues().turn);
   CacheFiller& filler = queues().fillers[context];
   if (filler.memory == nullptr) filler = make_filler(queue, context);
@@ -92,8 +94,8 @@ void before_call(const opencl::Invocation& invocation, const Recorder& recorder)
     auto* const event = invocation.pointer<_cl_event>(0);
     if (!visit || is_complete(event)) return;
     cl_command_queue queue = nullptr;
-    runtime::event_info(event, cl_event_info{CL_EVENT_COMMAND_QUEUE}, sizeof(Word), &queue,
-                        nullptr);
+    runtime::event_info(event, cl_event_info{CL_EVENT_COMMAND_QUEUE}, sizeof(Word),
+                        static_cast<void*>(&queue), nullptr);
     if (submit(queue)) visit.poll([&] { return is_complete(event); });
   } else if (invocation.entry.event != absent) {
     if (Visit visit(invocation.return_slot, recorder); visit)
