@@ -63,18 +63,19 @@ void ActivityWriter::use_clock(const Cupti& cupti, trace::CuptiClock clock) {
 
   const std::scoped_lock lock(mutex_);
   program_clock_ = clock;
-  first_pair_ = pair;
-  nanoseconds_per_tick_ = 1;
+  clocks_ = {};
+  clocks_.add(pair);
+}
+
+void ActivityWriter::compare_clocks(const Cupti& cupti) {
+  const ClockPair pair = read_clocks(cupti, program_clock_);
+  const std::scoped_lock lock(mutex_);
+  clocks_.add(pair);
 }
 
 void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size) {
   const std::scoped_lock lock(mutex_);
-  latest_pair_ = read_clocks(cupti, program_clock_);
-  // PyTorch's profiler leaves CUPTI on the processor's cycle counter.
-  if (program_clock_ != nullptr && latest_pair_.timestamp > first_pair_.timestamp) {
-    nanoseconds_per_tick_ = static_cast<double>(latest_pair_.time - first_pair_.time) /
-                            static_cast<double>(latest_pair_.timestamp - first_pair_.timestamp);
-  }
+  clocks_.add(read_clocks(cupti, program_clock_));
   CUpti_Activity* record = nullptr;
   while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS)
     write(cupti, *record);
@@ -135,8 +136,8 @@ void ActivityWriter::write(const Cupti& cupti, const CUpti_Activity& record) {
 
 void ActivityWriter::write_call(const CUpti_ActivityAPI& call, const Cupti::Functions& wanted) {
   if (call.cbid >= wanted.size() || !wanted[call.cbid]) return;
-  const trace::Nanos start = to_trace_time(call.start);
-  const trace::Nanos half = std::max<trace::Nanos>(to_trace_time(call.end) - start, 0) / 2;
+  const trace::Nanos start = clocks_.time_of(call.start);
+  const trace::Nanos half = std::max<trace::Nanos>(clocks_.time_of(call.end) - start, 0) / 2;
   const trace::Nanos reach = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? half : 0;
   writer_.append(
       trace::ApiCall{.correlation = call.correlationId,
@@ -151,8 +152,8 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
   if (id == 0) id = writer_.text(name);
   const bool is_timed = record.start != 0 && record.end >= record.start;
   writer_.append(trace::GpuActivity{.correlation = record.correlationId,
-                                    .start = is_timed ? to_trace_time(record.start) : 0,
-                                    .end = is_timed ? to_trace_time(record.end) : 0,
+                                    .start = is_timed ? clocks_.time_of(record.start) : 0,
+                                    .end = is_timed ? clocks_.time_of(record.end) : 0,
                                     .name = id,
                                     .kind = kind,
                                     .size = trace::saturated(size_of(record))});
@@ -163,14 +164,13 @@ void ActivityWriter::write_overhead(const Record& record, trace::OverheadKind ki
                                     std::uint32_t thread) {
   if (kind == trace::OverheadKind::none || record.start == 0 || record.end <= record.start) return;
   writer_.append(trace::DriverOverhead{.thread = thread,
-                                       .start = to_trace_time(record.start),
-                                       .end = to_trace_time(record.end),
+                                       .start = clocks_.time_of(record.start),
+                                       .end = clocks_.time_of(record.end),
                                        .kind = kind});
 }
 
 /// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.
-ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti,
-                                                      trace::CuptiClock clock) const {
+ClockPair ActivityWriter::read_clocks(const Cupti& cupti, trace::CuptiClock clock) const {
   ClockPair pair;
   trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();
   for (int attempt = 0; attempt < 5; ++attempt) {
@@ -187,12 +187,6 @@ ActivityWriter::ClockPair ActivityWriter::read_clocks(const Cupti& cupti,
     pair = {timestamp, before + width / 2};
   }
   return pair;
-}
-
-trace::Nanos ActivityWriter::to_trace_time(std::uint64_t timestamp) const {
-  const auto ticks = static_cast<std::int64_t>(timestamp - latest_pair_.timestamp);
-  return latest_pair_.time +
-         static_cast<trace::Nanos>(static_cast<double>(ticks) * nanoseconds_per_tick_);
 }
 
 }  // namespace gputrace::collector

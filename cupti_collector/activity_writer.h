@@ -1,10 +1,12 @@
 // Turns CUPTI's records into the trace's.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 
+#include "cupti_collector/clock_map.h"
 #include "cupti_collector/cupti_library.h"
 #include "trace/collector.h"
 
@@ -17,16 +19,12 @@ class ActivityWriter {
 
   /// Tells it which clock CUPTI's times are on. Null is CUPTI's own.
   void use_clock(const Cupti& cupti, trace::CuptiClock clock);
+  /// Reads both clocks. The more often, the better it follows a change in their rates.
+  void compare_clocks(const Cupti& cupti);
   void write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size);
   void notice(trace::NoticeKind kind, std::int64_t value = 0, std::string_view text = {});
 
  private:
-  /// One moment on both clocks.
-  struct ClockPair {
-    std::uint64_t timestamp = 0;
-    trace::Nanos time = 0;
-  };
-
   void write(const Cupti& cupti, const CUpti_Activity& record);
   void write_call(const CUpti_ActivityAPI& call, const Cupti::Functions& wanted);
   template <class Record>
@@ -34,15 +32,12 @@ class ActivityWriter {
   template <class Record>
   void write_overhead(const Record& record, trace::OverheadKind kind, std::uint32_t thread);
   [[nodiscard]] ClockPair read_clocks(const Cupti& cupti, trace::CuptiClock clock) const;
-  [[nodiscard]] trace::Nanos to_trace_time(std::uint64_t timestamp) const;
 
   std::mutex mutex_;
   trace::Writer writer_;
   trace::Nanos (*now_)();
-  trace::CuptiClock program_clock_ = nullptr;
-  ClockPair first_pair_;
-  ClockPair latest_pair_;
-  double nanoseconds_per_tick_ = 1;
+  std::atomic<trace::CuptiClock> program_clock_ = nullptr;
+  ClockMap clocks_;
   /// Keyed by the text, because a name's address is reused after its module is unloaded.
   std::unordered_map<std::string, trace::Id> names_;
   std::string name_buffer_;

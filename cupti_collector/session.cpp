@@ -80,7 +80,9 @@ void Session::watch_managed_memory() {
 
 bool Session::flush() {
   const std::scoped_lock lock(mutex_);
-  if (!is_recording_ || has_failed_ || !buffers_.mark_lent()) return true;
+  if (!is_recording_ || has_failed_) return true;
+  writer_.compare_clocks(cupti_);
+  if (!buffers_.mark_lent()) return true;
   // A forced flush would return running kernels without their times, and never again.
   return !check(cupti_.flush(0), "cuptiActivityFlushAll") || !buffers_.any_marked();
 }
