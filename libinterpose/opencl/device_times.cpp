@@ -1,6 +1,7 @@
 #include "libinterpose/opencl/device_times.h"
 
 #include <cxxabi.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,12 +26,15 @@ constexpr std::uint32_t batch_size = 64;
 constexpr trace::Nanos wait_per_command = 100'000;
 constexpr useconds_t drain_step_us = 200;
 
+struct Listed : HeldCommand {
+  /// A thread is asking the runtime about it, and no other may let go of it or move it.
+  bool is_claimed = false;
+};
+
 /// The mutex is never held across a call to the runtime, whose callbacks may need it.
 struct Held {
   std::mutex mutex;
-  std::list<HeldCommand> commands;
-  /// Those that the process's end has dealt with.
-  std::list<HeldCommand> drained;
+  std::list<Listed> commands;
 };
 
 /// Only the process that made the commands may ask about them.
@@ -65,22 +69,38 @@ bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
 
 /// Stops after `most` commands that have ended, or `patience` that have not.
 void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
-  auto& [mutex, commands, drained] = held();
-  std::list<HeldCommand> taken;
-  if (const std::scoped_lock lock(mutex); most > 0) taken.swap(commands);
-  for (auto next = taken.begin(); next != taken.end() && most > 0 && patience > 0;) {
-    if (write_if_ended(*next, recorder)) {
-      runtime::release(next->event);
-      next = taken.erase(next);
-      --most;
-    } else {
+  auto& [mutex, commands] = held();
+  std::unique_lock lock(mutex);
+  for (auto next = commands.begin(); next != commands.end() && most > 0 && patience > 0;) {
+    if (std::exchange(next->is_claimed, true)) {
       ++next;
-      --patience;
+      continue;
     }
+    lock.unlock();
+    const bool has_ended = write_if_ended(*next, recorder);
+    if (has_ended) runtime::release(next->event);
+    lock.lock();
+    next->is_claimed = false;
+    next = has_ended ? commands.erase(next) : std::next(next);
+    --(has_ended ? most : patience);
   }
-  if (taken.empty()) return;
-  const std::scoped_lock lock(mutex);
-  commands.splice(commands.begin(), taken);
+}
+
+/// Null if the event is not held. Another thread's claim lasts only for calls that do not wait.
+Listed* claim(cl_event event) {
+  for (;; sched_yield()) {
+    const std::scoped_lock lock(held().mutex);
+    const auto found = std::ranges::find(held().commands, event, &Listed::event);
+    if (found == held().commands.end()) return nullptr;
+    if (!std::exchange(found->is_claimed, true)) return &*found;
+  }
+}
+
+/// Moves the commands for which `is_wanted` holds, and allocates nothing.
+void move_if(std::list<Listed>& from, std::list<Listed>& to, const auto& is_wanted) {
+  for (auto next = from.begin(); next != from.end();) {
+    if (const auto command = next++; is_wanted(*command)) to.splice(to.end(), from, command);
+  }
 }
 
 }  // namespace
@@ -89,12 +109,18 @@ void hold(const HeldCommand& command, Recorder& recorder) {
   if (command.record.command % batch_size == 0)
     collect(recorder, std::size_t{2} * batch_size, lookahead);
   const std::scoped_lock lock(held().mutex);
-  held().commands.push_back(command);
+  held().commands.push_back({command});
 }
 
-bool is_held(cl_event event) {
+Word read_reference_count(const Invocation& invocation, Recorder& recorder) {
+  Listed* const own = claim(invocation.pointer<_cl_event>(0));
+  const Word result = invocation.run(recorder);
+  if (own == nullptr) return result;
+  auto* const count = static_cast<cl_uint*>(info_query_of(invocation).value);
+  if (status_in(result) == CL_SUCCESS && count != nullptr) --*count;
   const std::scoped_lock lock(held().mutex);
-  return std::ranges::count(held().commands, event, &HeldCommand::event) > 0;
+  own->is_claimed = false;
+  return result;
 }
 
 void collect_before_wait(Recorder& recorder) { collect(recorder, batch_size, 1); }
@@ -113,16 +139,16 @@ void drain_device_times() {
   if (owner != getpid()) return;
   const Recorder recorder;
   if (!recorder || !held().mutex.try_lock()) return;
-  std::list<HeldCommand> running;
-  running.swap(held().commands);
+  // These lists are never destroyed.
+  alignas(std::list<Listed>) std::array<std::byte, 2 * sizeof(std::list<Listed>)> room{};
+  auto& running = *new (room.data()) std::list<Listed>;
+  auto& ended = *new (room.data() + sizeof running) std::list<Listed>;
+  move_if(held().commands, running, [](const Listed& command) { return !command.is_claimed; });
   held().mutex.unlock();
 
   const auto set_aside_ended = [&] {
-    for (auto next = running.begin(); next != running.end();) {
-      const auto command = next++;
-      if (write_if_ended(*command, recorder))
-        held().drained.splice(held().drained.end(), running, command);
-    }
+    move_if(running, ended,
+            [&](const Listed& command) { return write_if_ended(command, recorder); });
   };
   set_aside_ended();
   // The program's memory is gone or reused by now, and a copy must not get the time to reach it.
@@ -132,7 +158,6 @@ void drain_device_times() {
       set_aside_ended();
     }
   }
-  held().drained.splice(held().drained.end(), running);
 }
 
 void drain_device_times_at_exit() {

@@ -4,7 +4,7 @@
 
 #include <CL/cl.h>
 
-#include "libinterpose/recorder.h"
+#include "libinterpose/opencl/invocation.h"
 
 namespace gputrace::interpose::opencl {
 
@@ -17,7 +17,9 @@ struct HeldCommand {
 
 /// Takes over one reference to the event.
 void hold(const HeldCommand& command, Recorder& recorder);
-bool is_held(cl_event event);
+
+/// Runs the program's query for an event's reference count, and leaves that reference out.
+Word read_reference_count(const Invocation& invocation, Recorder& recorder);
 
 /// These are for either side of a wait. The device is busy before it, so collecting delays nothing.
 /// After it, collecting takes no more than a small share of the time that was waited.

@@ -61,11 +61,9 @@ Word wait_for_events(Invocation& invocation, Recorder& recorder) {
 
 Word event_info(Invocation& invocation, Recorder& recorder) {
   const InfoQuery query = info_query_of(invocation);
+  if (query.name == CL_EVENT_REFERENCE_COUNT) return read_reference_count(invocation, recorder);
   const Word result = invocation.run(recorder);
   if (status_in(result) != CL_SUCCESS || query.value == nullptr) return result;
-  if (query.name == CL_EVENT_REFERENCE_COUNT && is_held(invocation.pointer<_cl_event>(0))) {
-    --*static_cast<cl_uint*>(query.value);
-  }
   if (query.name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
       *static_cast<cl_int*>(query.value) <= CL_COMPLETE) {
     write_now({.object = query.object, .op = Op::wait_event, .flags = flag::poll}, recorder);
