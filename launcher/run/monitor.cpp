@@ -41,6 +41,11 @@ ConditionSample sample(const Library& nvml, const std::string& uuid, unsigned ow
     throw std::runtime_error("NVML does not answer for this GPU");
   }
   nvml.call("nvmlDeviceGetClockInfo", device, sm_clock, &found.sm_mhz);
+  // Under MIG the clocks are the whole GPU's, but its other processes run in other instances.
+  unsigned is_split = 0;
+  unsigned will_be_split = 0;
+  if (nvml.call("nvmlDeviceGetMigMode", device, &is_split, &will_be_split) == 0 && is_split != 0)
+    return found;
   // Processes are counted, since their ids mean nothing inside a container.
   unsigned processes = 0;
   nvml.call("nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, nullptr);

@@ -9,13 +9,15 @@
 namespace gputrace {
 namespace {
 
-/// NVML's other bits are for an idle GPU and for clocks that the user has set.
+/// NVML's other bits are for an idle GPU, for clocks that the user or a display has set, and for
+/// the reliability limit, which is the ordinary ceiling of a GPU at full boost.
 constexpr auto throttle_reasons = std::to_array<std::pair<std::uint64_t, std::string_view>>({
     {0x04, "power cap"},
     {0x08, "hardware slowdown"},
     {0x10, "sync boost"},
     {0x60, "temperature"},
     {0x80, "power brake"},
+    {0x200, "board limit"},
 });
 
 }  // namespace

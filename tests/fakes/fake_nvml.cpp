@@ -23,6 +23,12 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, void**) {
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void*, std::uint64_t* reasons) {
   *reasons = is_mode("hot") ? 0x20 : 0x1;
+  if (is_mode("split_and_limited")) *reasons = 0x200;
+  return 0;
+}
+
+int nvmlDeviceGetMigMode(void*, unsigned* current, unsigned* pending) {
+  *current = *pending = is_mode("split_and_limited") ? 1 : 0;
   return 0;
 }
 
@@ -32,7 +38,7 @@ int nvmlDeviceGetClockInfo(void*, int, unsigned* mhz) {
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void*, unsigned* count, void*) {
-  *count = is_mode("shared") ? 3 : 1;
+  *count = is_mode("shared") || is_mode("split_and_limited") ? 3 : 1;
   return 7;
 }
 
