@@ -12,6 +12,7 @@ function(add_injected_library name)
   target_link_options(${name} PRIVATE
     -static-libstdc++ -static-libgcc
     LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,defs,-z,now,-z,nodelete
+    LINKER:--hash-style=both  # The interposer counts its own exports by the older table.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   install(TARGETS ${name} LIBRARY DESTINATION lib)

@@ -81,7 +81,7 @@ void* find_library(const trace::CollectorHost& host, std::string& problem) {
 }
 
 Cupti::Functions submitting_functions(const Cupti& cupti, CUpti_CallbackDomain api) {
-  constexpr std::array families{"Launch", "Memcpy", "Memset"};
+  constexpr std::array families{"Launch", "Memcpy", "Memset", "FabricCpy"};
   Cupti::Functions found;
   for (CUpti_CallbackId id = 1; id < found.size(); ++id) {
     const char* name = nullptr;

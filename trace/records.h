@@ -123,6 +123,7 @@ enum class Op : std::uint8_t {
   /// Later calls of this thread belong to context `object`.
   enter_context,
   destroy_context,
+  /// `object` is the queue's context, unless it equals `queue`.
   create_queue,
   destroy_queue,
   create_event,
@@ -168,11 +169,21 @@ enum class Op : std::uint8_t {
   close_range,
   /// Only part of the run is recorded, and such a part begins.
   open_window,
-  /// `queue` starts to be captured, or ends up as graph `object`.
+  /// `queue` starts to be captured, into graph `object` if it is given, or ends up as that graph.
   begin_capture,
   end_capture,
   /// Comes before a thread's first call. Thread `queue` started it at time `object`.
   thread_started,
+  /// A function was called whose effect is not known. Only its beginning is seen.
+  unknown_call,
+  /// Context `object` is made as a part of context `queue`, as a green context is.
+  nest_context,
+  /// The thread's next copy is ordered against all work of context `object`.
+  peer_context,
+  /// The next `graph_records` or `graph_waits` of graph `queue` is about its node `object`.
+  graph_node,
+  /// Graph `object`, which is not an executable one, is destroyed.
+  destroy_graph,
 };
 
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
@@ -217,6 +228,8 @@ inline constexpr std::uint16_t follows_all = 1U << 9U;
 inline constexpr std::uint16_t precedes_all = 1U << 10U;
 /// The call that waits is one that frees memory.
 inline constexpr std::uint16_t frees = 1U << 11U;
+/// A node that the graph already has gets another event.
+inline constexpr std::uint16_t replaces = 1U << 12U;
 }  // namespace flag
 
 /// Values of Call::queue for CUDA's two default streams.
@@ -266,7 +279,8 @@ constexpr bool uses_gpu(const Call& call) { return call.op < Op::overhead; }
 constexpr bool has_lasting_effect(const Call& call) {
   constexpr std::array lasting{Op::enter_context, Op::destroy_context, Op::create_queue,
                                Op::destroy_queue, Op::define_graph,    Op::graph_records,
-                               Op::graph_waits};
+                               Op::graph_waits,   Op::nest_context,    Op::graph_node,
+                               Op::destroy_graph};
   return std::ranges::find(lasting, call.op) != lasting.end();
 }
 
@@ -366,7 +380,7 @@ enum class NoticeKind : std::uint8_t {
   driver_found,
   /// cuInit returned `value`.
   driver_started,
-  /// The driver handed out a version of this function that is not in the table.
+  /// Only in older saved traces: this unknown function was looked up, and its calls were not seen.
   unknown_entry_point,
   cupti_disabled,
   cupti_missing,
@@ -394,6 +408,12 @@ enum class NoticeKind : std::uint8_t {
   /// The process uses device `value`. The text is its compute capability's two numbers, its
   /// multiprocessors, its highest clock rate in kHz, and its memory's clock rate and width in bits.
   device,
+  /// This function was called, and its effect is not known. Each call is an Op::unknown_call.
+  unknown_called,
+  /// This library was loaded into a namespace of its own, which no hook reaches.
+  other_namespace,
+  /// The calls of this function could not be led to a hook.
+  not_hooked,
 };
 
 /// A fact about the recording itself. The tail is text.

@@ -63,9 +63,9 @@ struct SourceRow {
 };
 
 // Saved traces hold these values.
-static_assert(static_cast<int>(trace::Op::thread_started) == 32);
+static_assert(static_cast<int>(trace::Op::destroy_graph) == 37);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
-static_assert(static_cast<int>(trace::NoticeKind::device) == 17);
+static_assert(static_cast<int>(trace::NoticeKind::not_hooked) == 20);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
 // enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
@@ -126,7 +126,7 @@ void columns(auto& io, Entry<Value>& entry) {
 }
 
 void columns(auto& io, trace::NoticeText& notice) {
-  io.column(notice.kind, trace::NoticeKind::device);
+  io.column(notice.kind, trace::NoticeKind::not_hooked);
   io.column(notice.value);
   io.column(notice.text);
 }
@@ -145,7 +145,7 @@ void columns(auto& io, trace::ThreadCall& call) {
   io.column(call.stack);
   io.time(call.begin);
   io.end(call.end, call.begin);
-  io.column(call.op, trace::Op::thread_started);
+  io.column(call.op, trace::Op::destroy_graph);
   io.column(call.flags);
   io.column(call.queue);
   io.column(call.object);

@@ -39,6 +39,10 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::destroy_context:
       wait_for_context();
       return queues_.destroy_context(call.object);
+    case Op::nest_context:
+      return queues_.nest_context(call);
+    case Op::peer_context:
+      return peers_[call.tid].push_back(queues_.context(call.tid, call.object));
     case Op::create_queue:
       return queues_.create_queue(call);
     case Op::destroy_queue:
@@ -65,13 +69,19 @@ void CudaReplay::take_successful(const Call& call) {
                               .escaped = escaped_[call.queue]};
       return;
     case Op::begin_capture:
-      captures_[call.tid] = builder_.next_work();
+      captures_[{call.tid, call.queue}] = {builder_.next_work(), call.object};
       return;
     case Op::end_capture:
       return end_capture(call);
+    case Op::destroy_graph:
+      escaped_.erase(call.object);
+      return;
+    case Op::graph_node:
+      graphs_[call.queue].named_node = call.object;
+      return;
     case Op::graph_records:
     case Op::graph_waits:
-      return graphs_[call.queue].event_nodes.push_back(call);
+      return set_event_node(call);
     case Op::mark_queue:
       place_mark(call, call.object, queues_.queue(call));
       return;
@@ -117,21 +127,44 @@ void CudaReplay::note_fault(const Call& call) {
 void CudaReplay::submit(const Call& call) {
   const QueueId queue = queues_.queue(call);
   if (has(call, flag::drains_queue)) builder_.wait(call, ordering_.awaited_by_queue_wait(queue));
+  const auto listed = peers_.extract(call.tid);
+  const auto peers = listed ? std::span(listed.mapped()) : std::span<ContextId>();
+  for (const ContextId peer : peers)
+    ordering_.make_wait(queue, ordering_.awaited_by_context_wait(peer));
   if (call.op != Op::other_work) submissions_of(call).push_back(builder_.next_work());
   builder_.add_work(call, queue).has_gpu_times = call.op == Op::other_work;
+  for (const ContextId peer : peers) ordering_.make_context_wait(peer, ordering_.past_of(queue));
   if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
 }
 
 /// Whatever the capturing thread really launched in the meantime is not in the graph.
 void CudaReplay::end_capture(const Call& call) {
   Timeline& timeline = builder_.timeline;
-  const auto begun = captures_.extract(call.tid);
+  const auto begun = captures_.extract({call.tid, call.queue});
+  const Capture capture = begun ? begun.mapped() : Capture{builder_.next_work()};
   std::vector<WorkIndex> kernels;
-  for (WorkIndex i = begun ? begun.mapped() : builder_.next_work(); i < builder_.next_work(); ++i) {
+  if (capture.graph != 0 && escaped_[capture.graph] != nullptr) kernels = *escaped_[capture.graph];
+  for (WorkIndex i = capture.first; i < builder_.next_work(); ++i) {
     if (timeline.work[i].computes && timeline.work[i].thread == call.tid) kernels.push_back(i);
   }
-  escaped_[call.object] =
+  escaped_[capture.graph != 0 ? capture.graph : call.object] =
       kernels.empty() ? nullptr : &timeline.escaped_kernels.emplace_back(std::move(kernels));
+}
+
+void CudaReplay::set_event_node(const Call& call) {
+  Graph& graph = graphs_.try_emplace(call.queue, Graph{.is_inexact = true}).first->second;
+  std::vector<EventNode>& nodes = graph.event_nodes;
+  if (!has(call, flag::replaces)) return nodes.push_back({call, graph.named_node});
+  if (const auto known = std::ranges::find(nodes, graph.named_node, &EventNode::node);
+      known != nodes.end()) {
+    known->object = call.object;
+    return;
+  }
+  // After an update from another graph, the program still names the nodes of the first. Any of the
+  // events may be the one that was replaced.
+  nodes.push_back({call, graph.named_node});
+  nodes.back().count = graph.work;
+  for (EventNode& node : nodes) node.flags |= flag::inexact;
 }
 
 /// A graph is its work, cut into parts at its event nodes.

@@ -18,11 +18,21 @@ class CudaReplay {
   const Submissions& finish();
 
  private:
+  struct EventNode : Call {
+    trace::Handle node = 0;
+  };
   struct Graph {
     std::uint32_t work = 0;
     bool is_inexact = false;
-    std::vector<Call> event_nodes;
+    std::vector<EventNode> event_nodes;
     const std::vector<WorkIndex>* escaped = nullptr;
+    trace::Handle named_node = 0;
+  };
+  struct Capture {
+    /// The first work since it began.
+    WorkIndex first = 0;
+    /// The graph that it adds to, if that existed before.
+    trace::Handle graph = 0;
   };
   struct Event : EventState {
     /// The same as `mark`, for writing.
@@ -34,6 +44,7 @@ class CudaReplay {
   void note_fault(const Call& call);
   void submit(const Call& call);
   void end_capture(const Call& call);
+  void set_event_node(const Call& call);
   void launch_graph(const Call& call);
   Mark& place_mark(const Call& call, trace::Handle event, QueueId queue);
   void mark_context(const Call& call);
@@ -54,9 +65,11 @@ class CudaReplay {
   EventLives lives_;
   std::unordered_map<trace::Handle, Event> events_;
   std::unordered_map<trace::Handle, Graph> graphs_;
-  /// For each thread that is capturing, the first work since it began.
-  std::unordered_map<std::uint32_t, WorkIndex> captures_;
-  /// By the graph that a capture made, until it is made again.
+  /// By thread and stream.
+  std::map<std::pair<std::uint32_t, trace::Handle>, Capture> captures_;
+  /// For each thread, the contexts that its next copy is ordered against.
+  std::unordered_map<std::uint32_t, std::vector<ContextId>> peers_;
+  /// By the graph that they were meant for.
   std::unordered_map<trace::Handle, const std::vector<WorkIndex>*> escaped_;
   std::unordered_map<ContextId, const Failure*> faults_;
   std::unordered_map<trace::Id, bool> elapsed_time_stacks_;

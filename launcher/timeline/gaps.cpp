@@ -51,6 +51,23 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                       "were passed on unseen.",
                       notice.text),
           "use a newer gputrace"};
+    case NoticeKind::unknown_called:
+      if (timeline.unknown_calls.empty()) break;
+      return Gap{"unknown-call",
+                 fmt::format("The program called {}, and gputrace does not know what that call "
+                             "does. The timers around it cannot be verified.",
+                             notice.text),
+                 "use a newer gputrace"};
+    case NoticeKind::other_namespace:
+      return Gap{"unseen-library",
+                 fmt::format("The program loaded {} with dlmopen, into a namespace whose GPU calls "
+                             "and clock reads cannot be seen.",
+                             notice.text),
+                 "load it with dlopen, with RTLD_DEEPBIND if it must keep its own symbols"};
+    case NoticeKind::not_hooked:
+      return Gap{"unseen-library",
+                 fmt::format("A library's calls of {} could not be intercepted.", notice.text),
+                 "load fewer libraries, or run outside a sandbox that forbids mprotect"};
     case NoticeKind::cupti_missing:
       return Gap{
           "no-cupti",
@@ -153,7 +170,14 @@ std::vector<Gap> find_gaps(const RecordedProcess& recorded, const Timeline& time
   } else if (auto gap = missing_times_gap(recorded, timeline)) {
     gaps.push_back(std::move(*gap));
   }
-  if (timeline.unjoined_kernels > 0 && !timeline.lacks_calls) {
+  const bool has_all_calls = !timeline.lacks_calls && timeline.unknown_calls.empty();
+  if (timeline.unjoined_copies > 0 && has_all_calls) {
+    gaps.push_back({"unseen-launches",
+                    fmt::format("The GPU ran {} that no intercepted call submitted.",
+                                counted(timeline.unjoined_copies, "transfer")),
+                    "time them in the kernel table; the timers leave them out"});
+  }
+  if (timeline.unjoined_kernels > 0 && has_all_calls) {
     gaps.push_back({"unseen-launches",
                     fmt::format("The GPU ran {} that no intercepted call launched.",
                                 counted(timeline.unjoined_kernels, "kernel")),

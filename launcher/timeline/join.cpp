@@ -117,6 +117,7 @@ class Joiner {
       } else {
         timeline_.activities.push_back(converted);
         if (activity.kind == trace::ActivityKind::kernel) ++timeline_.unjoined_kernels;
+        if (activity.kind == trace::ActivityKind::copy) ++timeline_.unjoined_copies;
       }
     });
     for (const Work& work : timeline_.work) {

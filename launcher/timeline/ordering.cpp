@@ -51,6 +51,7 @@ void Ordering::make_wait(QueueId queue, const Frontier& frontier) {
 
 void Ordering::make_context_wait(ContextId context, const Frontier& frontier) {
   merge(contexts_[context].floor, frontier);
+  for (const ContextId part : contexts_[context].parts) merge(contexts_[part].floor, frontier);
 }
 
 // A wait for the legacy stream covers the blocking streams. The reverse does not hold: a wait for
@@ -68,12 +69,15 @@ Frontier Ordering::awaited_by_queue_wait(QueueId queue) const {
 
 Frontier Ordering::awaited_by_context_wait(ContextId context) {
   Frontier awaited;
-  std::erase_if(contexts_[context].busy, [&](QueueId id) {
+  const auto add_unless_idle = [&](QueueId id) {
     Queue& queue = queues_[id];
     queue.is_listed_as_busy = !is_complete({id, queue.steps});
     awaited.insert(awaited.end(), queue.past.begin(), queue.past.end());
     return !queue.is_listed_as_busy;
-  });
+  };
+  std::erase_if(contexts_[context].busy, add_unless_idle);
+  for (const ContextId part : contexts_[context].parts)
+    std::erase_if(contexts_[part].busy, add_unless_idle);
   tidy(awaited);
   return awaited;
 }

@@ -43,6 +43,8 @@ class Ordering {
  public:
   /// The context comes with its legacy queue.
   ContextId add_context();
+  /// From now on, whatever acts on all of `whole` also acts on `part`.
+  void nest(ContextId part, ContextId whole) { contexts_[whole].parts.push_back(part); }
   QueueId add_queue(ContextId context, QueueKind kind);
   [[nodiscard]] QueueId legacy_queue(ContextId context) const { return contexts_[context].legacy; }
   [[nodiscard]] ContextId context_of(QueueId queue) const { return queues_[queue].context; }
@@ -91,6 +93,7 @@ class Ordering {
     /// Includes every queue with an operation that is not known to be complete.
     std::vector<QueueId> busy;
     Frontier floor;
+    std::vector<ContextId> parts;
   };
 
   /// Sorts, and drops what is complete or repeated.

@@ -8,10 +8,17 @@ ContextId Queues::context(std::uint32_t thread, trace::Handle handle) {
   return found->second;
 }
 
+void Queues::nest_context(const trace::ThreadCall& call) {
+  destroy_context(call.object);
+  const ContextId whole = context(call.tid, call.queue);
+  ordering_.nest(context(call.tid, call.object), whole);
+}
+
 void Queues::create_queue(const trace::ThreadCall& call) {
   const bool is_independent = (call.flags & trace::flag::independent) != 0;
-  queues_[call.queue] = ordering_.add_queue(
-      context(call.tid), is_independent ? QueueKind::independent : QueueKind::blocking);
+  queues_[call.queue] =
+      ordering_.add_queue(context(call.tid, call.object != call.queue ? call.object : 0),
+                          is_independent ? QueueKind::independent : QueueKind::blocking);
 }
 
 QueueId Queues::queue(const trace::ThreadCall& call) {

@@ -16,6 +16,7 @@ class Queues {
   void enter_context(std::uint32_t thread, trace::Handle context) { current_[thread] = context; }
   /// Handle zero is the thread's current context.
   ContextId context(std::uint32_t thread, trace::Handle handle = 0);
+  void nest_context(const trace::ThreadCall& call);
   void destroy_context(trace::Handle handle) { contexts_.erase(handle); }
 
   void create_queue(const trace::ThreadCall& call);

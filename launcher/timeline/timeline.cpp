@@ -35,6 +35,20 @@ void add_devices(const trace::Process& process, Timeline& timeline) {
   }
 }
 
+/// Work that an unknown call has submitted may run on into later timers, until its thread waits.
+void settle_unknown_calls(Timeline& timeline) {
+  Nanos settled = 0;
+  for (UnknownCall& call : timeline.unknown_calls) {
+    Nanos own = never;
+    if (const auto thread = timeline.threads.find(call.thread); thread != timeline.threads.end()) {
+      const std::vector<Wait>& waits = thread->second.waits;
+      const auto next = std::ranges::upper_bound(waits, call.time, {}, &Wait::begin);
+      if (next != waits.end()) own = next->end;
+    }
+    call.settled = settled = std::max(settled, own);
+  }
+}
+
 /// At a window's edges, events were recorded that the trace does not show.
 void drop_what_began_unseen(Timeline& timeline) {
   std::erase_if(timeline.readings, [&](const Reading& reading) {
@@ -75,7 +89,8 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   timeline.is_cut_off = recorded.recorded_until != never;
   timeline.is_partial = timeline.is_cut_off || process.has(trace::NoticeKind::partial);
   timeline.has_ended = process.header.exited != 0 && !process.damaged && !timeline.is_partial;
-  timeline.lacks_calls = process.damaged || process.has(trace::NoticeKind::unknown_entry_point);
+  timeline.lacks_calls = process.damaged || process.has(trace::NoticeKind::unknown_entry_point) ||
+                         process.has(trace::NoticeKind::not_hooked);
 
   timeline.work.reserve(process.calls.record_count);
   TimelineBuilder builder(process, recorded.stacks, timeline);
@@ -94,6 +109,8 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
     } else if (call.op == trace::Op::thread_started) {
       timeline.thread_starts.push_back(
           {static_cast<std::uint32_t>(call.queue), static_cast<Nanos>(call.object), call.tid});
+    } else if (call.op == trace::Op::unknown_call) {
+      timeline.unknown_calls.push_back({.time = call.begin, .thread = call.tid});
     } else if (call.op == trace::Op::open_range) {
       ranges.open(call);
     } else if (call.op == trace::Op::close_range) {
@@ -110,9 +127,10 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   add_clock_reads(recorded, timeline);
   add_overheads(process, timeline);
   add_devices(process, timeline);
+  settle_unknown_calls(timeline);
   std::ranges::sort(timeline.thread_starts);
   if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
-  if (timeline.is_partial) timeline.unjoined_kernels = 0;
+  if (timeline.is_partial) timeline.unjoined_kernels = timeline.unjoined_copies = 0;
   return built;
 }
 

@@ -146,6 +146,14 @@ struct Wait {
   Nanos end = 0;
 };
 
+/// A call whose effect is not known. It may have waited, or submitted work.
+struct UnknownCall {
+  Nanos time = 0;
+  /// When this call and all earlier ones had been followed by a wait of their own threads.
+  Nanos settled = never;
+  std::uint32_t thread = 0;
+};
+
 /// Time that a thread spent on set-up or allocation. If CUPTI saw it, it has no stack, and thread
 /// zero stands for all.
 struct Overhead {
@@ -271,7 +279,11 @@ struct Timeline {
   /// If only parts of the run were recorded, when each began.
   std::vector<Nanos> windows;
 
+  /// In the order of time.
+  std::vector<UnknownCall> unknown_calls;
+
   std::size_t unjoined_kernels = 0;
+  std::size_t unjoined_copies = 0;
   /// GPU times were switched off.
   bool is_order_only = false;
   /// CUDA_LAUNCH_BLOCKING was set.
@@ -282,7 +294,7 @@ struct Timeline {
   bool is_cut_off = false;
   /// That, or the user asked for only part of the run.
   bool is_partial = false;
-  /// Some calls were not recorded, so the absence of a wait or of work proves nothing.
+  /// Some calls were not recorded, and there is no telling when they were made.
   bool lacks_calls = false;
 
   [[nodiscard]] std::span<const Activity> activities_of(const Work& piece) const {
@@ -292,6 +304,12 @@ struct Timeline {
   [[nodiscard]] bool is_interrupted(Nanos start, Nanos stop) const {
     const auto next = std::ranges::upper_bound(windows, start);
     return next != windows.end() && *next <= stop;
+  }
+
+  /// Whether the absence of a wait or of work between two times proves nothing.
+  [[nodiscard]] bool lacks_calls_between(Nanos start, Nanos stop) const {
+    const auto next = std::ranges::upper_bound(unknown_calls, stop, {}, &UnknownCall::time);
+    return lacks_calls || (next != unknown_calls.begin() && next[-1].settled > start);
   }
 
   /// When the host learnt that it was done, or `never`.

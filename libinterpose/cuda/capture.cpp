@@ -32,7 +32,8 @@ CUresult change_capture(const Invocation& invocation, Recorder& recorder) {
   const bool has_graph = !after && result == CUDA_SUCCESS && invocation.arguments[1] != 0;
   write_fact({.stack = recorder.stack(invocation.return_slot),
               .queue = invocation.queue(),
-              .object = has_graph ? *invocation.pointer<trace::Handle>(1) : 0,
+              .object = has_graph ? *invocation.pointer<trace::Handle>(1)
+                                  : invocation.word_or_zero(invocation.entry.object),
               .op = after ? trace::Op::begin_capture : trace::Op::end_capture},
              recorder);
   return result;

@@ -54,7 +54,6 @@ void load(trace::Writer& writer) {
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);
   if (collector != nullptr) offer_cupti_to(*collector);
-  dlerror();
   // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
   std::atexit([] {
     drain_collector();
@@ -70,6 +69,7 @@ void start_collector(Recorder& recorder) {
 }
 
 void watch_managed_memory() {
+  const KeepDlerror kept;
   if (const auto* const own = own_collector()) own->watch_managed_memory();
 }
 
@@ -79,9 +79,13 @@ void follow_window(const Recorder& recorder) {
   if (is_paused == must_pause) return;
   const trace::Collector* const own = own_collector();
   if (own == nullptr) return;
-  is_paused = must_pause;
+  const KeepDlerror kept;
   const trace::Nanos begin = now();
+  // The flag changes last, so that no thread launches in the window before recording has resumed.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   own->pause(must_pause);
+  is_paused = must_pause;
   recorder.write({.begin = begin,
                   .end = now(),
                   .op = trace::Op::overhead,

@@ -1,13 +1,11 @@
 #include "libinterpose/cuda/cupti_sharing.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <bitset>
 #include <mutex>
 
 #include "libinterpose/loader/real.h"
-#include "trace/library_code.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -24,6 +22,10 @@ struct Use {
   trace::CuptiClock clock = nullptr;
   RegisterBuffers* register_buffers = nullptr;
 };
+
+/// Stands among the kinds for any use of the `_v2` API, and lasts until CUPTI is finalized. The
+/// collector's calls are of the older API, which CUPTI refuses to mix with it.
+constexpr std::size_t newer_api = 255;
 
 std::mutex mutex;
 Use use;
@@ -50,12 +52,29 @@ void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t
   if (buffer != nullptr) --program_buffers;
 }
 
+/// A subscriber that lets others in has chosen the `_v2` API.
+Meaning meaning_of(const Invocation& invocation) {
+  if (invocation.entry.meaning != Meaning::cupti_subscribe_v2) return invocation.entry.meaning;
+  // CUpti_SubscriberParams, whose last field came with CUPTI 13.2.
+  struct Parameters {
+    std::size_t size;
+    std::array<Word, 3> names;
+    std::uint8_t allows_others;
+  };
+  const auto* const given = invocation.pointer<const Parameters>(3);
+  const bool allows_others = given != nullptr &&
+                             given->size > offsetof(Parameters, allows_others) &&
+                             given->allows_others != 0;
+  return allows_others ? Meaning::cupti_v2 : Meaning::cupti_subscribe;
+}
+
 void hand_over(const Invocation& invocation) {
   // Callbacks and activity records do not get in each other's way.
-  const Meaning meaning = invocation.entry.meaning;
+  const Meaning meaning = meaning_of(invocation);
   if (meaning == Meaning::cupti_subscribe || meaning == Meaning::cupti_unsubscribe) return;
   if (collector == nullptr || collector_pid != getpid() || !collector_has_cupti) return;
   const Recorder quiet;
+  const KeepDlerror kept;
   collector_has_cupti = false;
   collector.load()->hand_over();
   if (use.register_buffers != nullptr) use.register_buffers(request_buffer, deliver_buffer);
@@ -63,10 +82,14 @@ void hand_over(const Invocation& invocation) {
 
 void note(const Invocation& invocation) {
   const std::size_t kind = invocation.word_or_zero(invocation.entry.object) % use.kinds.size();
-  switch (invocation.entry.meaning) {
+  const Meaning meaning = meaning_of(invocation);
+  switch (meaning) {
+    case Meaning::cupti_v2:
+      use.kinds.set(newer_api);
+      break;
     case Meaning::cupti_subscribe:
     case Meaning::cupti_unsubscribe:
-      use.subscribes = invocation.entry.meaning == Meaning::cupti_subscribe;
+      use.subscribes = meaning == Meaning::cupti_subscribe;
       break;
     case Meaning::cupti_finalize:
       use = {};
@@ -111,16 +134,14 @@ const void* function_of_programs_cupti() { return programs_copy; }
 void* in_attached_cupti(const char* symbol, void* found) {
   const trace::Collector* const running = collector;
   void* const attached = running != nullptr ? real_dlsym(running->cupti_library, symbol) : nullptr;
-  dlerror();
   if (running == nullptr) programs_copy = found;
   return attached != nullptr ? attached : found;
 }
 
 CUresult share_cupti(Invocation& invocation) {
-  const link_map* const caller = module_at(*invocation.return_slot);
-  if (caller != nullptr && trace::base_name(caller->l_name).starts_with("libcupti.")) {
+  // The calls that CUPTI makes to itself are not the program's.
+  if (is_in_library(reinterpret_cast<void*>(*invocation.return_slot), "libcupti."))
     return invocation.run();
-  }
   {
     const std::scoped_lock lock(mutex);
     may_be_free = false;
@@ -129,7 +150,7 @@ CUresult share_cupti(Invocation& invocation) {
   }
   auto& arguments = invocation.arguments;
   if (invocation.entry.meaning == Meaning::cupti_set_buffers && arguments[0] != 0 &&
-      arguments[1] != 0) {
+      arguments[1] != 0 && !is_own(invocation.pointer<void>(0))) {
     program_request = reinterpret_cast<RequestBuffer>(arguments[0]);
     program_deliver = reinterpret_cast<DeliverBuffer>(arguments[1]);
     arguments[0] = reinterpret_cast<Word>(request_buffer);
@@ -147,6 +168,7 @@ void take_cupti_if_free() {
   const std::scoped_lock lock(mutex);
   if (!may_be_free.exchange(false) || collector == nullptr || collector_pid != getpid()) return;
   if (use.kinds.any()) return;
+  const KeepDlerror kept;
   collector_has_cupti = true;
   collector.load()->take_cupti(use.subscribes, use.clock);
 }

@@ -29,12 +29,15 @@ inline constinit Query<CUdevice*> current_device("cuCtxGetDevice");
 inline constinit Query<CUuuid*, CUdevice> device_uuid("cuDeviceGetUuid");
 inline constinit Query<int*, CUdevice_attribute, CUdevice> device_attribute("cuDeviceGetAttribute");
 inline constinit Query<CUcontext*> current_context("cuCtxGetCurrent");
+inline constinit Query<CUcontext*, void*> context_of_green("cuCtxFromGreenCtx");
 inline constinit Query<CUstream, CUstreamCaptureStatus*> capture_status("cuStreamIsCapturing");
 inline constinit Query<unsigned, const CUpointer_attribute*, void* const*, CUdeviceptr>
     pointer_attributes("cuPointerGetAttributes");
 inline constinit Query<CUgraph, CUgraphNode*, std::size_t*> graph_nodes("cuGraphGetNodes");
 inline constinit Query<CUgraph, CUgraphNode*, CUgraphNode*, std::size_t*> graph_edges(
     "cuGraphGetEdges");
+inline constinit Query<CUgraph, CUgraphNode*, CUgraphNode*, void*, std::size_t*>
+    graph_edges_with_data("cuGraphGetEdges_v2");
 inline constinit Query<CUgraphNode, CUgraphNodeType*> node_type("cuGraphNodeGetType");
 inline constinit Query<CUgraphNode, CUgraph*> child_graph("cuGraphChildGraphNodeGetGraph");
 inline constinit Query<CUgraphNode, CUevent*> recorded_event("cuGraphEventRecordNodeGetEvent");

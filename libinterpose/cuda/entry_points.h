@@ -17,6 +17,7 @@ enum class Meaning : std::uint8_t {
   get_proc_address,
   retain_primary,
   create_context,
+  create_green_context,
   release_primary,
   reset_primary,
   destroy_context,
@@ -30,6 +31,8 @@ enum class Meaning : std::uint8_t {
   elapsed_time,
   stream_waits,
   context_waits,
+  /// Writes and waits for several values.
+  batch_of_values,
   wait_context,
   wait_stream,
   poll_stream,
@@ -49,12 +52,24 @@ enum class Meaning : std::uint8_t {
   launch_graph,
   instantiate_graph,
   update_graph,
+  /// These change one node of an executable graph.
+  set_recorded_event,
+  set_awaited_event,
+  set_child_graph,
+  set_node,
+  destroy_graph,
   copy,
   copy_2d,
   copy_3d,
+  copy_peer,
+  copy_3d_peer,
   memset,
   other_work,
+  ignored,
+  /// Its effect cannot be told, so it counts as an unknown call.
+  unmodelled,
   cupti_subscribe,
+  cupti_subscribe_v2,
   cupti_unsubscribe,
   cupti_finalize,
   cupti_set_buffers,
@@ -64,6 +79,8 @@ enum class Meaning : std::uint8_t {
   cupti_disable,
   cupti_flush,
   cupti_configure,
+  /// Of the activity API that takes a subscriber, which must not be mixed with the older one.
+  cupti_v2,
 };
 
 struct Entry {
@@ -75,6 +92,8 @@ struct Entry {
   Position flags = absent;
   Position target = absent;
   Position source = absent;
+  /// A green context that the call acts on.
+  Position green = absent;
   OverheadKind overhead = OverheadKind::none;
   bool per_thread = false;
 
@@ -87,9 +106,8 @@ struct Entry {
 };
 
 inline constexpr auto entries = std::to_array<Entry>({
-#define ROW(symbol, hook, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
+#define ROW(symbol, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
 #include "libinterpose/cuda/entry_points.def"
-#include "trace/records.h"
 });
 
 }  // namespace gputrace::interpose::cuda

@@ -17,7 +17,7 @@ using trace::Op;
 struct Shape {
   std::uint32_t work = 0;
   bool exact = true;
-  /// Event nodes. Each one's `count` is the work that comes before it.
+  /// Event nodes. Each one's `queue` is its node, and its `count` the work that comes before it.
   std::vector<Call> events;
 };
 
@@ -32,7 +32,9 @@ Shape shape_of(CUgraphNode node) {
   CUevent event = nullptr;
   CUgraph child = nullptr;
   const auto event_node = [&](Op op) {
-    return Shape{.events = {{.object = reinterpret_cast<trace::Handle>(event), .op = op}}};
+    return Shape{.events = {{.queue = reinterpret_cast<trace::Handle>(node),
+                             .object = reinterpret_cast<trace::Handle>(event),
+                             .op = op}}};
   };
   driver::node_type(node, &type);
   switch (type) {
@@ -78,10 +80,17 @@ Reach reach_from(CUgraphNode start, const Edges& edges, Parts& parts) {
 /// Lists the event nodes of `parts` in `whole`, in an order in which they can run.
 void place_events(CUgraph graph, Parts& parts, Shape& whole) {
   std::size_t count = 0;
-  driver::graph_edges(graph, nullptr, nullptr, &count);
+  if (!driver::graph_edges_with_data(graph, nullptr, nullptr, nullptr, &count))
+    driver::graph_edges(graph, nullptr, nullptr, &count);
   std::vector<CUgraphNode> from(count);
   std::vector<CUgraphNode> to(count);
-  if (count > 0 && !driver::graph_edges(graph, from.data(), to.data(), &count)) count = 0;
+  // The older query refuses a graph whose edges carry data, which takes eight bytes for each.
+  std::vector<std::uint64_t> data(count);
+  if (count > 0 &&
+      !driver::graph_edges_with_data(graph, from.data(), to.data(), data.data(), &count) &&
+      !driver::graph_edges(graph, from.data(), to.data(), &count)) {
+    count = 0;
+  }
   Edges forward;
   Edges backward;
   for (std::size_t i = 0; i < count; ++i) {
@@ -124,6 +133,39 @@ Shape shape_of(CUgraph graph) {
   return whole;
 }
 
+void write_events(const Shape& shape, trace::Handle executable, std::uint16_t flags,
+                  Recorder& recorder) {
+  for (Call event : shape.events) {
+    write_fact({.queue = executable, .object = event.queue, .op = Op::graph_node}, recorder);
+    event.queue = executable;
+    event.flags |= flags;
+    write_fact(event, recorder);
+  }
+}
+
+/// The events that a call has given to the node in its second argument.
+Shape new_events(const Invocation& invocation) {
+  Meaning meaning = invocation.entry.meaning;
+  Word given = invocation.arguments[2];
+  if (meaning == Meaning::set_node) {
+    // CUgraphNodeParams, which early headers of CUDA 12 lack. The handle is first in its union.
+    struct Parameters {
+      CUgraphNodeType type;
+      std::array<int, 3> reserved;
+      Word handle;
+    };
+    const auto& parameters = *invocation.pointer<const Parameters>(2);
+    given = parameters.handle;
+    if (parameters.type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) meaning = Meaning::set_recorded_event;
+    if (parameters.type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) meaning = Meaning::set_awaited_event;
+    if (parameters.type == CU_GRAPH_NODE_TYPE_GRAPH) meaning = Meaning::set_child_graph;
+  }
+  if (meaning == Meaning::set_node) return {};
+  if (meaning == Meaning::set_child_graph) return shape_of(reinterpret_cast<CUgraph>(given));
+  const Op op = meaning == Meaning::set_recorded_event ? Op::graph_records : Op::graph_waits;
+  return {.events = {{.queue = invocation.arguments[1], .object = given, .op = op}}};
+}
+
 }  // namespace
 
 CUresult define_graph(const Invocation& invocation, Recorder& recorder) {
@@ -139,10 +181,14 @@ CUresult define_graph(const Invocation& invocation, Recorder& recorder) {
               .flags = shape.exact ? std::uint16_t{} : trace::flag::inexact,
               .count = shape.work},
              recorder);
-  for (Call event : shape.events) {
-    event.queue = executable;
-    write_fact(event, recorder);
-  }
+  write_events(shape, executable, 0, recorder);
+  return result;
+}
+
+CUresult change_node(const Invocation& invocation, Recorder& recorder) {
+  const CUresult result = invocation.run(recorder);
+  if (result == CUDA_SUCCESS)
+    write_events(new_events(invocation), invocation.arguments[0], trace::flag::replaces, recorder);
   return result;
 }
 

@@ -7,5 +7,7 @@
 namespace gputrace::interpose::cuda {
 
 CUresult define_graph(const Invocation& invocation, Recorder& recorder);
+/// Runs a call that changes one node of an executable graph.
+CUresult change_node(const Invocation& invocation, Recorder& recorder);
 
 }  // namespace gputrace::interpose::cuda

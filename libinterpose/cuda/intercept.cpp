@@ -1,4 +1,6 @@
 // Translates each meaning in the table of entry points into the trace's vocabulary.
+#include <span>
+
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/callbacks.h"
 #include "libinterpose/cuda/capture.h"
@@ -24,7 +26,9 @@ namespace flag = trace::flag;
 
 /// A call whose handles are the arguments as they stand.
 Call plain(const Invocation& invocation, Op op, std::uint16_t flags = 0) {
-  return {.queue = invocation.word_or_zero(invocation.entry.stream),
+  const Position green = invocation.entry.green;
+  return {.queue = green != absent ? context_of_green(invocation.pointer<void>(green))
+                                   : invocation.word_or_zero(invocation.entry.stream),
           .object = invocation.word_or_zero(invocation.entry.object),
           .op = op,
           .flags = flags};
@@ -55,8 +59,49 @@ CUresult create(const Invocation& invocation, Op op, unsigned api_flag, std::uin
   if (result != CUDA_SUCCESS) return result;
   call.begin = call.end;  // Another thread may have been destroying the same handle until now.
   call.queue = call.object = *invocation.pointer<trace::Handle>(0);
+  if (const Position green = invocation.entry.green; green != absent)
+    call.object = context_of_green(invocation.pointer<void>(green));
   call.holder = trace::holder_at(invocation.arguments[0]);
   if ((invocation.integer(invocation.entry.flags) & api_flag) != 0) call.flags = trace_flag;
+  write(call, recorder);
+  return result;
+}
+
+/// Each write and each wait is recorded as if it had been a call of its own.
+CUresult batch_of_values(const Invocation& invocation, Recorder& recorder) {
+  Call call = queued(invocation, Op::queue_waits);
+  const CUresult result = run_timed(invocation, call, recorder);
+  if (result != CUDA_SUCCESS) return result;
+  for (const CUstreamBatchMemOpParams& step :
+       std::span(invocation.pointer<const CUstreamBatchMemOpParams>(2), invocation.integer(1))) {
+    const bool waits = step.operation == CU_STREAM_MEM_OP_WAIT_VALUE_32 ||
+                       step.operation == CU_STREAM_MEM_OP_WAIT_VALUE_64;
+    const bool writes = step.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32 ||
+                        step.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64;
+    if (!waits && !writes) continue;
+    call.op = waits ? Op::queue_waits : Op::mark_queue;
+    call.object = waits ? step.waitValue.address : step.writeValue.address;
+    write(call, recorder);
+  }
+  return result;
+}
+
+/// It is ordered against all work of the current context, the target's and the source's.
+CUresult copy_between_contexts(const Invocation& invocation, Recorder& recorder) {
+  Call call = queued(invocation, Op::copy);
+  const CUresult result = run_timed(invocation, call, recorder);
+  if (result == CUDA_SUCCESS && call.flags != flag::captured) {
+    std::array<trace::Handle, 3> contexts{0, invocation.arguments[1], invocation.arguments[3]};
+    if (invocation.entry.meaning == Meaning::copy_3d_peer) {
+      const auto& copy = *invocation.pointer<const CUDA_MEMCPY3D_PEER>(0);
+      contexts = {0, reinterpret_cast<Word>(copy.dstContext),
+                  reinterpret_cast<Word>(copy.srcContext)};
+    }
+    for (const trace::Handle context : contexts) {
+      write({.begin = call.begin, .end = call.begin, .object = context, .op = Op::peer_context},
+            recorder);
+    }
+  }
   write(call, recorder);
   return result;
 }
@@ -110,7 +155,7 @@ CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
   const CUresult result = invocation.run(recorder);
   if (result == CUDA_SUCCESS) {
     void*& function = *invocation.pointer<void*>(1);
-    function = route(invocation.pointer<const char>(0), function, recorder);
+    function = route(invocation.pointer<const char>(0), function);
   }
   return result;
 }
@@ -149,6 +194,8 @@ CUresult intercept(Invocation& invocation) {
       return retain_primary(invocation, recorder);
     case Meaning::create_context:
       return create_context(invocation, recorder);
+    case Meaning::create_green_context:
+      return create_green_context(invocation, recorder);
     case Meaning::release_primary:
     case Meaning::reset_primary:
       return end_primary(invocation, recorder);
@@ -178,6 +225,8 @@ CUresult intercept(Invocation& invocation) {
       return record_queued(Op::queue_waits);
     case Meaning::context_waits:
       return record_plain(Op::context_waits);
+    case Meaning::batch_of_values:
+      return batch_of_values(invocation, recorder);
     case Meaning::wait_context:
       return record_plain(Op::wait_context);
     case Meaning::wait_stream:
@@ -211,6 +260,16 @@ CUresult intercept(Invocation& invocation) {
     case Meaning::instantiate_graph:
     case Meaning::update_graph:
       return define_graph(invocation, recorder);
+    case Meaning::set_recorded_event:
+    case Meaning::set_awaited_event:
+    case Meaning::set_child_graph:
+    case Meaning::set_node:
+      return change_node(invocation, recorder);
+    case Meaning::destroy_graph:
+      return record_plain(Op::destroy_graph);
+    case Meaning::copy_peer:
+    case Meaning::copy_3d_peer:
+      return copy_between_contexts(invocation, recorder);
     case Meaning::copy:
     case Meaning::copy_2d:
     case Meaning::copy_3d:

@@ -59,6 +59,7 @@ void announce(CUdevice device, Recorder& recorder) {
 CUresult start_driver(const Invocation& invocation, Recorder& recorder) {
   const CUresult result = do_overhead(invocation, recorder);
   const trace::Nanos begin = now();
+  const KeepDlerror kept;
   static std::atomic<int> last_result = -1;
   if (last_result.exchange(result) != result) {
     recorder->writer.notice(trace::NoticeKind::driver_started, result);
@@ -89,6 +90,31 @@ CUresult create_context(const Invocation& invocation, Recorder& recorder) {
   if (CUdevice device = 0; result == CUDA_SUCCESS && driver::current_device(&device))
     announce(device, recorder);
   return result;
+}
+
+CUresult create_green_context(const Invocation& invocation, Recorder& recorder) {
+  static constinit driver::Query<CUcontext*, CUdevice> retain("cuDevicePrimaryCtxRetain");
+  static constinit driver::Query<CUdevice> release("cuDevicePrimaryCtxRelease_v2");
+  const CUresult result = do_overhead(invocation, recorder);
+  const auto device = static_cast<CUdevice>(invocation.integer(2));
+  // The green context holds the primary one, so this neither creates nor destroys it.
+  CUcontext primary = nullptr;
+  if (result != CUDA_SUCCESS || !retain(&primary, device)) return result;
+  release(device);
+  if (primary_of(invocation.integer(2)).references == 0) announce(device, recorder);
+  if (const trace::Handle part = context_of_green(*invocation.pointer<void*>(0)); part != 0) {
+    write_fact({.queue = reinterpret_cast<trace::Handle>(primary),
+                .object = part,
+                .op = trace::Op::nest_context},
+               recorder);
+  }
+  return result;
+}
+
+trace::Handle context_of_green(void* green) {
+  CUcontext context = nullptr;
+  if (green != nullptr) driver::context_of_green(&context, green);
+  return reinterpret_cast<trace::Handle>(context);
 }
 
 CUresult end_primary(const Invocation& invocation, Recorder& recorder) {

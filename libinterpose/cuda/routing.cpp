@@ -2,31 +2,43 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 #include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/invocation.h"
-#include "libinterpose/loader/hook_table.h"
+#include "libinterpose/loader/hooks.h"
+#include "trace/library_code.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
 
-void* find(const Entry& entry) {
-  void* const next = find_real(entry.name, entry.is_cupti() ? "libcupti.so.13" : driver::library);
-  return next == nullptr && entry.is_cupti() ? find_real(entry.name, "libcupti.so.12") : next;
-}
+constexpr std::string_view driver_file = "libcuda.so";
 
-[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot,
-                             const Arguments& arguments) {
-  if (real == nullptr) return CUDA_ERROR_NOT_FOUND;
-  Invocation invocation{{real, return_slot, arguments}, entries[index]};
+Word enter(const Hook& hook, const Word* return_slot, const Word* registers) {
+  Invocation invocation{{hook.target, return_slot, arguments_of(return_slot, registers)},
+                        *static_cast<const Entry*>(hook.subject)};
   return intercept(invocation);
 }
 
-using Hooks = HookTable<entries, find, enter>;
+void* hook_of(const Entry& entry, void* function) {
+  return entry.meaning == Meaning::unmodelled
+             ? unknown_call_hook(entry.name, function)
+             : intercepting_hook(enter, entry.name, function, &entry);
+}
 
-/// Whether `symbol` is `name`, or `name` with a version or per-thread suffix.
-bool is_variant(std::string_view symbol, std::string_view name) {
-  return symbol.starts_with(name) && (symbol.size() == name.size() || symbol[name.size()] == '_');
+/// Without its version and per-thread suffixes.
+std::string_view stem_of(std::string_view symbol) { return symbol.substr(0, symbol.find('_')); }
+
+/// Whether a driver function that is not in the table may submit work, order it or wait for it.
+bool may_matter(std::string_view symbol) {
+  const std::string_view stem = stem_of(symbol);
+  for (const Entry& entry : entries) {
+    if (stem_of(entry.name) == stem)
+      return entry.meaning != Meaning::overhead && entry.meaning != Meaning::ignored;
+  }
+  return trace::starts_with_any(stem, std::array{"cuLaunch", "cuMemcpy", "cuMemset"}) ||
+         stem.ends_with("Async") || stem.ends_with("Synchronize");
 }
 
 /// The driver's own definition, whatever stands in front of it.
@@ -37,51 +49,41 @@ void* in_driver(const char* symbol) {
 
 }  // namespace
 
-#define ROW(symbol, hook, ...) GPUTRACE_EXPORT_HOOK(Hooks, symbol, hook)
-#include "libinterpose/cuda/entry_points.def"
-
 bool is_hooked(std::string_view symbol) {
-  return symbol.starts_with("cupti") ||
-         (symbol.starts_with("cu") && Hooks::index_of(symbol) < entries.size());
+  if (symbol.starts_with("cupti")) return true;
+  if (!symbol.starts_with("cu") || symbol.size() < 3 || symbol[2] < 'A' || symbol[2] > 'Z')
+    return false;
+  return entry_named(entries, symbol) != nullptr || may_matter(symbol);
 }
 
-void* dlsym_hooked(void* handle, const char* symbol) {
-  const std::size_t index = Hooks::index_of(symbol);
+void* hook_for(std::string_view symbol, void* function) {
+  if (const Entry* const entry = entry_named(entries, symbol)) return hook_of(*entry, function);
+  return is_in_library(function, driver_file) ? unknown_call_hook(symbol, function) : function;
+}
+
+void* note_dlsym(const char* symbol, void* found) {
   static std::atomic<bool> noted;
-  void* found = real_dlsym(handle, symbol);
-  if (found == nullptr) return nullptr;
-  if (std::string_view(symbol).starts_with("cupti") && !is_own(found))
-    found = in_attached_cupti(symbol, found);
-  if (index == entries.size()) return found;
-  found = Hooks::hand_out(index, found);
-  if (found != nullptr && !entries[index].is_cupti())
-    note_once(noted, trace::NoticeKind::driver_found);
+  if (std::string_view(symbol).starts_with("cupti")) return in_attached_cupti(symbol, found);
+  if (entry_named(entries, symbol) != nullptr) note_once(noted, trace::NoticeKind::driver_found);
   return found;
 }
 
-void* route(std::string_view name, void* function, Recorder& recorder) {
+void* route(std::string_view name, void* function) {
   if (function == nullptr || is_own(function)) return function;
-  bool must_be_seen = false;
-  for (std::size_t index = 0; index < entries.size(); ++index) {
-    if (!is_variant(entries[index].name, name)) continue;
-    must_be_seen = entries[index].meaning != Meaning::overhead;
-    if (function == in_driver(entries[index].name) || function == Hooks::next_definition(index)) {
-      dlerror();  // Clears the failed look-up of a variant that this driver lacks.
-      return Hooks::hand_out(index, function);
+  const KeepDlerror kept;
+  for (const Entry& entry : entries) {
+    if (stem_of(entry.name) == stem_of(name) &&
+        (function == in_driver(entry.name) || function == find_real(entry.name))) {
+      return hook_of(entry, function);
     }
   }
-  if (must_be_seen) {
-    dlerror();
-    recorder->writer.notice(trace::NoticeKind::unknown_entry_point, 0, name);
-  }
-  return function;
+  return may_matter(name) ? unknown_call_hook(name, function) : function;
 }
 
 void note_dlopen(std::string_view path) {
   static std::atomic<bool> noted;
-  if (path.substr(path.rfind('/') + 1).starts_with("libcuda.so")) {
+  if (trace::base_name(path).starts_with(driver_file))
     note_once(noted, trace::NoticeKind::driver_wanted);
-  }
 }
 
 }  // namespace gputrace::interpose::cuda

@@ -4,17 +4,18 @@
 
 #include <string_view>
 
-#include "libinterpose/recorder.h"
-
 namespace gputrace::interpose::cuda {
 
+/// Whether a function of this name may get a hook.
 bool is_hooked(std::string_view symbol);
+/// What to hand out for such a function.
+void* hook_for(std::string_view symbol, void* function);
 
-/// dlsym, for a symbol that is hooked.
-void* dlsym_hooked(void* handle, const char* symbol);
+/// Notes that dlsym has `found` such a function, and returns the one that the program is to use.
+void* note_dlsym(const char* symbol, void* found);
 
 /// What to hand out when cuGetProcAddress has answered a request for `name` with `function`.
-void* route(std::string_view name, void* function, Recorder& recorder);
+void* route(std::string_view name, void* function);
 
 /// Notes a program that looks for the driver, so that the report can say if it found none.
 void note_dlopen(std::string_view path);

@@ -1,17 +1,16 @@
-// dlsym and dlopen. Both decide by their return address whose scope and search path to use, so the
-// hooks ask a function where to go, and then jump there with the caller's stack untouched.
+// dlsym, dlopen and dlmopen. They decide by their return address whose scope and search path to
+// use, so the hooks ask a function where to go, and then jump there with the caller's stack
+// untouched.
 #include <dlfcn.h>
 
 #include <string_view>
+#include <utility>
 
 #include "libinterpose/cuda/routing.h"
+#include "libinterpose/loader/imports.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/routing.h"
 #include "libinterpose/recorder.h"
-
-#ifndef __x86_64__
-#error "The jumps below, and the stack walk, are written for x86-64."
-#endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUTRACE_JUMP_HOOK(name, chooser)     \
@@ -39,39 +38,60 @@
 
 GPUTRACE_JUMP_HOOK(dlsym, gputrace_choose_dlsym);
 GPUTRACE_JUMP_HOOK(dlopen, gputrace_choose_dlopen);
+GPUTRACE_JUMP_HOOK(dlmopen, gputrace_choose_dlmopen);
 
 namespace gputrace::interpose {
 namespace {
 
-using Dlsym = void*(void*, const char*);
 using Dlopen = void*(const char*, int);
+using Dlmopen = void*(Lmid_t, const char*, int);
 
-Dlsym* next_dlsym() {
-  static constinit std::atomic<void*> next = nullptr;
-  if (next == nullptr) next = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
-  return reinterpret_cast<Dlsym*>(next.load());
+/// The thread has opened a library since its last dlsym.
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool has_opened = false;
+
+[[gnu::noinline]] void* dlsym_with_hooks(void* handle, const char* name) {
+  void* found = dlsym_as(__builtin_return_address(0), handle, name);
+  if (!is_code(found)) return found;
+  const KeepDlerror kept;
+  if (cuda::is_hooked(name)) {
+    found = cuda::note_dlsym(name, found);
+  } else {
+    opencl::note_dlsym();
+  }
+  return hook_for(name, found);
+}
+
+void note_dlopen(const char* path, int mode) {
+  if (path == nullptr || (mode & RTLD_NOLOAD) != 0) return;
+  has_opened = true;
+  if ((mode & RTLD_DEEPBIND) != 0) expect_deep_binding();
+  cuda::note_dlopen(path);
+  opencl::note_dlopen(path);
 }
 
 }  // namespace
 
-[[gnu::noinline]] void* real_dlsym(void* handle, const char* name) {
-  // The volatile result prevents a tail call, which could make the program look like the caller.
-  void* const volatile found = next_dlsym()(handle, name);
-  return found;
-}
-
-extern "C" [[gnu::used]] Dlsym* gputrace_choose_dlsym(void* handle, const char* name) {
-  // RTLD_NEXT comes from another interposer, whose calls the exported hooks have already seen.
-  if (handle == RTLD_NEXT || name == nullptr || Recorder::is_inside()) return next_dlsym();
-  if (cuda::is_hooked(name)) return cuda::dlsym_hooked;
-  return opencl::is_hooked(name) ? opencl::dlsym_hooked : next_dlsym();
+extern "C" [[gnu::used]] Dlsym* gputrace_choose_dlsym(void* /*handle*/, const char* name) {
+  // For a library that has no start-up code, and for a program built with -pg.
+  if (std::exchange(has_opened, false)) hook_new_imports();
+  const bool is_hooked = name != nullptr && !Recorder::is_inside() && is_api_name(name);
+  return is_hooked ? dlsym_with_hooks : next_dlsym();
 }
 
 extern "C" [[gnu::used]] Dlopen* gputrace_choose_dlopen(const char* path, int mode) {
   static constinit Real<Dlopen> real("dlopen");
-  if (path != nullptr && (mode & RTLD_NOLOAD) == 0) {
-    cuda::note_dlopen(path);
-    opencl::note_dlopen(path);
+  note_dlopen(path, mode);
+  return real.get();
+}
+
+extern "C" [[gnu::used]] Dlmopen* gputrace_choose_dlmopen(Lmid_t space, const char* path,
+                                                          int mode) {
+  static constinit Real<Dlmopen> real("dlmopen");
+  if (space == LM_ID_BASE) {
+    note_dlopen(path, mode);
+  } else if (path != nullptr && (mode & RTLD_NOLOAD) == 0) {
+    if (const Recorder recorder; recorder)
+      recorder->writer.notice(trace::NoticeKind::other_namespace, 0, path);
   }
   return real.get();
 }

@@ -13,7 +13,6 @@
 #define GPUTRACE_WORDS                                                                            \
   Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, \
       Word m, Word n
-#define GPUTRACE_ARGUMENTS {a, b, c, d, e, f, g, h, i, j, k, l, m, n}
 
 namespace gputrace::interpose {
 

@@ -37,7 +37,7 @@ Word list_platforms(Invocation& invocation, Recorder& recorder) {
 Word find_extension(const Invocation& invocation, Recorder& recorder) {
   auto* const function = reinterpret_cast<void*>(invocation.run(recorder));
   const char* const name = invocation.pointer<const char>(invocation.entry.text);
-  return reinterpret_cast<Word>(name != nullptr ? route(name, function, recorder) : function);
+  return reinterpret_cast<Word>(name != nullptr ? route(name, function) : function);
 }
 
 Word finish(Invocation& invocation, Recorder& recorder) {

@@ -52,7 +52,7 @@ struct Entry {
 };
 
 inline constexpr auto entries = std::to_array<Entry>({
-#define ROW(symbol, hook, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
+#define ROW(symbol, ...) {.name = symbol, .meaning = Meaning::__VA_ARGS__},
 #include "libinterpose/opencl/entry_points.def"
 });
 

@@ -1,4 +1,5 @@
 #include "libinterpose/opencl/queues.h"
+#include "libinterpose/loader/real.h"
 
 #include <algorithm>
 #include <cstring>
@@ -125,6 +126,7 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
   if ((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) call.flags |= trace::flag::unordered;
   recorder.write(call);
   if (is_order_only()) recorder->writer.notice(trace::NoticeKind::cupti_disabled);
+  const KeepDlerror kept;
   describe_process(recorder->writer);
   drain_device_times_at_exit();
   return result;

@@ -1,59 +1,46 @@
 #include "libinterpose/opencl/routing.h"
 
-#include <dlfcn.h>
-
-#include "libinterpose/loader/hook_table.h"
+#include "libinterpose/loader/hooks.h"
+#include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/invocation.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::opencl {
 namespace {
 
-void* find(const Entry& entry) { return find_in_any_library(entry.name); }
-
-[[gnu::noinline]] Word enter(std::size_t index, void* real, const Word* return_slot,
-                             const Arguments& arguments) {
-  const Entry& entry = entries[index];
-  if (real == nullptr) {
-    const bool returns_status = entry.error == absent && entry.meaning != Meaning::find_extension;
-    return returns_status ? static_cast<Word>(CL_INVALID_OPERATION) : 0;
-  }
-  Invocation invocation{{real, return_slot, arguments}, entry};
+Word enter(const Hook& hook, const Word* return_slot, const Word* registers) {
+  Invocation invocation{{hook.target, return_slot, arguments_of(return_slot, registers)},
+                        *static_cast<const Entry*>(hook.subject)};
   return intercept(invocation);
 }
 
-using Hooks = HookTable<entries, find, enter>;
-
 }  // namespace
 
-#define ROW(symbol, hook, ...) GPUTRACE_EXPORT_HOOK(Hooks, symbol, hook)
-#include "libinterpose/opencl/entry_points.def"
-
 bool is_hooked(std::string_view symbol) {
-  return symbol.starts_with("cl") && Hooks::index_of(symbol) < entries.size();
+  return symbol.starts_with("cl") &&
+         (symbol.starts_with("clEnqueue") || entry_named(entries, symbol) != nullptr);
 }
 
-void* dlsym_hooked(void* handle, const char* symbol) {
+void* hook_for(std::string_view symbol, void* function) {
+  // Other libraries may have helpers whose names start as the API's do.
+  const bool is_api =
+      entry_named(entries, symbol) != nullptr || is_in_library(function, "libOpenCL");
+  return is_api ? route(symbol, function) : function;
+}
+
+void note_dlsym() {
   static std::atomic<bool> noted;
-  void* found = real_dlsym(handle, symbol);
-  if (found != nullptr) found = Hooks::hand_out(Hooks::index_of(symbol), found);
-  if (found != nullptr) note_once(noted, trace::NoticeKind::opencl_found);
-  return found;
+  note_once(noted, trace::NoticeKind::opencl_found);
 }
 
-void* route(std::string_view name, void* function, Recorder& recorder) {
-  if (function == nullptr) return function;
-  if (is_hooked(name)) return Hooks::hand_out(Hooks::index_of(name), function);
-  if (name.starts_with("clEnqueue"))
-    recorder->writer.notice(trace::NoticeKind::unknown_entry_point, 0, name);
-  return function;
+void* route(std::string_view name, void* function) {
+  if (function == nullptr || is_own(function) || !is_hooked(name)) return function;
+  const Entry* const entry = entry_named(entries, name);
+  return entry != nullptr ? intercepting_hook(enter, name, function, entry)
+                          : unknown_call_hook(name, function);
 }
 
-void* in_loader(const char* symbol) {
-  void* const found = find_in_any_library(symbol);
-  dlerror();
-  return found;
-}
+void* in_loader(const char* symbol) { return find_in_any_library(symbol); }
 
 void note_dlopen(std::string_view path) {
   static std::atomic<bool> noted;

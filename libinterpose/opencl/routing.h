@@ -4,16 +4,18 @@
 
 #include <string_view>
 
-#include "libinterpose/recorder.h"
-
 namespace gputrace::interpose::opencl {
 
+/// Whether a function of this name may get a hook.
 bool is_hooked(std::string_view symbol);
-/// dlsym, for a symbol that is hooked.
-void* dlsym_hooked(void* handle, const char* symbol);
+/// What to hand out for such a function.
+void* hook_for(std::string_view symbol, void* function);
+
+/// Notes that dlsym has found such a function.
+void note_dlsym();
 
 /// What to hand out when the loader has answered a request for the extension `name`.
-void* route(std::string_view name, void* function, Recorder& recorder);
+void* route(std::string_view name, void* function);
 
 /// A function of the loader that the program uses, or null.
 void* in_loader(const char* symbol);

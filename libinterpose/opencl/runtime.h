@@ -3,6 +3,8 @@
 
 #include <CL/cl.h>
 
+#include <atomic>
+
 #include "libinterpose/opencl/routing.h"
 
 namespace gputrace::interpose::opencl::runtime {

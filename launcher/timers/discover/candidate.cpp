@@ -114,6 +114,7 @@ std::vector<Run> Candidate::runs() const {
   std::vector<Run> all = event_runs;
   for (std::size_t i = 0; i < reads.size(); ++i) {
     const auto [first, last] = reads[i];
+    const bool lacks_calls = process->timeline.lacks_calls_between(first->time, last->time);
     all.push_back({.timeline = &process->timeline,
                    .start_stack = start->stack,
                    .stop_stack = stop->stack,
@@ -125,7 +126,8 @@ std::vector<Run> Candidate::runs() const {
                    .reported_ms = samples[i].milliseconds,
                    .counts_cpu_time = (last->flags & trace::clock_flag::cpu_time) != 0,
                    .is_a_harness_loop = is_a_harness_loop(),
-                   .is_whole = !process->timeline.lacks_calls});
+                   .lacks_calls = lacks_calls,
+                   .is_whole = !lacks_calls});
   }
   return all;
 }

@@ -31,8 +31,9 @@ Run run_of(const Timeline& timeline, const Reading& reading) {
   if (first != nullptr && !is_inexact) {
     run.range = WorkRange{first->next_work, last != nullptr ? last->next_work : reading.next_work};
   }
+  run.lacks_calls = timeline.lacks_calls_between(run.start_time, reading.time);
   run.is_whole = reading.result == Reading::Result::ok && run.last_mark != nullptr && !is_inexact &&
-                 !timeline.lacks_calls;
+                 !run.lacks_calls;
   return run;
 }
 

@@ -53,6 +53,8 @@ struct Run {
   bool counts_cpu_time = false;
   /// It is a harness's loop, whose number of passes the harness may choose anew each time.
   bool is_a_harness_loop = false;
+  /// Calls that bear on it may be missing, so the absence of a wait or of work proves nothing.
+  bool lacks_calls = false;
   /// It gave a value, and all the calls in it were seen.
   bool is_whole = true;
 

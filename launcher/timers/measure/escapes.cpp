@@ -75,7 +75,7 @@ void find_escapes(std::span<MeasuredRun> runs, const ThreadWork& thread_work) {
   std::set<std::uint32_t> timing_threads;
   for (const MeasuredRun& run : runs) timing_threads.insert(run.thread);
   for (MeasuredRun& run : runs) {
-    if (!run.range || run.timeline->lacks_calls) continue;
+    if (!run.range || run.lacks_calls) continue;
     std::optional<Escape> escape = escape_from_capture(run, *run.range);
     if (!escape && run.host) escape = escape_to_thread(run, thread_work, timing_threads);
     if (escape) run.escape = std::make_shared<const Escape>(*escape);

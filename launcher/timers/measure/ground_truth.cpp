@@ -141,7 +141,8 @@ void measure_runs(const Timeline& timeline, const WorkSums& sums, const ThreadWo
     if (!run.range) continue;
     run.truth = measurer.measure(run, *run.range);
     // What looks like no work may be work that was not seen.
-    if (run.truth.work.computing == 0 && timeline.unjoined_kernels > 0) run.is_verifiable = false;
+    if (run.truth.work.computing == 0 && timeline.unjoined_kernels + timeline.unjoined_copies > 0)
+      run.is_verifiable = false;
   }
 }
 

@@ -1,0 +1,150 @@
+#include "libinterpose/loader/hooks.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <span>
+
+#include "libinterpose/clocks/clock.h"
+
+#ifndef __x86_64__
+#error "The hooks, and the stack walk, are written for x86-64."
+#endif
+
+// Stub number i puts the address of hook number i in r11, which carries no argument, and jumps to
+// that hook's routine.
+asm(R"(
+  .pushsection .text
+  .balign 16
+gputrace_stubs:
+  .cfi_startproc
+  .set .Loffset, 0
+  .rept 16384
+  endbr64
+  lea gputrace_hooks + .Loffset(%rip), %r11
+  jmp *(%r11)
+  .balign 16
+  .set .Loffset, .Loffset + 104
+  .endr
+  .cfi_endproc
+
+  .macro begin_with_arguments name
+  .type \name, @function
+\name:
+  .cfi_startproc
+  endbr64
+  push %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  mov %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  .irp register, r9, r8, rcx, rdx, rsi, rdi
+  push %\register
+  .endr
+  mov %r11, %rdi
+  .endm
+
+  begin_with_arguments gputrace_intercept
+  lea 8(%rbp), %rsi
+  mov %rsp, %rdx
+  call *8(%r11)
+  leave
+  .cfi_def_cfa %rsp, 8
+  ret
+  .cfi_endproc
+
+  begin_with_arguments gputrace_pass
+  push %rax
+  sub $136, %rsp
+  .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+  movups %xmm\i, 16 * \i(%rsp)
+  .endr
+  call *8(%r11)
+  mov %rax, %r11
+  .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+  movups 16 * \i(%rsp), %xmm\i
+  .endr
+  add $136, %rsp
+  .irp register, rax, rdi, rsi, rdx, rcx, r8, r9, rbp
+  pop %\register
+  .endr
+  .cfi_def_cfa %rsp, 8
+  jmp *%r11
+  .cfi_endproc
+  .popsection
+)");
+
+namespace gputrace::interpose {
+
+constexpr std::size_t hook_count = 16384;
+static_assert(sizeof(Hook) == 104);
+
+extern "C" {
+[[gnu::used]] constinit std::array<Hook, hook_count> gputrace_hooks{};
+[[gnu::visibility("hidden")]] extern std::array<std::array<char, 16>, hook_count> gputrace_stubs;
+[[gnu::visibility("hidden")]] void gputrace_intercept();
+[[gnu::visibility("hidden")]] void gputrace_pass();
+}
+
+namespace {
+
+std::atomic<std::size_t> hooks_taken = 0;
+
+/// It takes no lock, so two threads may each make the same hook, which does no harm.
+void* hook_with(void (*routine)(), void* handler, std::string_view name, void* target,
+                const void* subject) {
+  name = name.substr(0, sizeof(Hook::name) - 1);
+  const std::span taken(gputrace_hooks.data(), std::min(hooks_taken.load(), hook_count));
+  const auto same = std::ranges::find_if(taken, [&](const Hook& hook) {
+    return hook.routine == routine && hook.target == target && hook.subject == subject &&
+           hook.handler == handler && hook.name.data() == name;
+  });
+  if (same != taken.end()) return &gputrace_stubs[static_cast<std::size_t>(same - taken.begin())];
+
+  const std::size_t index = hooks_taken++;
+  if (index >= hook_count) {
+    note_not_hooked(name);
+    return target;
+  }
+  Hook& hook = gputrace_hooks[index];
+  hook.handler = handler;
+  hook.target = target;
+  hook.subject = subject;
+  name.copy(hook.name.data(), name.size());
+  hook.routine = routine;
+  return &gputrace_stubs[index];
+}
+
+void* note_unknown_call(Hook& hook) {
+  const Recorder recorder;
+  if (!recorder) return hook.target;
+  if (const pid_t self = getpid(); hook.noted_by.exchange(self) != self)
+    recorder->writer.notice(trace::NoticeKind::unknown_called, 0, hook.name.data());
+  const trace::Nanos time = now();
+  // The function may be one that is called in a loop until it succeeds.
+  recorder.write(
+      {.begin = time, .end = time, .op = trace::Op::unknown_call, .flags = trace::flag::poll});
+  return hook.target;
+}
+
+}  // namespace
+
+void* intercepting_hook(Interceptor* handler, std::string_view name, void* target,
+                        const void* subject) {
+  return hook_with(gputrace_intercept, reinterpret_cast<void*>(handler), name, target, subject);
+}
+
+void* passing_hook(Chooser* handler, std::string_view name, void* target, const void* subject) {
+  return hook_with(gputrace_pass, reinterpret_cast<void*>(handler), name, target, subject);
+}
+
+void* unknown_call_hook(std::string_view name, void* target) {
+  return passing_hook(note_unknown_call, name, target, nullptr);
+}
+
+void note_not_hooked(std::string_view name) {
+  if (const Recorder recorder; recorder)
+    recorder->writer.notice(trace::NoticeKind::not_hooked, 0, name);
+}
+
+}  // namespace gputrace::interpose

@@ -1,0 +1,58 @@
+// Function pointers that stand in front of other functions. Each is made when the program first
+// gets hold of a function, and leads to that very function, so no API's names need be exported.
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+#include <string_view>
+
+#include "libinterpose/loader/hooked_call.h"
+
+namespace gputrace::interpose {
+
+struct Hook {
+  // The assembly code reads these two.
+  std::atomic<void (*)()> routine;
+  void* handler;
+
+  void* target;
+  /// What the handler needs to know besides.
+  const void* subject;
+  std::array<char, 64> name;
+  /// The process that has put the name in its trace.
+  std::atomic<pid_t> noted_by;
+};
+
+/// Makes the call itself, so the function must fit `Arguments`.
+using Interceptor = Word(const Hook& hook, const Word* return_slot, const Word* registers);
+/// Returns the function to jump to, with registers and stack as the caller left them. So that
+/// function may have any signature.
+using Chooser = void*(Hook& hook);
+
+// These give the same pointer for the same arguments. If no hook is left they give `target`, and
+// the trace says so.
+void* intercepting_hook(Interceptor* handler, std::string_view name, void* target,
+                        const void* subject);
+void* passing_hook(Chooser* handler, std::string_view name, void* target, const void* subject);
+/// For a function whose signature and effect are not known. It notes each call and passes it on.
+void* unknown_call_hook(std::string_view name, void* target);
+
+void note_not_hooked(std::string_view name);
+
+inline Arguments arguments_of(const Word* return_slot, const Word* registers) {
+  const Word* const stack = return_slot + 1;
+  return {registers[0], registers[1], registers[2], registers[3], registers[4],
+          registers[5], stack[0],     stack[1],     stack[2],     stack[3],
+          stack[4],     stack[5],     stack[6],     stack[7]};
+}
+
+/// The row of a table of entry points that has this name, or null.
+constexpr auto* entry_named(const auto& entries, std::string_view name) {
+  const auto* const found =
+      std::ranges::find_if(entries, [&](const auto& entry) { return entry.name == name; });
+  return found != entries.end() ? found : nullptr;
+}
+
+}  // namespace gputrace::interpose
