@@ -149,5 +149,15 @@ TEST_CASE("PyOpenCL gets its own lines and words") {
   CHECK(run(script + " fixed").verdicts() == Strings{"ok", "ok"});
 }
 
+TEST_CASE("an event's reference count is steady while another thread collects times", "[opencl]") {
+  CHECK(Shell().run("traced opencl_scenarios counts_references_in_threads").out == "changes 0\n");
+}
+
+TEST_CASE("to look an unknown extension up is no gap", "[opencl]") {
+  const Outcome outcome = Shell().run("traced opencl_scenarios looks_up_extension");
+  CHECK(outcome.gaps().empty());
+  CHECK(outcome.verdicts() == Strings{"ok"});
+}
+
 }  // namespace
 }  // namespace gputrace::test

@@ -91,6 +91,25 @@ TEST_CASE("without GPU times, order is still checked and the gap is named") {
   CHECK(has(outcome.err, "remedy"));
 }
 
+TEST_CASE("kernels find their calls when CUPTI's clock runs at another rate") {
+  const Outcome outcome = run("FAKE_CUPTI=skewed traced event_scenarios waits_for_event");
+  CHECK(outcome.gaps().empty());
+  CHECK(outcome.report["timers"].at(0)["gpu_busy_ms"] == Approx(5).epsilon(0.005));
+}
+
+TEST_CASE("a program that uses the second version of CUPTI's API gets CUPTI, and keeps it") {
+  const Outcome outcome = run("traced profiler_scenarios uses_second_version");
+  CHECK(outcome.out == "status 0\n");
+  CHECK(outcome.gaps() == Strings{"cupti-in-use"});
+}
+
+TEST_CASE("under MIG the GPU's clocks count, and its other instances' processes do not") {
+  const Outcome outcome =
+      run("FAKE_NVML=split_and_limited traced --verbose advice_scenarios runs_for_a_second");
+  CHECK(has(outcome.report.dump(), "board limit"));
+  CHECK_FALSE(has(outcome.report.dump(), "while the timers ran: 2"));
+}
+
 TEST_CASE("what could not be observed is a gap") {
   CHECK(run("traced loader_scenarios opens_missing_driver").gaps() == Strings{"no-driver"});
   CHECK(run("traced process_scenarios launches_unseen").gaps() == Strings{"unseen-launches"});

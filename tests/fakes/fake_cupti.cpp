@@ -55,6 +55,12 @@ bool is_mode(std::string_view mode) {
   return chosen != nullptr && chosen == mode;
 }
 
+/// In the mode "skewed", CUPTI's clock runs 2% fast.
+std::uint64_t on_own_clock(std::uint64_t time) {
+  static const std::uint64_t origin = fake::fake_now() - 1'000'000'000;
+  return is_mode("skewed") ? time + (time - origin) / 50 : time;
+}
+
 template <class Layout>
 Layout& add(CUpti_ActivityKind kind, std::uint64_t start, std::uint64_t end) {
   auto& buffers = state().buffers;
@@ -68,8 +74,8 @@ Layout& add(CUpti_ActivityKind kind, std::uint64_t start, std::uint64_t end) {
   buffer.used += sizeof(Record);
   buffer.complete_at = std::max(buffer.complete_at, end);
   record.kind = kind;
-  record.start = start;
-  record.end = end;
+  record.start = on_own_clock(start);
+  record.end = on_own_clock(end);
   record.correlationId = state().correlation;
   return record;
 }
@@ -128,7 +134,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, uint32_t id, const char**
       [&] { *name = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ? "cuLaunchKernel" : "cuInit"; });
 }
 CUptiResult cuptiGetTimestamp(uint64_t* timestamp) {
-  *timestamp = fake::fake_now();
+  *timestamp = on_own_clock(fake::fake_now());
   return CUPTI_SUCCESS;
 }
 CUptiResult cuptiFinalize() {
@@ -155,6 +161,10 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return is_mode("broken") ? CUPTI_ERROR_NOT_INITIALIZED
                            : change([&] { state().kinds.insert(kind); });
+}
+/// Refuses to run beside a client of the older API.
+extern "C" CUptiResult cuptiActivityEnable_v2(CUpti_SubscriberHandle, CUpti_ActivityKind, void*) {
+  return state().kinds.empty() ? CUPTI_SUCCESS : CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
   return change([&] {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdarg>
 #include <cstdlib>
 #include <cstring>
 #include <list>
@@ -29,6 +30,7 @@ struct CUgraphNode_st {
   CUgraphNodeType type;
   Time length;
   CUevent event;
+  bool has_edge_data = false;
 };
 
 struct CUgraph_st {
@@ -48,6 +50,8 @@ constexpr CUdeviceptr device_memory = 0x1000;
 struct Device {
   std::recursive_mutex mutex;
   CUstream_st legacy;
+  /// Stands for the one address that streams write and wait for.
+  CUevent_st value;
   std::list<CUstream_st> streams;
   std::list<CUevent_st> events;
   std::list<CUgraph_st> graphs;
@@ -125,6 +129,15 @@ Handle some_handle() {
   return reinterpret_cast<Handle>(&device());
 }
 
+thread_local CUcontext chosen_context = nullptr;
+
+Time all_drained_at() {
+  const auto held = lock();
+  Time time = device().legacy.free_at;
+  for (const CUstream_st& stream : device().streams) time = std::max(time, stream.free_at);
+  return time;
+}
+
 CUresult launch(unsigned threads, CUstream stream, void** parameters) {
   if (threads > 1024) return CUDA_ERROR_INVALID_VALUE;
   const auto held = lock();
@@ -162,7 +175,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   return give(context, some_handle<CUcontext>());
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
-CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext context) { return give(&chosen_context, context); }
 CUresult cuCtxGetDevice(CUdevice* ordinal) { return give(ordinal, 0); }
 /// It knows only its cache and its memory, which moves 1,000 GB/s.
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
@@ -170,7 +183,9 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) return give(value, 1'000'000);
   return give(value, attribute == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH ? 4000 : 0);
 }
-CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, some_handle<CUcontext>()); }
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return give(context, chosen_context != nullptr ? chosen_context : some_handle<CUcontext>());
+}
 CUresult cuModuleLoadData(CUmodule* module, const void* ptx) {
   wait_until(fake_now() + 200 * std::strlen(static_cast<const char*>(ptx)));
   return give(module, some_handle<CUmodule>());
@@ -179,13 +194,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
   return give(function, some_handle<CUfunction>());
 }
 
-CUresult cuCtxSynchronize() {
-  Time time = drained_at(nullptr);
-  if (const auto held = lock()) {
-    for (const CUstream_st& stream : device().streams) time = std::max(time, stream.free_at);
-  }
-  return wait_until(time);
-}
+CUresult cuCtxSynchronize() { return wait_until(all_drained_at()); }
 CUresult cuDevicePrimaryCtxReset(CUdevice) { return CUDA_SUCCESS; }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
@@ -213,6 +222,34 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
     function(data);
   }).detach();
   return CUDA_SUCCESS;
+}
+CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void* data, unsigned) {
+  return cuLaunchHostFunc(stream, function, data);
+}
+CUresult cuStreamBatchMemOp(CUstream stream, unsigned, CUstreamBatchMemOpParams* step, unsigned) {
+  return step->operation == CU_STREAM_MEM_OP_WRITE_VALUE_32
+             ? cuEventRecord(&device().value, stream)
+             : cuStreamWaitEvent(stream, &device().value, 0);
+}
+
+// There is one green context, and its work is not kept apart from the primary one's.
+CUresult cuDeviceGetDevResource(CUdevice, CUdevResource*, CUdevResourceType) {
+  return CUDA_SUCCESS;
+}
+CUresult cuDevResourceGenerateDesc(CUdevResourceDesc*, CUdevResource*, unsigned) {
+  return CUDA_SUCCESS;
+}
+CUresult cuGreenCtxCreate(CUgreenCtx* green, CUdevResourceDesc, CUdevice, unsigned) {
+  return give(green, some_handle<CUgreenCtx>());
+}
+CUresult cuCtxFromGreenCtx(CUcontext* context, CUgreenCtx) {
+  return give(context, reinterpret_cast<CUcontext>(&device().streams));
+}
+CUresult cuGreenCtxStreamCreate(CUstream* stream, CUgreenCtx, unsigned flags, int) {
+  return cuStreamCreate(stream, flags);
+}
+CUresult cuGreenCtxRecordEvent(CUgreenCtx, CUevent event) {
+  return give(&event->fires, all_drained_at());
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
@@ -262,10 +299,26 @@ CUresult cuLaunchCooperativeKernel(CUfunction, unsigned, unsigned, unsigned, uns
   return launch(threads, stream, parameters);
 }
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction, void** parameters, void**) {
-  return launch(config->blockDimX, config->hStream, parameters);
+  const CUresult result = launch(config->blockDimX, config->hStream, parameters);
+  CUgraph graph = resolve(config->hStream).capture;
+  if (graph != nullptr && config->numAttrs > 0) graph->nodes.back().has_edge_data = true;
+  return result;
 }
 /// A way to the GPU that no interposer knows.
 CUresult fake_private_launch() { return submit(nullptr, Kind::kernel, 1000); }
+CUresult fake_private_copy() { return submit(nullptr, Kind::device_copy, 1000); }
+/// Adds up doubles and longs, which come in turn.
+double cuFutureAsync(int count, ...) {  // NOLINT(modernize-avoid-variadic-functions)
+  std::va_list rest;
+  va_start(rest, count);
+  double sum = 0;
+  for (; count > 0; count -= 2) {
+    sum += va_arg(rest, double);
+    sum += static_cast<double>(va_arg(rest, long));
+  }
+  va_end(rest);
+  return sum;
+}
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t size) {
   wait_until(fake_now() + size / 200);
@@ -293,6 +346,11 @@ CUresult cuMemcpyHtoD(CUdeviceptr, const void*, std::size_t) {
   return submit(nullptr, Kind::upload, 1000);
 }
 CUresult cuMemcpyDtoD(CUdeviceptr, CUdeviceptr, std::size_t) {
+  return submit(nullptr, Kind::device_copy, 1000);
+}
+CUresult cuMemcpyPeer(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, std::size_t) {
+  const auto held = lock();
+  device().legacy.free_at = all_drained_at();
   return submit(nullptr, Kind::device_copy, 1000);
 }
 CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {
@@ -323,14 +381,24 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, std::size_t* count) 
   for (std::size_t i = 0; nodes != nullptr && i < *count; ++i) nodes[i] = &graph->nodes[i];
   return CUDA_SUCCESS;
 }
-#undef cuGraphGetEdges
-CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, std::size_t* count) {
+CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to,
+                            CUgraphEdgeData* data, std::size_t* count) {
+  if (from != nullptr && data == nullptr &&
+      std::ranges::any_of(graph->nodes, &CUgraphNode_st::has_edge_data))
+    return CUDA_ERROR_LOSSY_QUERY;
   *count = graph->nodes.size() - 1;
   for (std::size_t i = 0; from != nullptr && i < *count; ++i) {
     from[i] = &graph->nodes[i];
     to[i] = &graph->nodes[i + 1];
   }
   return CUDA_SUCCESS;
+}
+#undef cuGraphGetEdges
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, std::size_t* count) {
+  return cuGraphGetEdges_v2(graph, from, to, nullptr, count);
+}
+CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec, CUgraphNode node, CUevent event) {
+  return give(&node->event, event);
 }
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
   return give(type, node->type);

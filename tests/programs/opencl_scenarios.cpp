@@ -268,4 +268,40 @@ SCENARIO(long_queue_is_held) {
   clFinish(s.queue);
 }
 
+SCENARIO(counts_references_in_threads) {
+  const Sample s(profiling);
+  cl_event gate = clCreateUserEvent(s.context, nullptr);
+  cl_event marker = nullptr;
+  clEnqueueMarkerWithWaitList(s.queue, 1, &gate, &marker);
+  cl_event event = nullptr;
+  s.launch(&event);
+  const auto count = [&] {
+    cl_uint references = 0;
+    clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof references, &references, nullptr);
+    return references;
+  };
+  const cl_uint first = count();
+  std::atomic<bool> is_over = false;
+  // Each of these queries makes gputrace look at the commands that it holds.
+  std::thread other([&] {
+    for (cl_uint unused = 0; !is_over;)
+      clGetContextInfo(s.context, CL_CONTEXT_REFERENCE_COUNT, sizeof unused, &unused, nullptr);
+  });
+  int changes = 0;
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  while (std::chrono::steady_clock::now() < end) changes += count() != first ? 1 : 0;
+  is_over = true;
+  other.join();
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(s.queue);
+  std::printf("changes %d\n", changes);
+}
+
+SCENARIO(looks_up_extension) {
+  cl_platform_id platform = nullptr;
+  clGetPlatformIDs(1, &platform, nullptr);
+  clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR");
+  time_event([](const Sample& s, cl_event /*event*/) { clFinish(s.queue); });
+}
+
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

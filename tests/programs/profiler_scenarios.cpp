@@ -1,5 +1,6 @@
 // A program that records its own kernels with CUPTI.
 #include <cupti.h>
+#include <dlfcn.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -69,6 +70,19 @@ SCENARIO(subscribes_first_and_finalizes) {
     time_one_kernel(gpu);
   }
   std::printf("kernels %d\n", kernels);
+}
+
+SCENARIO(uses_second_version) {
+  Gpu gpu;
+  // Older headers do not declare it.
+  auto* const enable = reinterpret_cast<int (*)(void*, CUpti_ActivityKind, void*)>(
+      dlsym(RTLD_DEFAULT, "cuptiActivityEnable_v2"));
+  int status = 0;
+  for (int i = 0; i < 2; ++i) {
+    status += enable(nullptr, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, nullptr);
+    time_one_kernel(gpu);
+  }
+  std::printf("status %d\n", status);
 }
 
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

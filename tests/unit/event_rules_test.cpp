@@ -22,6 +22,48 @@ struct Fixture : TraceBuilder {
   }
 };
 
+TEST_CASE_METHOD(Fixture, "each error that ends a context is a fault") {
+  kernel(1);
+  call(Op::wait_context).status = static_cast<std::int16_t>(GENERATE(226, 700, 721, 810, 911));
+  CHECK(findings().size() == 1);
+}
+
+TEST_CASE_METHOD(Fixture, "an older trace's look-up of an unknown function leaves all in doubt") {
+  process.notices.push_back({trace::NoticeKind::unknown_entry_point, 0, "cuLaunchHostFunc"});
+  time([&] { kernel(1); });
+  read(start, stop, 1);
+  CHECK(report().timers.at(0).verdict == "unverified");
+}
+
+TEST_CASE_METHOD(Fixture, "an unknown call is in doubt until its thread has waited") {
+  const bool waits = GENERATE(false, true);
+  call(Op::unknown_call);
+  if (waits) wait_all();
+  time([&] { kernel(1); });
+  read(start, stop, 1);
+  CHECK(report().timers.at(0).verdict == (waits ? "ok" : "unverified"));
+}
+
+TEST_CASE_METHOD(Fixture, "a second capture into a graph keeps what escaped from the first") {
+  constexpr Handle graph = 7;
+  constexpr Handle executable = 8;
+  const bool is_another_graph = GENERATE(false, true);
+  call(Op::begin_capture, side);
+  kernel(5);
+  call(Op::end_capture, side, graph);
+  if (is_another_graph) call(Op::destroy_graph, 0, graph);
+  call(Op::begin_capture, side, graph);
+  call(Op::end_capture, side, graph);
+  call(Op::define_graph, graph, executable).count = 1;
+  wait_all();
+  time([&] {
+    call(Op::launch_graph, legacy, executable);
+    activity(1);
+  });
+  read(start, stop, 1);
+  CHECK(findings().empty() == is_another_graph);
+}
+
 TEST_CASE_METHOD(Fixture, "a timer's times are medians, and its span includes idle time") {
   for (const double ms : {1.0, 9.0, 2.0}) {
     time([&] {
