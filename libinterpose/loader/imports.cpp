@@ -119,7 +119,7 @@ void hook_import(const dl_phdr_info& module, const link_map& map, const Tables& 
   const bool may_bind_to_libc = is_import && deep_loads > 0;
   if (*text != 'c' && !may_bind_to_libc) return;
   const std::string_view name = text;
-  if (!is_api_name(name) && !(may_bind_to_libc && own_export(name) != nullptr)) return;
+  if (!is_api_name(name) && (!may_bind_to_libc || own_export(name) == nullptr)) return;
 
   auto* const slot = reinterpret_cast<void**>(address);
   void* const bound = std::atomic_ref(*slot).load();

@@ -139,10 +139,11 @@ void drain_device_times() {
   if (owner != getpid()) return;
   const Recorder recorder;
   if (!recorder || !held().mutex.try_lock()) return;
-  // These lists are never destroyed.
-  alignas(std::list<Listed>) std::array<std::byte, 2 * sizeof(std::list<Listed>)> room{};
-  auto& running = *new (room.data()) std::list<Listed>;
-  auto& ended = *new (room.data() + sizeof running) std::list<Listed>;
+  using Lists = std::array<std::list<Listed>, 2>;
+  alignas(Lists) std::array<std::byte, sizeof(Lists)> never_destroyed{};
+  Lists& lists = *new (never_destroyed.data()) Lists;
+  std::list<Listed>& running = lists[0];
+  std::list<Listed>& ended = lists[1];
   move_if(held().commands, running, [](const Listed& command) { return !command.is_claimed; });
   held().mutex.unlock();
 
