@@ -13,7 +13,7 @@ bool is_final(const MeasuredRun& run) {
   for (const Mark* mark : {reading.start.mark, reading.stop.mark}) {
     if (mark != nullptr && mark->is_replaced) return true;
   }
-  return run.timeline->has_ended || !(run.was_retried || run.timeline->lacks_calls);
+  return run.timeline->has_ended || !(run.was_retried || run.lacks_calls);
 }
 
 std::optional<Severity> judge_run(const MeasuredRun& run) {

@@ -13,7 +13,7 @@ bool was_waited_for(const MeasuredRun& run, const EventState& event) {
 
 std::optional<Severity> judge_run(const MeasuredRun& run) {
   if (run.reading == nullptr || !run.reported_ms || run.last_mark == nullptr || run.was_retried ||
-      run.timeline->lacks_calls) {
+      run.lacks_calls) {
     return {};
   }
   if (was_waited_for(run, run.reading->start) && was_waited_for(run, run.reading->stop)) return {};

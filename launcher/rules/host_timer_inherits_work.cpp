@@ -13,7 +13,7 @@ namespace gputrace::host_timer_inherits_work {
 namespace {
 
 bool inherits(const MeasuredRun& run) {
-  if (!run.host || run.host->inherited.all == 0 || run.timeline->lacks_calls) return false;
+  if (!run.host || run.host->inherited.all == 0 || run.lacks_calls) return false;
   const HostFacts& host = *run.host;
   if (host.true_ms) return is_mismatch(run.wall_ms() - *host.true_ms, *host.true_ms);
   return host.inherited.computing > 0 && host.inherited.computing >= run.truth.work.computing;

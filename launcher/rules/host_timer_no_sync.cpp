@@ -19,7 +19,7 @@ constexpr double negligible_share = 0.02;
 constexpr double suspect_share = 0.3;
 
 bool stops_early(const MeasuredRun& run) {
-  if (!run.host || run.truth.missed.all == 0 || run.timeline->lacks_calls) return false;
+  if (!run.host || run.truth.missed.all == 0 || run.lacks_calls) return false;
   return !run.host->true_ms || run.wall_ms() <= (1 - negligible_share) * *run.host->true_ms;
 }
 

@@ -18,7 +18,7 @@ bool misses_most(const MeasuredRun& run) {
 }
 
 std::optional<Severity> judge_run(const MeasuredRun& run) {
-  if (run.reading == nullptr || run.truth.missed.all == 0 || run.timeline->lacks_calls) return {};
+  if (run.reading == nullptr || run.truth.missed.all == 0 || run.lacks_calls) return {};
   return misses_most(run) ? Severity::error : Severity::note;
 }
 
