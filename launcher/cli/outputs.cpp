@@ -63,25 +63,27 @@ std::string shell_word(const std::string& word) {
   return is_plain ? word : '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
 }
 
-/// The command that would prove this run's missing waits, or empty.
-std::string verify_command_for(const Report& report, const Options& options) {
+/// The command that would prove the missing waits, or empty. Only a run's own stderr names the
+/// program, so that a log file is the same when it is made from a saved trace.
+std::string verify_command_for(const Report& report, const Options& options, bool is_for_stderr) {
   const auto lacks_a_wait = [](const Finding& finding) {
     return finding.severity > Severity::note && is_cured_by_a_wait(finding.rule);
   };
-  if (options.action != Options::Action::run || trace::rank_of_this_process() ||
-      std::ranges::none_of(report.findings, lacks_a_wait))
-    return {};
+  if (report.experiment || std::ranges::none_of(report.findings, lacks_a_wait)) return {};
   std::string command = "gputrace verify --patch waits.diff";
+  if (!is_for_stderr || options.action != Options::Action::run || trace::rank_of_this_process())
+    return command + " -- PROGRAM";
   for (const std::string& glob : options.user_code) command += " --user-code " + shell_word(glob);
   command += " --";
   for (const std::string& word : options.operands) command += ' ' + shell_word(word);
   return command;
 }
 
-std::string text_of(const Report& report, const Options& options, bool in_colour) {
+std::string text_of(const Report& report, const Options& options, bool is_for_stderr) {
+  const bool in_colour = is_for_stderr && wants_colour(STDERR_FILENO);
   return options.quiet ? quiet_report(report, in_colour)
                        : terminal_report(report, in_colour, options.verbose,
-                                         verify_command_for(report, options));
+                                         verify_command_for(report, options, is_for_stderr));
 }
 
 std::string contents_of(Format format, const Report& report, const std::string& patch,
@@ -152,7 +154,7 @@ int Outputs::write(Report& report, bool to_stderr) {
     }
   }
   if (to_stderr && (!files_.contains(Format::log) || !failures.empty()))
-    write_all(STDERR_FILENO, text_of(report, options_, wants_colour(STDERR_FILENO)));
+    write_all(STDERR_FILENO, text_of(report, options_, true));
   for (const std::string& failure : failures) tell(failure);
   if (files_.contains(Format::patch) && failures.empty() && !options_.quiet) {
     const std::string name = shell_word(options_.files.at(Format::patch));

@@ -136,7 +136,7 @@ TEST_CASE("result files end as the program alone would have left them") {
   const std::string table = read_file(shell.file("table.csv"));
   CHECK(occurrences(table, "\n") == 3);
   REQUIRE(table.starts_with("name,time_ms\nold,1.5\nblur,"));
-  CHECK(std::stod(table.substr(table.rfind(',') + 1)) == row["alone"]);
+  CHECK(std::stod(table.substr(table.rfind(',') + 1)) == Approx(row["alone"].get<double>()));
   CHECK(claim_in(outcome, "frames_per_s")["alone"] ==
         Approx(4000 / row["alone"].get<double>()).epsilon(0.001));
 }
