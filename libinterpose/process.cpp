@@ -21,6 +21,8 @@
 #include "libinterpose/threads.h"
 #include "libinterpose/window.h"
 #include "trace/environment.h"
+#include "trace/loss.h"
+#include "trace/no_cancellation.h"
 #include "trace/rank.h"
 
 namespace gputrace::interpose {
@@ -38,6 +40,7 @@ std::atomic<int> file_error = 0;
 /// The process that made its own trace folder, and so says where it is.
 pid_t folder_owner = 0;
 std::uint64_t size_limit = environment::default_size_limit;
+bool checks_order_only = false;
 
 void resolve(const char* path, Path& absolute) {
   if (realpath(path, absolute.data()) == nullptr) {
@@ -64,6 +67,8 @@ void configure() {
   }
   if (const char* const given = std::getenv(environment::size_limit))
     size_limit = std::strtoull(given, nullptr, 10);
+  if (const char* const given = std::getenv(environment::cupti))
+    checks_order_only = std::string_view(given) == environment::cupti_off;
   window::configure();
   pthread_atfork(nullptr, nullptr, start_afresh_in_child);
 }
@@ -89,6 +94,7 @@ bool create_file() {
   if (file.create(directory.data(), size_limit)) return true;
   // A folder that has gone belonged to a launcher that has already reported.
   if (errno != ENOENT || made_here) file_error = errno;
+  trace::mark_loss(directory.data());
   return false;
 }
 
@@ -134,21 +140,25 @@ void leave_marker(const char* name) {
 
 void append_to(const char* name, std::string_view bytes) {
   const int list = open_in_trace_folder(name, O_WRONLY | O_APPEND | O_CREAT);
-  if (list < 0) return;
+  if (list < 0) {
+    if (errno == ENOSPC || errno == EDQUOT) trace::mark_loss(directory.data());
+    return;
+  }
   // Writing at the limit on a file's size raises SIGXFSZ.
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
   const auto size = static_cast<rlim_t>(lseek(list, 0, SEEK_END));
-  if (size + bytes.size() < limit.rlim_cur / 2)
-    syscall(SYS_write, list, bytes.data(), bytes.size());
+  if (size + bytes.size() < limit.rlim_cur / 2 &&
+      syscall(SYS_write, list, bytes.data(), bytes.size()) != std::ssize(bytes))
+    trace::mark_loss(directory.data());
   syscall(SYS_close, list);
 }
 
 bool has_trace_folder() { return directory[0] != '\0'; }
 
 bool is_order_only() {
-  const char* const choice = std::getenv(environment::cupti);
-  return choice != nullptr && std::string_view(choice) == environment::cupti_off;
+  configure_once();
+  return checks_order_only;
 }
 
 void describe_process(trace::Writer& writer) {
@@ -170,6 +180,7 @@ void explain_missing_trace() {
 }
 
 void say(std::string_view line) {
+  const trace::NoCancellation guard;
   sigset_t broken_pipe;
   sigset_t program_mask;
   sigemptyset(&broken_pipe);

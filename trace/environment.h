@@ -25,11 +25,17 @@ inline constexpr const char* result_files = "GPUTRACE_RESULT_FILES";
 inline constexpr const char* keep_originals = "keep";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";
+/// Without this option, a program built with a shared AddressSanitizer refuses to start after any
+/// preloaded library.
+inline constexpr const char* asan_options = "ASAN_OPTIONS";
+inline constexpr const char* asan_allows_preload = "verify_asan_link_order=0";
 
 inline constexpr const char* interposer_library = "libinterpose.so";
 inline constexpr const char* collector_library = "libcupti_collector.so";
 /// Created in the trace folder by any process that loaded the interposer.
 inline constexpr const char* loaded_marker = "loaded";
+/// Is there if a process could not be recorded at all, or its output could not be kept.
+inline constexpr const char* loss_marker = "lost";
 
 /// Counts the bytes of all raw files, in one 64-bit word.
 inline constexpr const char* size_counter = "size";

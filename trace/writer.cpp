@@ -13,6 +13,7 @@
 
 #include "trace/build.h"
 #include "trace/environment.h"
+#include "trace/no_cancellation.h"
 
 namespace gputrace::trace {
 namespace {
@@ -59,6 +60,7 @@ void stop_recording(FileHeader& header, std::int32_t error) {
 }  // namespace
 
 bool File::create(const char* directory, std::uint64_t size_limit) {
+  const NoCancellation guard;
   std::snprintf(path_.data(), path_.size(), "%s/%s", directory, environment::size_counter);
   folder_size_ = static_cast<std::uint64_t*>(
       map_and_close(open(path_.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), 0, sizeof *folder_size_,
@@ -86,6 +88,7 @@ std::byte* File::map_chunk() {
     stop_recording(*header_, over_size_limit);
     return nullptr;
   }
+  const NoCancellation guard;
   const std::size_t offset = size_.fetch_add(chunk_size);
   void* const chunk =
       map_and_close(open(path_.data(), O_RDWR | O_CLOEXEC), offset, chunk_size, Content::zeroed);

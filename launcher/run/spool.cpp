@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "trace/environment.h"
+#include "trace/loss.h"
 
 namespace gputrace {
 
@@ -36,6 +37,7 @@ void Spool::append() {
                               .write(lines_.data(), static_cast<std::streamsize>(size))
                               .flush()
                               .good();
+  if (!is_written) trace::mark_loss(path_.parent_path().c_str());
   lines_.erase(0, size);
   room_ -= size;
   is_full_ = !is_written || !lines_.empty();

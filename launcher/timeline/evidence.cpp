@@ -108,7 +108,12 @@ Evidence read_raw_folder(const fs::path& folder) {
   Evidence evidence{.symbolizer = std::make_unique<Symbolizer>()};
   for (const fs::path& file : trace::raw_files_in(folder))
     evidence.processes.push_back(read_raw_process(file, *evidence.symbolizer));
-  if (evidence.processes.empty() && !exists(folder / environment::loaded_marker)) {
+  if (exists(folder / environment::loss_marker)) {
+    evidence.gaps.push_back(
+        {"calls-lost",
+         "The trace folder could not be written to, so a process or some output was not recorded.",
+         "make room in the trace folder, or set TMPDIR to another"});
+  } else if (evidence.processes.empty() && !exists(folder / environment::loaded_marker)) {
     evidence.gaps.push_back(
         {"not-observed",
          "gputrace's library was not loaded, so nothing was observed. The program is static, "

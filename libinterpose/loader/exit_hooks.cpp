@@ -9,6 +9,7 @@
 #include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/process.h"
+#include "trace/no_cancellation.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -19,13 +20,19 @@ constinit Real<void(int)> real_exit("_exit");
 [[gnu::constructor]] void find_exit() { real_exit.get(); }
 
 [[gnu::destructor]] void end_process() {
+  const trace::NoCancellation guard;
   cuda::early_warning::process_ends();
   close_trace();
 }
 
-[[noreturn]] void exit_at_once(int status) {
+void drain() {
+  const trace::NoCancellation guard;
   cuda::drain_collector();
   opencl::drain_device_times();
+}
+
+[[noreturn]] void exit_at_once(int status) {
+  drain();
   end_process();
   real_exit.get()(status);
   __builtin_unreachable();

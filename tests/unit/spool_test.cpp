@@ -36,5 +36,16 @@ TEST_CASE("past its limit the output keeps its end, and the report has a gap") {
   CHECK(std::ranges::count(evidence.gaps, output_limit, &Gap::kind) == (limit > 1000 ? 0 : 1));
 }
 
+TEST_CASE("output that cannot be kept is a gap that fails the gate") {
+  const ScratchFolder folder;
+  const auto file = folder.path() / (std::string(environment::output_prefix) + "1");
+  create_symlink("/dev/full", file);
+  Spool spool(file);
+  spool.add("took 1.5 ms\n");
+  spool.finish();
+  const Evidence evidence = read_raw_folder(folder.path());
+  CHECK(std::ranges::count(evidence.gaps, "calls-lost", &Gap::kind) == 1);
+}
+
 }  // namespace
 }  // namespace gputrace::test
