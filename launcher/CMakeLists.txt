@@ -5,7 +5,7 @@ foreach(file page.html page.css page.js timeline.js)
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(launcher STATIC ${sources})
 target_link_libraries(launcher PUBLIC
   trace_reader Boost::program_options fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw ZLIB::ZLIB)
@@ -22,3 +22,9 @@ target_link_options(gputrace PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(gputrace PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH "$ORIGIN/../lib/gputrace")
+
+add_executable(signal-witness run/witness/main.cpp)
+target_link_options(signal-witness PRIVATE LINKER:--as-needed)
+set_target_properties(signal-witness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(gputrace signal-witness)
+install(TARGETS signal-witness RUNTIME DESTINATION lib)

@@ -20,9 +20,12 @@ void add_to(const char* variable, const std::string& entry, bool first) {
 
 }  // namespace
 
+std::filesystem::path library_folder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+}
+
 void prepare_environment(const std::filesystem::path& trace_folder, const Recording& recording) {
-  const auto folder =
-      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+  const auto folder = library_folder();
   const std::string library = folder / environment::interposer_library;
   if (!std::filesystem::exists(library)) {
     throw std::runtime_error(library + " is missing: keep gputrace's bin and lib folders together");
@@ -36,8 +39,7 @@ void prepare_environment(const std::filesystem::path& trace_folder, const Record
     add_to("LD_PRELOAD", environment::interposer_library, false);
     add_to("LD_LIBRARY_PATH", folder, false);
   }
-  // A program built with a shared AddressSanitizer refuses to start after any preloaded library.
-  add_to("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+  add_to(environment::asan_options, environment::asan_allows_preload, true);
   setenv(environment::nvtx_tool, library.c_str(), 0);
   setenv(environment::trace_dir, trace_folder.c_str(), 1);
   if (recording.no_cupti) setenv(environment::cupti, environment::cupti_off, 1);

@@ -22,6 +22,9 @@ struct Recording {
   std::optional<std::uint64_t> size_limit;
 };
 
+/// Where gputrace's libraries and its helper program are.
+std::filesystem::path library_folder();
+
 /// Changes gputrace's own environment, which the program inherits. Throws if the library is
 /// missing.
 void prepare_environment(const std::filesystem::path& trace_folder, const Recording& recording);

@@ -1,60 +1,95 @@
 #include "launcher/run/program.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+
+#include "launcher/run/job.h"
+#include "launcher/run/witness.h"
 
 namespace gputrace {
 namespace {
 
-bool is_stopped(pid_t child) {
-  siginfo_t change{};
-  waitid(P_PID, static_cast<id_t>(child), &change, WSTOPPED | WNOHANG | WNOWAIT);
-  return change.si_pid == child;
+/// A pipe ends only when everyone has closed it. So gputrace lets go of those that it inherited for
+/// the program, and keeps stderr for the report.
+void release_inherited_pipes() {
+  const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    const int descriptor = std::stoi(entry.path().filename());
+    if (descriptor != STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0 && is_pipe(descriptor))
+      dup2(null, descriptor);
+  }
+  close(null);
 }
 
-/// The terminal signals the whole foreground group, which the program is in. Only its hang-up goes
-/// to the session's leader alone.
-bool has_reached_program(const siginfo_t& signal, pid_t child) {
-  if (signal.si_code != SI_KERNEL) return signal.si_pid == child;
-  return signal.si_signo != SIGHUP || getsid(0) != getpid();
+void discard_pending(const sigset_t& signals) {
+  const timespec at_once{};
+  while (sigtimedwait(&signals, nullptr, &at_once) > 0) {
+  }
+}
+
+/// Sees to it that the program gets a signal that gputrace has got, and gets it once.
+void pass_on_signal(const siginfo_t& signal, pid_t child, const Job& job, Witness& witness) {
+  const int number = signal.si_signo;
+  if (number == SIGCHLD || signal.si_pid == getpid()) return;
+  if (witness.has_seen(signal)) {
+    // If it has come again meanwhile, the witness has seen the two as one.
+    if (number < SIGRTMIN) discard_pending(set_of({number}));
+    job.extend(number);
+  } else if (signal.si_code == SI_QUEUE) {
+    sigqueue(child, number, signal.si_value);
+  } else if (signal.si_pid != child && !witness.has_sent(signal)) {
+    kill(child, number);
+  }
+}
+
+/// Returns the status from waitpid.
+int wait_for_end(pid_t child, const sigset_t& watched, Witness& witness,
+                 const std::function<void()>& now_and_then) {
+  using namespace std::chrono;
+  Job job(child);
+  release_inherited_pipes();
+  const timespec patience = job.can_lend_terminal() ? timespec{0, 50'000'000} : timespec{1, 0};
+  for (auto due = steady_clock::now() + 1s;;) {
+    if (int status = 0; waitpid(child, &status, WNOHANG | WUNTRACED) != 0) {
+      if (!WIFSTOPPED(status)) return status;
+      // The shell takes the terminal back when gputrace stops, so it stops only after the program.
+      if (witness.wake_with(child) || WSTOPSIG(status) != SIGSTOP)
+        take_default_action(WSTOPSIG(status));
+    }
+    siginfo_t signal{};
+    const bool has_come = sigtimedwait(&watched, &signal, &patience) > 0;
+    job.lend_terminal();
+    if (has_come) {
+      pass_on_signal(signal, child, job, witness);
+    } else if (steady_clock::now() >= due) {
+      due = steady_clock::now() + 1s;
+      now_and_then();
+    }
+  }
 }
 
 }  // namespace
 
 Ending run_program(const std::vector<std::string>& command, const Redirections& redirections,
                    const std::function<void()>& now_and_then) {
-  const sigset_t watched = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-                                   SIGALRM, SIGWINCH, SIGTSTP, SIGCONT});
+  Witness witness;
+  sigset_t watched;
   sigset_t inherited;
+  sigfillset(&watched);
   sigprocmask(SIG_BLOCK, &watched, &inherited);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the kernel discards the exit status.
-  const pid_t child = spawn(command, redirections, inherited);
-
-  int status = 0;
-  bool is_asked_to_stop = false;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    // The shell takes the terminal back when gputrace stops, so the program must stop first.
-    if (is_asked_to_stop && is_stopped(child)) {
-      is_asked_to_stop = false;
-      take_default_action(SIGTSTP);
-    }
-    siginfo_t signal{};
-    const timespec second{1, 0};
-    const bool has_come = sigtimedwait(&watched, &signal, &second) > 0;
-    if (!has_come) now_and_then();
-    if (!has_come || signal.si_signo == SIGCHLD) continue;
-    if (!has_reached_program(signal, child)) kill(child, signal.si_signo);
-    if (signal.si_signo == SIGTSTP) is_asked_to_stop = true;
-    if (signal.si_signo == SIGCONT) is_asked_to_stop = false;
-  }
+  const int status =
+      wait_for_end(spawn(command, redirections, inherited), watched, witness, now_and_then);
   // A signal that came with the program's end must not cost the report. A later one may.
-  const timespec at_once{};
-  while (sigtimedwait(&watched, nullptr, &at_once) > 0) {
-  }
+  discard_pending(watched);
   sigprocmask(SIG_SETMASK, &inherited, nullptr);
   return WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)}
                              : Ending{.status = WEXITSTATUS(status)};

@@ -15,8 +15,9 @@ struct Ending {
   int signal = 0;
 };
 
-/// Passes on signals until the program ends. Closes gputrace's own copies of the descriptors that
-/// it redirects to. Calls `now_and_then` in each second without a signal. Throws CannotStart.
+/// Passes on signals until the program ends, and stops when it stops. Closes gputrace's own copies
+/// of the descriptors that it redirects to, and of every inherited pipe but stderr. Calls
+/// `now_and_then` about once a second. Throws CannotStart.
 Ending run_program(const std::vector<std::string>& command, const Redirections& redirections,
                    const std::function<void()>& now_and_then);
 

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <csignal>
 #include <utility>
 
 namespace gputrace {
@@ -36,14 +35,7 @@ std::optional<PseudoTerminal> PseudoTerminal::like(int real) {
 }
 
 void PseudoTerminal::keep_in_step() {
-  winsize wanted{};
-  winsize size{};
-  if (ioctl(real, TIOCGWINSZ, &wanted) == 0 && ioctl(reader, TIOCGWINSZ, &size) == 0 &&
-      (wanted.ws_row != size.ws_row || wanted.ws_col != size.ws_col)) {
-    ioctl(reader, TIOCSWINSZ, &wanted);
-    // The program may have asked for the size already, on the terminal's own signal.
-    kill(0, SIGWINCH);
-  }
+  if (winsize size{}; ioctl(real, TIOCGWINSZ, &size) == 0) ioctl(reader, TIOCSWINSZ, &size);
   termios modes{};
   if (tcgetattr(reader, &modes) != 0 || are_same(modes, modes_)) return;
   modes_ = modes;

@@ -1,7 +1,8 @@
 // A stand-in for the user's terminal, on which the program's output can be read.
 //
 // It is only the program's stdout or stderr. The real terminal stays its stdin and its controlling
-// terminal, so keys, Ctrl-C and Ctrl-Z need no help.
+// terminal, so keys, Ctrl-C and Ctrl-Z need no help. The interposer sends whatever else the
+// program asks of the stand-in to the real terminal.
 #pragma once
 
 #include <termios.h>
@@ -16,8 +17,8 @@ class PseudoTerminal {
   /// Nothing if the system has none left.
   static std::optional<PseudoTerminal> like(int real);
 
-  /// Copies the real terminal's size to the stand-in, and any modes that the program has set on the
-  /// stand-in, as curses does, to the real terminal.
+  /// For programs that go round the interposer, as static ones do. Copies the real terminal's size
+  /// to the stand-in, and any modes that were set on the stand-in to the real terminal.
   void keep_in_step();
 
   /// Takes the carriage returns that the stand-in added out of `bytes`. The real terminal will add

@@ -10,12 +10,15 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <csignal>
 #include <utility>
 
 #include "launcher/run/pseudo_terminal.h"
 #include "launcher/run/spool.h"
+#include "launcher/run/terminal_link.h"
 #include "launcher/support/descriptor.h"
+#include "launcher/support/words.h"
 
 namespace gputrace {
 namespace {
@@ -28,14 +31,28 @@ constexpr int terminal_check_ms = 50;
 /// How stale the spool may be for a report on a run that is still going.
 constexpr int save_period_ms = 1000;
 
-void close_all_but(std::array<int, 3> kept) {
+void close_all_but(std::array<int, 4> kept) {
   std::ranges::sort(kept);
   unsigned first = 0;
   for (const int descriptor : kept) {
+    if (descriptor < 0) continue;
     for (; std::cmp_less(first, descriptor); ++first) close(static_cast<int>(first));
     ++first;
   }
   closefrom(static_cast<int>(first));
+}
+
+/// A pipe keeps a write of up to PIPE_BUF bytes in one piece, whoever else writes to it. So the
+/// writes are no longer than that, and end where lines do.
+bool write_by_lines(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    std::size_t end = bytes.size() > PIPE_BUF ? bytes.substr(0, PIPE_BUF).rfind('\n') : npos;
+    if (end == npos && bytes.size() > PIPE_BUF) end = bytes.find('\n');
+    const std::size_t size = end == npos ? bytes.size() : end + 1;
+    if (!write_all(descriptor, bytes.substr(0, size))) return false;
+    bytes.remove_prefix(size);
+  }
+  return true;
 }
 
 class RelayProcess {
@@ -45,6 +62,8 @@ class RelayProcess {
   int source = -1;
   int destination = -1;
   int control = -1;
+  /// Where the program's processes ask for their output to be passed on.
+  int listener = -1;
   std::optional<PseudoTerminal> terminal;
 
   [[noreturn]] void run() {
@@ -53,17 +72,18 @@ class RelayProcess {
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, nullptr);
     prctl(PR_SET_NAME, "gputrace-relay");
-    close_all_but({source, destination, control});
+    close_all_but({source, destination, control, listener});
     fcntl(source, F_SETFL, O_NONBLOCK);
     while (source >= 0 || control >= 0) {
-      std::array<pollfd, 3> watched{
-          {{source, POLLIN, 0}, {control, POLLIN, 0}, {destination, 0, 0}}};
-      poll(watched.data(), watched.size(),
-           terminal && source >= 0 ? terminal_check_ms : save_period_ms);
+      std::array<pollfd, 4> watched{
+          {{source, POLLIN, 0}, {control, POLLIN, 0}, {destination, 0, 0}, {listener, POLLIN, 0}}};
+      const int patience_ms = terminal && source >= 0 ? terminal_check_ms : save_period_ms;
+      poll(watched.data(), watched.size(), held_.empty() ? patience_ms : 0);
       pass_on();
       save_now_and_then();
       if (watched[2].revents != 0) stop();
       if (watched[1].revents != 0) answer();
+      if (watched[3].revents != 0) answer_program();
     }
     _exit(0);
   }
@@ -72,23 +92,41 @@ class RelayProcess {
   /// Returns how much there was.
   std::size_t pass_on() {
     if (source < 0) return 0;
-    const ssize_t size = read(source, buffer_.data(), buffer_.size());
-    const bool has_ended = size == 0 || (size < 0 && errno != EAGAIN);
-    bytes_.assign(buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+    // Reading until nothing is left ends where one of the program's writes does.
+    std::size_t size = 0;
+    ssize_t last = 1;
+    while (last > 0 && size < buffer_.size()) {
+      last = read(source, &buffer_[size], buffer_.size() - size);
+      size += static_cast<std::size_t>(std::max<ssize_t>(last, 0));
+    }
+    const bool has_ended = last == 0 || (last < 0 && errno != EAGAIN);
+    bytes_.assign(buffer_.data(), size);
     if (terminal) {
       // What was read just now was written under the modes from before any change.
       if (size > 0) terminal->restore(bytes_);
       terminal->keep_in_step();
     }
-    if (!write_all(destination, bytes_) || has_ended) stop();
+    bytes_.insert(0, std::exchange(held_, {}));
+    if (const std::size_t end = bytes_.rfind('\n'); size == buffer_.size() && end != npos) {
+      held_ = bytes_.substr(end + 1);
+      bytes_.erase(end + 1);
+    }
+    if (!write_by_lines(destination, bytes_) || has_ended) stop();
     if (control >= 0) spool_.add(bytes_);
     has_news_ = has_news_ || !bytes_.empty();
-    return static_cast<std::size_t>(std::max<ssize_t>(size, 0));
+    return size;
+  }
+
+  void pass_on_all() {
+    std::size_t total = 0;
+    for (std::size_t size = 1; size > 0 && total < most_to_catch_up; total += size)
+      size = pass_on();
   }
 
   /// With the source closed, the program's next write fails as it would have on the destination.
   void stop() {
     if (source < 0) return;
+    held_.clear();
     close(std::exchange(source, -1));
     close(std::exchange(destination, -1));
   }
@@ -105,16 +143,22 @@ class RelayProcess {
   void answer() {
     char request = 0;
     if (read(control, &request, 1) == 1) {
-      std::size_t total = 0;
-      for (std::size_t size = 1; size > 0 && total < most_to_catch_up; total += size)
-        size = pass_on();
+      pass_on_all();
       spool_.finish();
     }
     close(std::exchange(control, -1));
   }
 
+  void answer_program() {
+    const int caller = accept(listener, nullptr, nullptr);
+    pass_on_all();
+    close(caller);
+  }
+
   std::array<char, chunk_size> buffer_{};
   std::string bytes_;
+  /// The start of a line whose rest did not fit in the buffer.
+  std::string held_;
   Spool spool_;
   bool has_news_ = false;
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
@@ -130,6 +174,7 @@ std::optional<Relay> Relay::start(int destination, const std::filesystem::path& 
     process.terminal = PseudoTerminal::like(destination);
     if (!process.terminal) return std::nullopt;
     ends = {process.terminal->reader, process.terminal->writer};
+    process.listener = publish_terminal(*process.terminal, spool_file.parent_path());
   } else if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     return std::nullopt;
   }
@@ -141,6 +186,7 @@ std::optional<Relay> Relay::start(int destination, const std::filesystem::path& 
     process.control = control[0];
     process.run();
   }
+  close(process.listener);
   close(ends[0]);
   close(control[0]);
   if (child > 0) return Relay(ends[1], control[1]);

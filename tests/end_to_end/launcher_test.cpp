@@ -82,6 +82,41 @@ TEST_CASE("a signal sent to gputrace reaches the program") {
   CHECK(outcome.out == "got it\n");
 }
 
+TEST_CASE("a signal arrives once, whether it was sent to the job or to gputrace") {
+  const auto [sending, count] = GENERATE(table<std::string, std::string>({
+      {"kill -TERM -- -$!", "1"},
+      {"kill -TERM $!", "1"},
+      {"for i in 1 2 3; do kill -RTMIN -- -$!; done; kill -RTMIN $!", "4"},
+      {"kill -TERM $(pgrep -g $! gputrace)", "1"},
+      {"kill -TERM $(pgrep -g $!)", "1"},
+  }));
+  CAPTURE(sending);
+  const Outcome outcome =
+      Shell(Shell::Driver::fake)
+          .run(
+              "set -m; gputrace process_scenarios counts_signals &\n"
+              "until [ -e ready ] && pgrep -P $! witness >/dev/null; do sleep 0.01; done\n" +
+              sending + "; sleep 0.05; kill -RTMIN+1 $!; wait $!");
+  CHECK(outcome.out == count + "\n");
+}
+
+TEST_CASE("gputrace stops when the program does, and goes on when it does") {
+  const Outcome outcome = Shell().run(R"(
+      gputrace sh -c 'echo $$ >pid; kill -STOP $$; exit 3' &
+      for i in $(seq 300); do ps -o stat= $! | grep -q T && echo stopped && break; sleep 0.01; done
+      kill -CONT $(cat pid); wait $!)");
+  CHECK(outcome.out == "stopped\n");
+  CHECK(outcome.status == 3);
+}
+
+TEST_CASE("a script without #! is run by sh, and a foreign binary is not") {
+  const Shell shell;
+  CHECK(shell.run("echo 'echo ran $1' >s; chmod +x s; gputrace ./s a; PATH=.:$PATH gputrace s b")
+            .out == "ran a\nran b\n");
+  CHECK(shell.run(R"(printf '\177ELF\0\0\ntouch ran' >b; chmod +x b; gputrace ./b)").status == 126);
+  CHECK_FALSE(exists(shell.file("ran")));
+}
+
 TEST_CASE("gputrace dies of the program's signal, not merely with its number") {
   const Outcome outcome = Shell().run(
       R"(python3 -c 'import subprocess as s; print(s.call(["gputrace", "sh", "-c", "kill $$"]))')");

@@ -23,6 +23,34 @@ TEST_CASE("a closed pipe still ends the program") {
   CHECK(Shell().run("gputrace yes | head -1; echo ${PIPESTATUS[0]}").out == "y\n141\n");
 }
 
+TEST_CASE("runs that share a pipe do not tear each other's lines") {
+  const Outcome outcome = Shell().run(R"(export LD_LIBRARY_PATH=$BUILD/tests/fakes
+      { for i in 1 2 3; do gputrace process_scenarios writes_lines & done; wait; } |
+        awk '{ gsub(substr($0, 1, 1), "") } $0 == "" { ++whole } END { print whole }')");
+  CHECK(outcome.out == "30000\n");
+}
+
+TEST_CASE("a pipe that the program closes ends at once") {
+  const std::string wait =
+      "; for i in $(seq 300); do [ -e ended ] && exit; sleep 0.01; done; touch late'";
+  for (const std::string& command :
+       {"gputrace sh -c 'exec >&-" + wait + " | { cat; touch ended; }",
+        "gputrace sh -c 'exec 3>&-" + wait + " 3>&1 >/dev/null | { cat; touch ended; }",
+        "{ yes; touch ended; } | gputrace sh -c 'exec <&-" + wait}) {
+    CAPTURE(command);
+    CHECK(Shell().run(command + "; ls ended late").out == "ended\n");
+  }
+}
+
+TEST_CASE("numbers are read on a terminal, also from a shell that is run there") {
+  const Outcome outcome =
+      Shell(Shell::Driver::fake)
+          .run(
+              R"(script -qec "gputrace --json report.json bash --norc -ic 'host_scenarios by_chrono; exit'" /dev/null)");
+  CHECK(outcome.findings() == Strings{"host-timer-no-sync error"});
+  CHECK_FALSE(has(outcome.out, "job control"));
+}
+
 TEST_CASE("a file stays a file, and a full device stays full") {
   CHECK(Shell().run("gputrace test -f /dev/stdout").status == 0);
   CHECK(Shell().run("gputrace echo text >/dev/full").status == 1);
@@ -57,7 +85,9 @@ TEST_CASE("the relay works within a fixed memory limit, and keeps both ends of l
 
 TEST_CASE("a terminal stays a terminal") {
   const std::string scenario =
-      GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend", "unstoppable");
+      GENERATE("bytes", "size", "prompt", "interrupt", "curses", "suspend", "unstoppable",
+               "stops_itself", "background", "modes_through_stdout", "keys_from_stderr", "shell",
+               "python_prompt", "interrupt_under_timeout", "keys_under_timeout", "pipeline");
   const Outcome outcome = Shell().run(
       "PATH=$BUILD/bin:/usr/bin python3 $BUILD/tests/python/on_terminal.py " + scenario);
   CAPTURE(scenario, outcome.err);

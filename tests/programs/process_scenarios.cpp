@@ -1,10 +1,13 @@
 // Things that programs do to their own process while they use the GPU.
 #include <cudaProfiler.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -74,6 +77,47 @@ SCENARIO(is_wrong_and_then_runs_on) {
 SCENARIO(execs) {
   time_wrongly();
   execlp("sh", "sh", "-c", "exec event_scenarios waits_for_event", nullptr);
+}
+
+// HOW names the function. The child has only what it needs to find the driver.
+SCENARIO(starts_child_afresh) {
+  const std::string how = std::getenv("HOW");
+  std::string path = std::string(std::getenv("BUILD")) + "/tests/event_scenarios";
+  std::string scenario = "waits_for_event";
+  std::string libraries = std::string("LD_LIBRARY_PATH=") + std::getenv("LD_LIBRARY_PATH");
+  const std::string command = "test \"$0 $#\" = 'sh 0' && '" + path + "' " + scenario + "; exit 5";
+  const std::array<char*, 3> arguments{path.data(), scenario.data(), nullptr};
+  const std::array<char*, 2> variables{libraries.data(), nullptr};
+  clearenv();
+  putenv(libraries.data());
+  const char* const file = path.c_str();
+  if (how == "execl") execl(file, file, scenario.c_str(), nullptr);
+  if (how == "execlp") execlp(file, file, scenario.c_str(), nullptr);
+  if (how == "execle") execle(file, file, scenario.c_str(), nullptr, variables.data());
+  if (how == "fexecve") fexecve(open(file, O_RDONLY), arguments.data(), variables.data());
+  if (how == "execveat") execveat(AT_FDCWD, file, arguments.data(), variables.data(), 0);
+  int status = 0;
+  if (how == "system") status = std::system(command.c_str());
+  if (how == "popen") status = pclose(popen(command.c_str(), "w"));
+  std::exit(WEXITSTATUS(status) == 5 && std::getenv("LD_PRELOAD") == nullptr ? 0 : 1);
+}
+
+// Real-time signals queue, so none is lost by merging with the one before.
+SCENARIO(counts_signals) {
+  static std::atomic<int> count = 0;
+  static std::atomic<bool> is_over = false;
+  for (const int signal : {SIGTERM, SIGRTMIN}) std::signal(signal, [](int /*signal*/) { ++count; });
+  std::signal(SIGRTMIN + 1, [](int /*signal*/) { is_over = true; });
+  close(creat("ready", 0600));
+  while (!is_over) usleep(200);
+  std::printf("%d\n", count.load());
+}
+
+SCENARIO(writes_lines) {
+  const std::string line = std::string(700, static_cast<char>('a' + getpid() % 26)) + '\n';
+  for (int i = 0; i < 10'000; ++i) {
+    if (write(STDOUT_FILENO, line.data(), line.size()) < 0) return;
+  }
 }
 
 SCENARIO(profiles_a_part) {

@@ -24,6 +24,26 @@ PROGRAMS = {
     "unstoppable": "import signal\n"
     "signal.signal(signal.SIGTSTP, lambda *_: os.write(1, b'refused'))\n"
     "print('waiting'); time.sleep(1); print('got', input())",
+    "stops_itself": "import signal; signal.raise_signal(signal.SIGSTOP); print('got', input())",
+    "background": "print('got', input())",
+    "modes_through_stdout": "import termios, tty\n"
+    "before = termios.tcgetattr(0); print('cooked'); tty.setraw(0)\n"
+    "same = [f(1) == f(0) for f in (termios.tcgetattr, os.tcgetpgrp, os.ttyname)]\n"
+    "os.write(1, b'raw\\n'); termios.tcsetattr(1, termios.TCSADRAIN, before)\n"
+    "print(same, termios.tcgetattr(0) == before)",
+    "keys_from_stderr": "import termios, tty\n"
+    "before = termios.tcgetattr(2); tty.setcbreak(2); print('press')\n"
+    "print('key', os.read(2, 1)); termios.tcsetattr(2, termios.TCSANOW, before)",
+    "keys_under_timeout": "print('got', input('waiting'))",
+    "pipeline": "print('piped')",
+}
+COMMANDS = {
+    "background": 'set -b; gputrace python3 -c "$PROGRAM" &',
+    "shell": "PS1='inner$ ' gputrace bash --norc",
+    "python_prompt": "gputrace python3 -q",
+    "interrupt_under_timeout": "gputrace timeout 60 sh -c 'echo wait$0; sleep 60' ing | cat",
+    "keys_under_timeout": 'gputrace timeout 60 python3 -c "$PROGRAM"',
+    "pipeline": 'gputrace timeout 60 python3 -c "$PROGRAM" | (cat; head -1 /dev/tty | tr a-z A-Z)',
 }
 
 
@@ -42,7 +62,7 @@ def resize(columns):
 
 
 name = sys.argv[1]
-os.environ.update(PROGRAM="import os, time\n" + PROGRAMS[name], TERM="xterm", PS1="ready$ ")
+os.environ.update(PROGRAM="import os, time\n" + PROGRAMS.get(name, ""), TERM="xterm", PS1="ready$ ")
 child, terminal = pty.fork()
 if child == 0:
     os.execvp("bash", ["bash", "--norc", "--noediting"])
@@ -50,7 +70,7 @@ seen = b""
 resize(90)
 expect(b"ready$ ")
 modes = termios.tcgetattr(terminal)
-os.write(terminal, b'gputrace python3 -c "$PROGRAM"\n')
+os.write(terminal, COMMANDS.get(name, 'gputrace python3 -c "$PROGRAM"').encode() + b"\n")
 
 if name == "bytes":
     expect(b"a\r\r\nb\r\n\xff\rc\r\n")
@@ -71,7 +91,7 @@ elif name == "curses":
     expect(b"press")
     os.write(terminal, b"q")
     expect(b"key q")
-elif name == "suspend":
+elif name in ("suspend", "keys_under_timeout"):
     expect(b"waiting")
     os.write(terminal, b"\x1a")
     expect(b"Stopped")
@@ -83,8 +103,38 @@ elif name == "unstoppable":
     expect(b"refused")
     os.write(terminal, b"more\n")
     expect(b"got more")
+elif name in ("stops_itself", "background"):
+    expect(b"Stopped")
+    os.write(terminal, b"fg\nmore\n")
+    expect(b"got more")
+elif name == "modes_through_stdout":
+    expect(b"cooked\r\nraw\n[True, True, True] True\r\n")
+elif name == "keys_from_stderr":
+    expect(b"press")
+    os.write(terminal, b"q")
+    expect(b"key b'q'")
+elif name == "shell":
+    os.write(terminal, b"sh -c 'echo wait$0; exec sleep 60' ing\n")
+    expect(b"waiting")
+    os.write(terminal, b"\x1a")
+    expect(b"Stopped")
+    os.write(terminal, b"kill -9 %1; disown; exit\n")
+elif name == "python_prompt":
+    expect(b">>> ")
+    os.write(terminal, b"6 * 7\n")
+    expect(b"42\r\n")
+    expect(b">>> ")
+    os.write(terminal, b"\x04")
+elif name == "interrupt_under_timeout":
+    expect(b"waiting")
+    os.write(terminal, b"\x03")
+elif name == "pipeline":
+    expect(b"piped")
+    os.write(terminal, b"typed\n")
+    expect(b"TYPED")
 
-expect(b"no GPU use was seen")
+if name != "pipeline":
+    expect(b"no GPU use was seen")
 expect(b"ready$ ")
 assert termios.tcgetattr(terminal) == modes
 os.write(terminal, b"exit\n")

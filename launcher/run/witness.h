@@ -1,0 +1,37 @@
+// Tells a signal that was sent to the whole job from one that was sent to gputrace alone.
+//
+// The kernel does not say which it was. So a small process stands by in the same group, and
+// gputrace asks whether it got the signal too. It is a program of its own, so that `pkill gputrace`
+// and `pidof gputrace` do not find it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+
+namespace gputrace {
+
+class Witness {
+ public:
+  Witness();
+  ~Witness() { dismiss(); }
+  Witness(const Witness&) = delete;
+  Witness& operator=(const Witness&) = delete;
+
+  /// Ask once about each signal that gputrace gets. If the witness is gone, only the terminal's
+  /// signals count as the job's.
+  bool has_seen(const siginfo_t& signal);
+
+  /// Has gputrace continued once `stopped` runs again, until the next question. False if it cannot.
+  [[nodiscard]] bool wake_with(pid_t stopped) const;
+
+  [[nodiscard]] bool has_sent(const siginfo_t& signal) const { return signal.si_pid == process_; }
+
+ private:
+  void dismiss();
+
+  pid_t process_ = -1;
+  int socket_ = -1;
+};
+
+}  // namespace gputrace
