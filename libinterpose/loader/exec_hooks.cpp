@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "libinterpose/export.h"
@@ -32,6 +34,7 @@ struct Setting {
 
 constinit auto settings = std::to_array<Setting>({{"LD_PRELOAD", true},
                                                   {"LD_LIBRARY_PATH", true},
+                                                  {environment::asan_options, true},
                                                   {environment::trace_dir},
                                                   {environment::cupti},
                                                   {environment::nvtx_tool},
@@ -48,18 +51,23 @@ constinit Real<Execve> real_execve("execve");
 constinit Real<Execve> real_execvpe("execvpe");
 constinit Real<Spawn> real_spawn("posix_spawn");
 constinit Real<Spawn> real_spawnp("posix_spawnp");
+constinit Real<int(int, Strings, Strings)> real_fexecve("fexecve");
+constinit Real<int(int, const char*, Strings, Strings, int)> real_execveat("execveat");
+constinit Real<int(const char*)> real_system("system");
+constinit Real<std::FILE*(const char*, const char*)> real_popen("popen");
 
 void set(Setting& setting, std::string_view value) {
   value.copy(setting.value.data(), setting.value.size() - 1);
 }
 
 [[gnu::constructor]] void remember_settings() {
-  // dlsym is not safe in the child of a threaded program.
-  real_execve.get();
-  real_execvpe.get();
+  // dlsym is not safe in the child of a threaded program, and clears dlerror.
+  [](auto&... real) { (real.get(), ...); }(real_execve, real_execvpe, real_spawn, real_spawnp,
+                                           real_fexecve, real_execveat, real_system, real_popen);
   if (std::getenv(environment::trace_dir) == nullptr) return;
   Setting& preload = settings[0];
   Setting& library_path = settings[1];
+  set(settings[2], environment::asan_allows_preload);
   const std::string_view path = own_path();
   if (path.find(' ') == std::string_view::npos) {
     set(preload, path);
@@ -110,6 +118,49 @@ int spawn(Real<Spawn>& real, Strings given, Arguments... arguments) {
   return with_settings(given, [&](Strings all) { return real.get()(arguments..., all); });
 }
 
+/// For execl and its kin. `rest` holds arguments up to a null one, and then perhaps an environment.
+int exec_listed(Real<Execve>& real, const char* program, const char* first, std::va_list rest,
+                bool has_environment) {
+  std::va_list counted;
+  va_copy(counted, rest);
+  std::size_t count = 1;
+  for (const char* next = first; next != nullptr; next = va_arg(counted, const char*)) ++count;
+  va_end(counted);
+  auto** const arguments = static_cast<char**>(alloca(count * sizeof(char*)));
+  arguments[0] = const_cast<char*>(first);
+  for (std::size_t i = 1; i < count; ++i) arguments[i] = va_arg(rest, char*);
+  return exec(real, program, arguments, has_environment ? va_arg(rest, Strings) : environ);
+}
+
+std::string quoted(std::string_view text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return word + '\'';
+}
+
+/// `system` and `popen` hand `environ` to a shell, and changing that would race with other threads.
+/// So if it lacks settings, this gives a command that sets them and starts the shell afresh.
+/// Otherwise it gives nothing.
+std::string with_settings_in_shell(const char* command) {
+  constexpr std::size_t longest_argument = std::size_t{128} * 1024;
+  if (command == nullptr) return {};
+  const Strings given = environ;
+  std::string line;
+  with_settings(given, [&](Strings all) {
+    bool is_added = given == nullptr;
+    for (std::size_t i = 0; all[i] != nullptr; ++i) {
+      is_added = is_added || given[i] == nullptr;
+      if (is_added || all[i] != given[i]) line += "export " + quoted(all[i]) + "; ";
+    }
+    return 0;
+  });
+  if (line.empty()) return {};
+  line += "exec /bin/sh -c " + quoted(command) + " sh";
+  if (line.size() < longest_argument) return line;
+  leave_marker(environment::loss_marker);
+  return {};
+}
+
 }  // namespace
 
 GPUTRACE_HOOK int execve(const char* path, Strings argv, Strings envp) noexcept {
@@ -126,6 +177,41 @@ GPUTRACE_HOOK int execvpe(const char* file, Strings argv, Strings envp) noexcept
 
 GPUTRACE_HOOK int execvp(const char* file, Strings argv) noexcept {
   return exec(real_execvpe, file, argv, environ);
+}
+
+// NOLINTBEGIN(modernize-avoid-variadic-functions)
+#define GPUTRACE_LISTED_EXEC_HOOK(name, program, real, has_environment)         \
+  GPUTRACE_HOOK int name(const char*(program), const char* arg, ...) noexcept { \
+    std::va_list rest;                                                          \
+    va_start(rest, arg);                                                        \
+    const int result = exec_listed(real, program, arg, rest, has_environment);  \
+    va_end(rest);                                                               \
+    return result;                                                              \
+  }
+
+GPUTRACE_LISTED_EXEC_HOOK(execl, path, real_execve, false)
+GPUTRACE_LISTED_EXEC_HOOK(execle, path, real_execve, true)
+GPUTRACE_LISTED_EXEC_HOOK(execlp, file, real_execvpe, false)
+// NOLINTEND(modernize-avoid-variadic-functions)
+
+GPUTRACE_HOOK int fexecve(int fd, Strings argv, Strings envp) noexcept {
+  return with_settings(envp, [&](Strings all) { return real_fexecve.get()(fd, argv, all); });
+}
+
+GPUTRACE_HOOK int execveat(int fd, const char* path, Strings argv, Strings envp,
+                           int flags) noexcept {
+  return with_settings(
+      envp, [&](Strings all) { return real_execveat.get()(fd, path, argv, all, flags); });
+}
+
+GPUTRACE_HOOK int system(const char* command) {
+  const std::string line = with_settings_in_shell(command);
+  return real_system.get()(line.empty() ? command : line.c_str());
+}
+
+GPUTRACE_HOOK std::FILE* popen(const char* command, const char* modes) {
+  const std::string line = with_settings_in_shell(command);
+  return real_popen.get()(line.empty() ? command : line.c_str(), modes);
 }
 
 GPUTRACE_HOOK int posix_spawn(pid_t* pid, const char* path,
