@@ -1,7 +1,9 @@
 // The host clocks. These hooks run in signal handlers, inside allocators and before constructors,
 // so they take no lock and allocate nothing.
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -23,6 +25,15 @@ constinit Real<int(timeval*, void*)> real_gettimeofday("gettimeofday");
 constinit Real<std::time_t(std::time_t*)> real_time("time");
 constinit Real<std::clock_t()> real_clock("clock");
 constinit Real<int(timespec*, int)> real_timespec_get("timespec_get");
+constinit Real<int(int, rusage*)> real_getrusage("getrusage");
+constinit Real<std::clock_t(tms*)> real_times("times");
+std::int64_t nanoseconds_in_tick = 0;
+
+/// Clocks that have no id of their own. Those that count CPU time are negative, as the kernel's
+/// are.
+constexpr clockid_t process_user_time = INT32_MIN;
+constexpr clockid_t thread_user_time = INT32_MIN + 1;
+constexpr clockid_t wall_ticks = INT32_MAX;
 
 /// Runs after the constructors that have a priority.
 [[gnu::constructor]] void get_ready() {
@@ -30,6 +41,9 @@ constinit Real<int(timespec*, int)> real_timespec_get("timespec_get");
   real_time.get();
   real_clock.get();
   real_timespec_get.get();
+  real_getrusage.get();
+  real_times.get();
+  nanoseconds_in_tick = 1'000'000'000 / sysconf(_SC_CLK_TCK);
   is_ready = true;
 }
 
@@ -46,41 +60,65 @@ bool is_cpu_clock(clockid_t clock) {
   return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID || clock < 0;
 }
 
-/// `read` calls the real function and returns what it read in nanoseconds, or -1.
+/// One of the values that a call gives the program.
+struct Reading {
+  clockid_t clock;
+  /// In nanoseconds, or -1 if the call failed.
+  std::int64_t value;
+  std::uint8_t flags = 0;
+};
+
+constexpr std::uint8_t incidental = trace::clock_flag::incidental;
+
+/// `read` calls the real function and returns an array of Reading.
 template <class Read>
-[[gnu::noinline]] void record(Slot return_slot, clockid_t clock, std::uint8_t flags,
-                              const Read& read) {
+[[gnu::noinline]] void record(Slot return_slot, Purpose purpose, const Read& read) {
   Recorder recorder;
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
-  const Purpose purpose = clock == CLOCK_REALTIME ? Purpose::date_read : Purpose::clock_read;
   const bool follows_plan = recorder && verify::has_plan;
   if (recorder.is_in_window() || follows_plan)
     stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
   if (follows_plan && stack.id != 0) verify::before_clock_read(stack.id, recorder);
-  const std::int64_t value = recorder.forward(read);
+  const auto readings = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
-  if (stack.id == 0 || value < 0 || follows_plan) return;
-  if (stack.is_incidental) flags |= trace::clock_flag::incidental;
-  if (is_cpu_clock(clock)) flags |= trace::clock_flag::cpu_time;
-  recorder->clocks.write({.stack = stack.id,
-                          .time = clock == CLOCK_MONOTONIC ? value : now(),
-                          .value = value,
-                          .clock = clock,
-                          .flags = flags},
-                         Recorder::epoch(), recorder->writer);
+  if (stack.id == 0 || follows_plan) return;
+  for (auto [clock, value, flags] : readings) {
+    if (value < 0) continue;
+    if (stack.is_incidental) flags |= incidental;
+    if (is_cpu_clock(clock)) flags |= trace::clock_flag::cpu_time;
+    recorder->clocks.write({.stack = stack.id,
+                            .time = clock == CLOCK_MONOTONIC ? value : now(),
+                            .value = value,
+                            .clock = clock,
+                            .flags = flags},
+                           Recorder::epoch(), recorder->writer);
+  }
 }
 
-/// Calls `real`, and records the nanoseconds that `value_of` finds in its result.
-template <class Call, class ValueOf>
-[[gnu::always_inline]] inline auto observe(Slot return_slot, clockid_t clock, std::uint8_t flags,
-                                           const Call& real, const ValueOf& value_of) {
+/// Calls `real`, and records the readings that `readings_in` finds in its result.
+template <class Call, class ReadingsIn>
+[[gnu::always_inline]] inline auto observe(Slot return_slot, Purpose purpose, const Call& real,
+                                           const ReadingsIn& readings_in) {
   if (entry_for(return_slot).load(std::memory_order_relaxed) == *return_slot || !is_watching()) {
     return real();
   }
   decltype(real()) result{};
-  record(return_slot, clock, flags, [&] { return value_of(result = real()); });
+  record(return_slot, purpose, [&] { return readings_in(result = real()); });
   return result;
+}
+
+/// The same for a call that gives one value, whose nanoseconds `value_of` finds.
+template <class Call, class ValueOf>
+[[gnu::always_inline]] inline auto observe(Slot return_slot, clockid_t clock, std::uint8_t flags,
+                                           const Call& real, const ValueOf& value_of) {
+  return observe(return_slot,
+                 clock == CLOCK_REALTIME ? Purpose::indirect_read : Purpose::clock_read, real,
+                 [&](auto result) { return std::array{Reading{clock, value_of(result), flags}}; });
+}
+
+std::int64_t nanoseconds_in(const timeval& time) {
+  return to_nanoseconds({time.tv_sec, time.tv_usec * 1000});
 }
 
 timespec early(clockid_t clock) {
@@ -112,10 +150,7 @@ int hook_gettimeofday(timeval* time, void* zone) noexcept {
   return observe(
       GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, 0,
       [&] { return real_gettimeofday.get()(time, zone); },
-      [&](int result) {
-        return result == 0 && time != nullptr ? to_nanoseconds({time->tv_sec, time->tv_usec * 1000})
-                                              : -1;
-      });
+      [&](int result) { return result == 0 && time != nullptr ? nanoseconds_in(*time) : -1; });
 }
 
 GPUTRACE_HOOK int timespec_get(timespec* ts, int base) noexcept {
@@ -128,8 +163,7 @@ GPUTRACE_HOOK int timespec_get(timespec* ts, int base) noexcept {
 GPUTRACE_HOOK std::time_t time(std::time_t* timer) noexcept {
   if (!is_ready) return syscall(SYS_time, timer);
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, trace::clock_flag::incidental,
-      [&] { return real_time.get()(timer); },
+      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, incidental, [&] { return real_time.get()(timer); },
       [](std::time_t result) { return to_nanoseconds({result, 0}); });
 }
 
@@ -141,16 +175,54 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
       [](std::clock_t result) { return result * tick; });
 }
 
+// These two give several values at once, and getrusage is mostly called for the memory in use. So
+// only a printed number can show that one of them is a timer's.
+GPUTRACE_HOOK int getrusage(int who, rusage* usage) noexcept {
+  if (!is_ready) return static_cast<int>(syscall(SYS_getrusage, who, usage));
+  const auto real = [&] { return real_getrusage.get()(who, usage); };
+  if (who != RUSAGE_SELF && who != RUSAGE_THREAD) return real();
+  return observe(GPUTRACE_RETURN_SLOT(), Purpose::indirect_read, real, [&](int result) {
+    const bool is_thread = who == RUSAGE_THREAD;
+    const std::int64_t user = result == 0 ? nanoseconds_in(usage->ru_utime) : -1;
+    const std::int64_t all = result == 0 ? user + nanoseconds_in(usage->ru_stime) : -1;
+    return std::array{
+        Reading{is_thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID, all, incidental},
+        Reading{is_thread ? thread_user_time : process_user_time, user, incidental}};
+  });
+}
+
+GPUTRACE_HOOK std::clock_t hook_times(tms* used) noexcept asm("times");
+std::clock_t hook_times(tms* used) noexcept {
+  if (!is_ready) return syscall(SYS_times, used);
+  return observe(
+      GPUTRACE_RETURN_SLOT(), Purpose::indirect_read, [&] { return real_times.get()(used); },
+      [&](std::clock_t result) {
+        const bool has_cpu_times = used != nullptr && result != -1;
+        const std::int64_t user = has_cpu_times ? used->tms_utime * nanoseconds_in_tick : -1;
+        const std::int64_t all = has_cpu_times ? user + used->tms_stime * nanoseconds_in_tick : -1;
+        return std::array{Reading{wall_ticks, result * nanoseconds_in_tick,
+                                  used != nullptr ? incidental : std::uint8_t{0}},
+                          Reading{CLOCK_PROCESS_CPUTIME_ID, all, incidental},
+                          Reading{process_user_time, user, incidental}};
+      });
+}
+
 // A read that is turned into a date is a log's timestamp.
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define GPUTRACE_DATE_HOOKS(name, Result)                                           \
+  namespace {                                                                       \
+  constinit Real<decltype(::name)> real_##name(#name);                              \
+  constinit Real<decltype(::name##_r)> real_##name##_r(#name "_r");                 \
+  [[gnu::constructor(101)]] void find_##name() {                                    \
+    real_##name.get();                                                              \
+    real_##name##_r.get();                                                          \
+  }                                                                                 \
+  }                                                                                 \
   GPUTRACE_HOOK Result* name(const std::time_t* timer) noexcept {                   \
-    static constinit Real<decltype(name)> real(#name);                              \
-    return convert_date(real, timer);                                               \
+    return convert_date(real_##name, timer);                                        \
   }                                                                                 \
   GPUTRACE_HOOK Result* name##_r(const std::time_t* timer, Result* into) noexcept { \
-    static constinit Real<decltype(name##_r)> real(#name "_r");                     \
-    return convert_date(real, timer, into);                                         \
+    return convert_date(real_##name##_r, timer, into);                              \
   }
 
 GPUTRACE_DATE_HOOKS(localtime, std::tm)

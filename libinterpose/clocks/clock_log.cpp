@@ -16,7 +16,7 @@ void ClockLog::write(trace::ClockRead read, std::uint64_t epoch, trace::Writer& 
     append();
     return;
   }
-  const std::uint64_t key = mix(0, read.stack);
+  const std::uint64_t key = mix(mix(0, read.stack), static_cast<std::uint32_t>(read.clock));
   Site* const site = sites_.find(key);
   if (site == nullptr || site->epoch != epoch) {
     append();

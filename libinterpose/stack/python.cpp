@@ -1,52 +1,29 @@
 #include "libinterpose/stack/python.h"
 
 #include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
+#include <cerrno>
 
 #include "libinterpose/loader/real.h"
 #include "libinterpose/stack/key_table.h"
+#include "libinterpose/stack/python_layout.h"
+#include "libinterpose/stack/python_lines.h"
 #include "libinterpose/stack/unwind.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::python {
 namespace {
 
-using Object = const std::byte*;
-constexpr int none = -1;
-
-/// Offsets in CPython's structures, on x86-64.
-struct Layout {
-  std::string_view version;
-  /// From the thread state to the innermost frame, in one step or two.
-  int thread_frame;
-  int then;
-  int frame_previous;
-  int frame_code;
-  /// An index in 3.10, and later a pointer into the code object.
-  int frame_instruction;
-  int frame_owner;
-  int code_instructions;
-  int code_file;
-  int code_name;
-  /// Where the characters follow an ASCII string, and any other.
-  int ascii_text;
-  int other_text;
-};
-
-constexpr std::array<Layout, 4> layouts{{
-    {"3.10.", 24, none, 24, 32, 96, none, none, 104, 112, 48, 72},
-    {"3.11.", 56, 8, 48, 32, 56, none, 184, 112, 120, 48, 72},
-    {"3.12.", 56, 0, 8, 0, 56, 70, 192, 112, 120, 40, 56},
-    {"3.13.", 72, none, 8, 0, 56, 70, 200, 112, 120, 40, 56},
-}};
-constexpr int object_type = 8;
-constexpr int string_length = 16;
-constexpr int string_state = 32;
-constexpr int module_methods = 64;
+/// These follow an object's type.
+constexpr int type_to_size = 8;
+constexpr int type_to_module_methods = 56;
 /// The owner of the frames that mark a call from C.
 constexpr char owned_by_c = 3;
+/// From 3.14 on, a frame's reference to its code has flags in these bits.
+constexpr std::uintptr_t reference_flags = 7;
 
 struct Builtin {
   const char* name;
@@ -60,26 +37,35 @@ struct Method {
   const char* documentation;
 };
 
+/// All of these functions only read, so they need no GIL.
 struct Interpreter {
-  const Layout* layout;
+  Layout layout;
   const link_map* module;
   Object code_type;
+  Object module_definition_type;
   Builtin** builtins;
   Object (*thread_state)();
   int (*is_initialized)();
+  std::ptrdiff_t (*string_length)(Object);
+  char32_t (*character_at)(Object, std::ptrdiff_t);
+  // Up to 3.12.
   int (*line_at)(Object, int);
+  // From 3.13 on.
+  int (*instruction_of)(Object);
+  const std::uint8_t* (*bytes_of)(Object);
 };
 
-Interpreter interpreter;
-std::atomic<bool> is_found = false;
+enum class State : std::uint8_t {
+  absent,
+  /// The interpreter has described its layout, which has yet to be tried on a running frame.
+  untried,
+  readable,
+  refused,
+};
 
-template <class Value>
-Value field(Object object, int offset) {
-  Value value;
-  std::memcpy(static_cast<void*>(&value), object + offset,
-              sizeof(decltype(value)));  // NOLINT(bugprone-sizeof-expression)
-  return value;
-}
+constinit Interpreter interpreter{};
+std::atomic<State> state = State::absent;
+const char* version = nullptr;
 
 template <class Pointer>
 bool find(Pointer& pointer, const char* name) {
@@ -94,17 +80,10 @@ Object thread_state() {
 }
 
 std::string_view text_of(Object string, std::span<char> buffer) {
-  const auto state = field<std::uint8_t>(string, string_state);
-  const std::size_t width = (state >> 2U) & 7U;
-  const bool is_compact = (state & 0x20U) != 0;
-  const bool is_ascii = (state & 0x40U) != 0;
-  const auto length = is_compact ? field<std::size_t>(string, string_length) : 0;
-  Object next =
-      string + (is_ascii ? interpreter.layout->ascii_text : interpreter.layout->other_text);
+  const std::ptrdiff_t length = interpreter.string_length(string);
   std::size_t size = 0;
-  for (std::size_t i = 0; i < length && size + 4 <= buffer.size(); ++i, next += width) {
-    char32_t point = 0;
-    std::memcpy(&point, next, std::min(width, sizeof point));
+  for (std::ptrdiff_t i = 0; i < length && size + 4 <= buffer.size(); ++i) {
+    const char32_t point = interpreter.character_at(string, i);
     // Python keeps a path's undecodable bytes as U+DC80 to U+DCFF.
     const bool is_byte = point < 0x80 || (point >= 0xdc80 && point <= 0xdcff);
     const unsigned extra = is_byte ? 0 : 1U + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
@@ -117,43 +96,160 @@ std::string_view text_of(Object string, std::span<char> buffer) {
   return {buffer.data(), size};
 }
 
-[[gnu::constructor(101)]] void find_at_start() { find_interpreter(); }
+bool has_type(Object object, Object type) {
+  return object != nullptr && field<Object>(object, interpreter.layout.object_type) == type;
+}
+
+std::size_t size_of(Object object) {
+  return field<std::size_t>(object, interpreter.layout.object_type + type_to_size);
+}
+
+Object executable_of(Object frame) {
+  return reinterpret_cast<Object>(field<std::uintptr_t>(frame, interpreter.layout.frame_code) &
+                                  ~reference_flags);
+}
+
+/// Null for a frame that the interpreter has put in for its own ends.
+Object code_of(Object frame) {
+  const Layout& layout = interpreter.layout;
+  if (layout.frame_owner != none && field<char>(frame, layout.frame_owner) == owned_by_c)
+    return nullptr;
+  const Object code = executable_of(frame);
+  if (!has_type(code, interpreter.code_type)) return nullptr;
+  // The one that it puts under a call of __init__ has that name for its file.
+  return field<Object>(code, layout.code_file) != field<Object>(code, layout.code_name) ? code
+                                                                                        : nullptr;
+}
+
+int instruction_of(Object frame, Object code) {
+  const Layout& layout = interpreter.layout;
+  if (layout.frame_instruction == none) return interpreter.instruction_of(frame);
+  if (layout.code_instructions == none)
+    return layout.instruction_unit * field<int>(frame, layout.frame_instruction);
+  return static_cast<int>(field<Object>(frame, layout.frame_instruction) -
+                          (code + layout.code_instructions));
+}
+
+std::span<const std::uint8_t> line_table_of(Object code) {
+  const auto* const table = field<Object>(code, interpreter.layout.code_line_table);
+  return {interpreter.bytes_of(table), size_of(table)};
+}
+
+/// The kernel copies the new mask before it finds that there is no such way to apply it.
+bool is_readable(Object object, int offset) {
+  return syscall(SYS_rt_sigprocmask, -1, object + offset, nullptr, sizeof(std::uint64_t)) != -1 ||
+         errno != EFAULT;
+}
+
+const Method* methods_of(std::string_view module) {
+  const Builtin* builtin = *interpreter.builtins;
+  while (builtin->name != nullptr && builtin->name != module) ++builtin;
+  if (builtin->name == nullptr) return nullptr;
+  // The module is imported during start-up, after which this only returns its definition.
+  const Object definition = builtin->define();
+  if (!has_type(definition, interpreter.module_definition_type)) return nullptr;
+  return field<const Method*>(definition, interpreter.layout.object_type + type_to_module_methods);
+}
+
+/// Follows the frames as walk() will, but reads nothing that might fault.
+State try_layout(Object frame) {
+  constexpr int most_frames = 16;
+  const Layout& layout = interpreter.layout;
+  if (!is_readable(frame, layout.frame_previous)) return State::refused;
+  // Running code always has a frame of the interpreter's under it.
+  if (field<Object>(frame, layout.frame_previous) == nullptr) return State::untried;
+  State outcome = State::refused;
+  for (int count = 0; frame != nullptr && count < most_frames; ++count) {
+    if (!is_readable(frame, layout.frame_code) || !is_readable(frame, layout.frame_previous))
+      return State::refused;
+    const Object executable = executable_of(frame);
+    if (executable != nullptr && !is_readable(executable, layout.object_type))
+      return State::refused;
+    if (const Object code = code_of(frame); code != nullptr && outcome != State::readable) {
+      const auto bytes = static_cast<int>(2 * size_of(code));
+      // Tools that rewrite bytecode may leave a table that does not fit, so one that fits will do.
+      if (bytes_in_table(line_table_of(code)) == bytes && instruction_of(frame, code) < bytes)
+        outcome = State::readable;
+    }
+    frame = field<Object>(frame, layout.frame_previous);
+  }
+  return methods_of("time") != nullptr ? outcome : State::refused;
+}
+
+std::optional<Layout> find_layout() {
+  if (const auto layout = fixed_layout(version)) {
+    // Builds that trace references lay their objects out differently.
+    void* traces_references = nullptr;
+    if (find(traces_references, "_Py_ForgetReference")) return {};
+    return find(interpreter.line_at, "PyCode_Addr2Line") ? layout : std::nullopt;
+  }
+  constexpr int members_slot = 72;
+  Object runtime = nullptr;
+  CodeType code{.type = interpreter.code_type};
+  const void* (*slot_of)(Object, int) = nullptr;
+  if (!find(runtime, "_PyRuntime") || !find(code.type_of_types, "PyType_Type") ||
+      !find(slot_of, "PyType_GetSlot") || !find(interpreter.bytes_of, "PyBytes_AsString") ||
+      !find(interpreter.instruction_of, "PyUnstable_InterpreterFrame_GetLasti"))
+    return {};
+  code.members = slot_of(code.type, members_slot);
+  return described_layout(runtime, code);
+}
+
+[[gnu::constructor(101)]] void look_for_interpreter() {
+  const char* (*get_version)() = nullptr;
+  if (!find(get_version, "Py_GetVersion")) {
+    if (!find(get_version, "PyPy_GetVersion")) return;
+    version = "PyPy";
+    state = State::refused;
+    return;
+  }
+  version = get_version();
+  interpreter.module = module_at(reinterpret_cast<std::uintptr_t>(get_version));
+  const bool has_functions = find(interpreter.code_type, "PyCode_Type") &&
+                             find(interpreter.module_definition_type, "PyModuleDef_Type") &&
+                             find(interpreter.builtins, "PyImport_Inittab") &&
+                             find(interpreter.thread_state, "PyGILState_GetThisThreadState") &&
+                             find(interpreter.is_initialized, "Py_IsInitialized") &&
+                             find(interpreter.string_length, "PyUnicode_GetLength") &&
+                             find(interpreter.character_at, "PyUnicode_ReadChar");
+  const auto layout = has_functions ? find_layout() : std::nullopt;
+  if (!layout) {
+    state = State::refused;
+    return;
+  }
+  interpreter.layout = *layout;
+  state = layout->code_line_table == none ? State::readable : State::untried;
+}
+
+bool has_python_library() {
+  return dl_iterate_phdr(
+             [](dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
+               constexpr std::array names{"libpython", "libpypy"};
+               return trace::starts_with_any(trace::base_name(module->dlpi_name), names) ? 1 : 0;
+             },
+             nullptr) != 0;
+}
 
 }  // namespace
 
 const char* find_interpreter() {
-  const char* (*get_version)() = nullptr;
-  if (is_found) return nullptr;
-  if (!find(get_version, "Py_GetVersion"))
-    return find(get_version, "PyPy_GetVersion") ? "PyPy" : nullptr;
-  const std::string_view version = get_version();
-  const auto* const layout = std::ranges::find_if(
-      layouts, [&](const Layout& known) { return version.starts_with(known.version); });
-  Interpreter found{.layout = layout,
-                    .module = module_at(reinterpret_cast<std::uintptr_t>(get_version))};
-  // Free-threaded and reference-tracing builds lay their objects out differently.
-  void* traces_references = nullptr;
-  if (layout == layouts.end() || version.find("free-threading") != std::string_view::npos ||
-      find(traces_references, "_Py_ForgetReference") || !find(found.code_type, "PyCode_Type") ||
-      !find(found.builtins, "PyImport_Inittab") ||
-      !find(found.thread_state, "PyGILState_GetThisThreadState") ||
-      !find(found.is_initialized, "Py_IsInitialized") || !find(found.line_at, "PyCode_Addr2Line")) {
-    return get_version();
-  }
-  interpreter = found;
-  is_found = true;
-  return nullptr;
+  // A look-up clears the program's dlerror, so it is made only for a library that has come since.
+  static std::atomic<bool> has_looked_again = false;
+  if (state == State::absent && has_python_library() && !has_looked_again.exchange(true))
+    look_for_interpreter();
+  return unreadable_version();
 }
 
-bool is_interpreter(const link_map* module) { return is_found && module == interpreter.module; }
+const char* unreadable_version() { return state == State::refused ? version : nullptr; }
+
+bool is_interpreter(const link_map* module) {
+  const State now = state;
+  return (now == State::untried || now == State::readable) && module == interpreter.module;
+}
 
 bool is_clock_function(std::uintptr_t address) {
-  if (thread_state() == nullptr) return false;
-  const Builtin* builtin = *interpreter.builtins;
-  while (builtin->name != nullptr && std::string_view(builtin->name) != "time") ++builtin;
-  if (builtin->name == nullptr) return false;
-  // The module is imported during start-up, after which this only returns its definition.
-  const auto* method = field<const Method*>(builtin->define(), module_methods);
+  const Method* method = thread_state() != nullptr ? methods_of("time") : nullptr;
+  if (method == nullptr) return false;
   while (method->name != nullptr && method->function != address) ++method;
   constexpr std::array clocks{"time",         "perf_counter", "monotonic",
                               "process_time", "thread_time",  "clock_gettime"};
@@ -161,42 +257,42 @@ bool is_clock_function(std::uintptr_t address) {
 }
 
 std::span<Frame> walk(std::span<Frame> frames) {
-  const Layout& layout = *interpreter.layout;
+  const Layout& layout = interpreter.layout;
   Object frame = thread_state();
   if (frame != nullptr) frame = field<Object>(frame, layout.thread_frame);
   if (frame != nullptr && layout.then != none) frame = field<Object>(frame, layout.then);
+  if (State before = state; before == State::untried && frame != nullptr)
+    state.compare_exchange_strong(before, try_layout(frame));
+  if (state != State::readable) return {};
   std::size_t count = 0;
   for (; frame != nullptr && count < frames.size();
        frame = field<Object>(frame, layout.frame_previous)) {
-    if (layout.frame_owner != none && field<char>(frame, layout.frame_owner) == owned_by_c)
-      continue;
-    const auto* const code = field<Object>(frame, layout.frame_code);
-    if (code == nullptr || field<Object>(code, object_type) != interpreter.code_type) break;
-    const auto instruction =
-        layout.code_instructions == none
-            ? std::ptrdiff_t{2} * field<int>(frame, layout.frame_instruction)
-            : field<Object>(frame, layout.frame_instruction) - (code + layout.code_instructions);
-    frames[count++] = {code, static_cast<int>(instruction)};
+    if (const Object code = code_of(frame)) frames[count++] = {code, instruction_of(frame, code)};
   }
   return frames.first(count);
 }
 
 std::uint64_t extend_key(std::uint64_t key, const Frame& frame) {
-  const auto file = field<std::uint64_t>(frame.code, interpreter.layout->code_file);
-  const auto name = field<std::uint64_t>(frame.code, interpreter.layout->code_name);
+  const auto file = field<std::uint64_t>(frame.code, interpreter.layout.code_file);
+  const auto name = field<std::uint64_t>(frame.code, interpreter.layout.code_name);
   const auto place = reinterpret_cast<std::uintptr_t>(frame.code) ^
                      (static_cast<std::uint64_t>(frame.instruction) << 47U);
   return mix(key, mix(place, file * 31 + name));
 }
 
-int line_of(const Frame& frame) { return interpreter.line_at(frame.code, frame.instruction); }
+int line_of(const Frame& frame) {
+  const Layout& layout = interpreter.layout;
+  if (layout.code_line_table == none) return interpreter.line_at(frame.code, frame.instruction);
+  return line_in_table(line_table_of(frame.code), field<int>(frame.code, layout.code_first_line),
+                       frame.instruction);
+}
 
 std::string_view file_of(const Frame& frame, std::span<char> buffer) {
-  return text_of(field<Object>(frame.code, interpreter.layout->code_file), buffer);
+  return text_of(field<Object>(frame.code, interpreter.layout.code_file), buffer);
 }
 
 std::string_view function_of(const Frame& frame, std::span<char> buffer) {
-  return text_of(field<Object>(frame.code, interpreter.layout->code_name), buffer);
+  return text_of(field<Object>(frame.code, interpreter.layout.code_name), buffer);
 }
 
 }  // namespace gputrace::interpose::python

@@ -15,6 +15,9 @@ namespace gputrace::interpose::python {
 /// Looks for an interpreter in the process. Returns its version if its frames cannot be read.
 const char* find_interpreter();
 
+/// The same without looking. walk() may refuse an interpreter when it first meets a running frame.
+const char* unreadable_version();
+
 /// Whether `module` is an interpreter whose frames can be read.
 bool is_interpreter(const link_map* module);
 

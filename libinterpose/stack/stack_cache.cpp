@@ -52,7 +52,7 @@ Extent extent_into_python(std::span<const NativeFrame> frames, std::size_t entry
     extent.deciding = i + 1;
     extent.stack.is_incidental = false;
   }
-  extent.is_wanted = !extent.stack.is_incidental || purpose == Purpose::date_read;
+  extent.is_wanted = !extent.stack.is_incidental || purpose == Purpose::indirect_read;
   return extent;
 }
 
@@ -85,6 +85,18 @@ std::uint64_t StackCache::fingerprint_of(trace::Id stack) const {
   return known != nullptr ? known->value() : 0;
 }
 
+StackCache::Step StackCache::step_between(const NativeFrame& frame, const NativeFrame& caller) {
+  Step step{.distance = static_cast<std::uint32_t>(caller.slot - frame.slot)};
+  // A frame pointer points just under the return address, or under a copy in an aligned frame.
+  const auto* const target = reinterpret_cast<const std::uintptr_t*>(frame.rbp);
+  if (frame.saved_rbp != nullptr && frame.rbp % sizeof frame.rbp == 0 && target > frame.slot &&
+      target < caller.slot && target[1] == *caller.slot) {
+    step.to_saved_pointer = static_cast<std::uint32_t>(frame.slot - frame.saved_rbp);
+    step.to_pointer_target = static_cast<std::uint32_t>(target - frame.slot);
+  }
+  return step;
+}
+
 CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpose purpose,
                                        trace::Writer& writer) {
   std::uint64_t key = first_key(return_slot, purpose);
@@ -93,6 +105,10 @@ CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpos
     const Step* const step = steps_.find(key);
     if (step == nullptr) return learn(return_slot, purpose, writer);
     if (step->distance == 0) return step->stack;
+    if (step->to_saved_pointer != 0 &&
+        *(slot - step->to_saved_pointer) !=
+            reinterpret_cast<std::uintptr_t>(slot + step->to_pointer_target))
+      return learn(return_slot, purpose, writer);
     slot += step->distance;
   }
 }
@@ -105,8 +121,8 @@ CapturedStack StackCache::learn(const std::uintptr_t* return_slot, Purpose purpo
   std::uint64_t key = first_key(return_slot, purpose);
   for (std::size_t i = 0; i < extent.deciding; ++i) {
     key = mix(key, *frames[i].slot);
-    const auto distance = i + 1 < extent.deciding ? frames[i + 1].slot - frames[i].slot : 0;
-    steps_.insert(key, {static_cast<std::uint32_t>(distance), extent.stack});
+    steps_.insert(key, i + 1 < extent.deciding ? step_between(frames[i], frames[i + 1])
+                                               : Step{.stack = extent.stack});
   }
   return extent.stack;
 }
@@ -114,12 +130,12 @@ CapturedStack StackCache::learn(const std::uintptr_t* return_slot, Purpose purpo
 trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& writer) {
   trace::Fingerprint fingerprint;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const auto [slot, function] = frames[i];
+    const std::uintptr_t* const slot = frames[i].slot;
     const link_map* const module = module_at(*slot);
     const std::uintptr_t base = module != nullptr ? module->l_addr : 0;
     frames_[i] = {.module = module != nullptr ? module_id(*module, writer) : 0,
                   .address = *slot - base,
-                  .function = function - base};
+                  .function = frames[i].function - base};
     if (module != nullptr) fingerprint.add_native(frames_[i].address);
   }
   const trace::Id id = writer.file().new_id();
@@ -135,6 +151,8 @@ trace::Id StackCache::with_python_frames(trace::Id native, trace::Writer& writer
   for (const python::Frame& frame : frames) key = python::extend_key(key, frame);
   if (const trace::Id* const known = ids_.find(key)) return *known;
 
+  if (const char* const version = python::unreadable_version())
+    writer.notice(trace::NoticeKind::unknown_python, 0, version);
   const trace::Fingerprint* const start = fingerprints_.find(mix(0, native));
   trace::Fingerprint fingerprint = start != nullptr ? *start : trace::Fingerprint();
   for (std::size_t i = 0; i < frames.size(); ++i) {

@@ -3,6 +3,10 @@
 // Unwinding costs microseconds, so it is done once per stack. It leaves a chain of steps, each
 // keyed by the stack pointer and the return addresses so far, and each saying where the next
 // return address is stored. A known stack then costs a load and a look-up per frame.
+//
+// A frame that uses alloca, or aligns itself, differs in size from call to call. Its frame pointer
+// tells its size, so a step over a frame that has one is taken only if that is where it was before.
+// Otherwise the step could lead off the end of a small stack.
 #pragma once
 
 #include "libinterpose/stack/key_table.h"
@@ -15,8 +19,8 @@ namespace gputrace::interpose {
 
 enum class Purpose : std::uint8_t {
   gpu_call,
-  /// A read of the calendar clock, which Python's `datetime` makes from inside the interpreter.
-  date_read,
+  /// A read that Python code makes through other modules than `time`, as `datetime` and `os` do.
+  indirect_read,
   /// A read of any other. The interpreter makes those for every lock, sleep and GIL wait.
   clock_read,
 };
@@ -44,10 +48,14 @@ class StackCache {
   struct Step {
     /// Words to the next return address, or zero at the end of the stack.
     std::uint32_t distance;
+    /// Words back to where the frame pointer is saved, or zero, and on to where it must point.
+    std::uint32_t to_saved_pointer;
+    std::uint32_t to_pointer_target;
     CapturedStack stack;
   };
   static constexpr std::size_t deepest = 128;
 
+  static Step step_between(const NativeFrame& frame, const NativeFrame& caller);
   CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose,
                              trace::Writer& writer);
   CapturedStack learn(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);

@@ -60,6 +60,17 @@ TEST_CASE("clock() misses the time that the host sleeps") {
   CHECK(trace("by_cpu_clock").findings() == Strings{"cpu-clock error"});
 }
 
+TEST_CASE("timers on getrusage and times are judged by the value that they print") {
+  const auto [scenario, verdict] = GENERATE(table<std::string, std::string>({
+      {"by_getrusage", "cpu-clock"},
+      {"by_cpu_ticks", "cpu-clock"},
+      {"by_wall_ticks", "ok"},
+  }));
+  const Outcome outcome = trace(scenario);
+  CAPTURE(scenario, outcome.out, outcome.err);
+  CHECK(outcome.verdicts() == Strings{verdict});
+}
+
 TEST_CASE("the reads of two timers are not paired across them", "[driver]") {
   const Outcome outcome = trace("two_unprinted_timers");
   REQUIRE(outcome.verdicts() == Strings{"ok", "ok"});
@@ -70,7 +81,7 @@ TEST_CASE("the reads of two timers are not paired across them", "[driver]") {
 TEST_CASE("logs, progress, timeouts and heartbeats are no timers", "[driver]") {
   const std::string scenario = GENERATE(
       "logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total", "shows_progress",
-      "waits_with_timeouts", "has_heartbeat_thread", "stamps_on_one_line");
+      "waits_with_timeouts", "has_heartbeat_thread", "stamps_on_one_line", "measures_memory");
   const Outcome outcome = trace(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
   CHECK(outcome.verdicts().empty());

@@ -48,6 +48,21 @@ TEST_CASE("the time module's reads count by their shape, and datetime's when pri
   check_first_finding(outcome, scenario);
 }
 
+TEST_CASE("timers on the resource and os modules are seen", "[python]") {
+  const auto [scenario, finding] = GENERATE(table<std::string, std::string>(
+      {{"by_getrusage", "cpu-clock error"}, {"by_os_times", "host-timer-no-sync error"}}));
+  const Outcome outcome = trace(scenario);
+  CAPTURE(outcome.out, outcome.err);
+  REQUIRE(outcome.objections() == Strings{finding});
+  check_first_finding(outcome, scenario);
+}
+
+TEST_CASE("lines are right in code that the interpreter has specialized", "[python]") {
+  const Outcome outcome = trace("in_hot_code_on_a_thread");
+  REQUIRE(outcome.findings() == Strings{"host-timer-no-sync error"});
+  check_first_finding(outcome, "without_wait_测试");
+}
+
 TEST_CASE("the interpreter's and logging's own reads are no timers", "[python]") {
   CHECK(trace("sleeps_logs_and_contends").verdicts().empty());
 }

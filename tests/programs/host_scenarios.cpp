@@ -1,6 +1,8 @@
 // Host timers, right and wrong, and clock reads that are no timers.
 #include <omp.h>
+#include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -110,6 +112,74 @@ SCENARIO(by_cpu_clock) {
   usleep(250'000);
   cuCtxSynchronize();
   std::printf("%.6f s\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+}
+
+namespace {
+
+double milliseconds_in(const timeval& time) {
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-3 * static_cast<double>(time.tv_usec);
+}
+
+double milliseconds_in(std::clock_t ticks) {
+  return 1e3 * static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+/// Works on the CPU for a while, and sleeps until the GPU is done.
+void work_and_sleep(const Gpu& gpu) {
+  gpu.spin(long_ms);
+  for (int i = 0; i < 10'000'000; ++i) result = result + 1;
+  usleep(200'000);
+  cuCtxSynchronize();
+}
+
+}  // namespace
+
+SCENARIO(by_getrusage) {
+  const Gpu gpu;
+  rusage start{};
+  rusage stop{};
+  getrusage(RUSAGE_SELF, &start);
+  work_and_sleep(gpu);
+  getrusage(RUSAGE_SELF, &stop);
+  std::printf("kernel: %.3f ms\n",
+              milliseconds_in(stop.ru_utime) - milliseconds_in(start.ru_utime));
+}
+
+SCENARIO(by_cpu_ticks) {
+  const Gpu gpu;
+  tms start{};
+  tms stop{};
+  times(&start);
+  work_and_sleep(gpu);
+  times(&stop);
+  std::printf("kernel: %.3f ms\n",
+              milliseconds_in(stop.tms_utime + stop.tms_stime - start.tms_utime - start.tms_stime));
+}
+
+SCENARIO(by_wall_ticks) {
+  const Gpu gpu;
+  tms unused{};
+  const std::clock_t start = times(&unused);
+  work_and_sleep(gpu);
+  std::printf("kernel: %.3f ms\n", milliseconds_in(times(&unused) - start));
+}
+
+SCENARIO(by_wall_ticks_without_waiting) {
+  const Gpu gpu;
+  tms unused{};
+  const std::clock_t start = times(&unused);
+  gpu.spin(long_ms);
+  std::printf("kernel: %.3f ms\n", milliseconds_in(times(&unused) - start));
+}
+
+SCENARIO(measures_memory) {
+  const Gpu gpu;
+  rusage before{};
+  rusage after{};
+  getrusage(RUSAGE_SELF, &before);
+  gpu.spin(long_ms);
+  getrusage(RUSAGE_SELF, &after);
+  std::printf("grew by %ld KB\n", after.ru_maxrss - before.ru_maxrss);
 }
 
 SCENARIO(prints_only_throughput) {

@@ -46,6 +46,45 @@ def by_datetime():
     print((stop - start).total_seconds(), "seconds")
 
 
+def by_getrusage():
+    import resource
+
+    start = resource.getrusage(resource.RUSAGE_SELF)
+    spin(200)
+    sum(range(1_000_000))
+    time.sleep(0.2)
+    cuda.cuCtxSynchronize()
+    stop = resource.getrusage(resource.RUSAGE_SELF)
+    print_previous_line()
+    print(f"kernel: {stop.ru_utime + stop.ru_stime - start.ru_utime - start.ru_stime:.6f} s")
+
+
+def by_os_times():
+    import os
+
+    start = os.times()
+    spin(400)
+    time.sleep(0.11)
+    stop = os.times()
+    print_previous_line()
+    print(f"kernel: {stop.elapsed - start.elapsed:.4f} s")
+
+
+def in_hot_code_on_a_thread():
+    class Timed:
+        def __init__(self, is_last):
+            if is_last:
+                without_wait_测试()
+
+    def make_many():
+        for i in range(200):
+            Timed(i == 199)
+
+    thread = threading.Thread(target=make_many)
+    thread.start()
+    thread.join()
+
+
 def sleeps_logs_and_contends():
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     threading.Thread(target=lambda: sum(range(3_000_000))).start()
