@@ -17,14 +17,15 @@ namespace gputrace {
 namespace {
 
 /// A pipe ends only when everyone has closed it. So gputrace lets go of those that it inherited for
-/// the program, and keeps stderr for the report.
-void release_inherited_pipes() {
+/// the program. It keeps stderr for the report, and stdout unless that has gone to a relay.
+void release_inherited_pipes(const Redirections& redirections) {
   const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
     const int descriptor = std::stoi(entry.path().filename());
-    if (descriptor != STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0 && is_pipe(descriptor))
-      dup2(null, descriptor);
+    const bool is_kept = descriptor == STDERR_FILENO ||
+                         (descriptor == STDOUT_FILENO && !redirections.contains(descriptor));
+    if (!is_kept && fcntl(descriptor, F_GETFD) == 0 && is_pipe(descriptor)) dup2(null, descriptor);
   }
   close(null);
 }
@@ -51,11 +52,9 @@ void pass_on_signal(const siginfo_t& signal, pid_t child, const Job& job, Witnes
 }
 
 /// Returns the status from waitpid.
-int wait_for_end(pid_t child, const sigset_t& watched, Witness& witness,
+int wait_for_end(pid_t child, const sigset_t& watched, Job& job, Witness& witness,
                  const std::function<void()>& now_and_then) {
   using namespace std::chrono;
-  Job job(child);
-  release_inherited_pipes();
   const timespec patience = job.can_lend_terminal() ? timespec{0, 50'000'000} : timespec{1, 0};
   for (auto due = steady_clock::now() + 1s;;) {
     if (int status = 0; waitpid(child, &status, WNOHANG | WUNTRACED) != 0) {
@@ -86,8 +85,12 @@ Ending run_program(const std::vector<std::string>& command, const Redirections& 
   sigfillset(&watched);
   sigprocmask(SIG_BLOCK, &watched, &inherited);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the kernel discards the exit status.
-  const int status =
-      wait_for_end(spawn(command, redirections, inherited), watched, witness, now_and_then);
+  const int status = [&] {
+    const pid_t child = spawn(command, redirections, inherited);
+    Job job(child);
+    release_inherited_pipes(redirections);
+    return wait_for_end(child, watched, job, witness, now_and_then);
+  }();
   // A signal that came with the program's end must not cost the report. A later one may.
   discard_pending(watched);
   sigprocmask(SIG_SETMASK, &inherited, nullptr);

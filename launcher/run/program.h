@@ -16,8 +16,9 @@ struct Ending {
 };
 
 /// Passes on signals until the program ends, and stops when it stops. Closes gputrace's own copies
-/// of the descriptors that it redirects to, and of every inherited pipe but stderr. Calls
-/// `now_and_then` about once a second. Throws CannotStart.
+/// of the descriptors that it redirects to. Inherited pipes then lead to /dev/null, except stderr,
+/// and stdout if it is not redirected. Calls `now_and_then` about once a second. Throws
+/// CannotStart.
 Ending run_program(const std::vector<std::string>& command, const Redirections& redirections,
                    const std::function<void()>& now_and_then);
 

@@ -176,7 +176,7 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
 }
 
 // These two give several values at once, and getrusage is mostly called for the memory in use. So
-// only a printed number can show that one of them is a timer's.
+// only a printed number can show which of them, if any, is a timer's.
 GPUTRACE_HOOK int getrusage(int who, rusage* usage) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_getrusage, who, usage));
   const auto real = [&] { return real_getrusage.get()(who, usage); };

@@ -91,12 +91,11 @@ TEST_CASE("a signal arrives once, whether it was sent to the job or to gputrace"
       {"kill -TERM $(pgrep -g $!)", "1"},
   }));
   CAPTURE(sending);
-  const Outcome outcome =
-      Shell(Shell::Driver::fake)
-          .run(
-              "set -m; gputrace process_scenarios counts_signals &\n"
-              "until [ -e ready ] && pgrep -P $! witness >/dev/null; do sleep 0.01; done\n" +
-              sending + "; sleep 0.05; kill -RTMIN+1 $!; wait $!");
+  const Outcome outcome = Shell(Shell::Driver::fake)
+                              .run(
+                                  "set -m; gputrace process_scenarios counts_signals &\n"
+                                  "until [ -e ready ]; do sleep 0.01; done\n" +
+                                  sending + "; sleep 0.05; kill -RTMIN+1 $!; wait $!");
   CHECK(outcome.out == count + "\n");
 }
 
@@ -107,6 +106,10 @@ TEST_CASE("gputrace stops when the program does, and goes on when it does") {
       kill -CONT $(cat pid); wait $!)");
   CHECK(outcome.out == "stopped\n");
   CHECK(outcome.status == 3);
+}
+
+TEST_CASE("gputrace can still print to a pipe after it has run a program of its own") {
+  CHECK(has(Shell(Shell::Driver::fake).run("gputrace doctor | cat").out, "preloading"));
 }
 
 TEST_CASE("a script without #! is run by sh, and a foreign binary is not") {
