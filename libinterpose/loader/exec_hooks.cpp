@@ -195,6 +195,7 @@ GPUTRACE_LISTED_EXEC_HOOK(execlp, file, real_execvpe, false)
 // NOLINTEND(modernize-avoid-variadic-functions)
 
 GPUTRACE_HOOK int fexecve(int fd, Strings argv, Strings envp) noexcept {
+  if (envp == nullptr) return real_fexecve.get()(fd, argv, envp);  // It refuses that.
   return with_settings(envp, [&](Strings all) { return real_fexecve.get()(fd, argv, all); });
 }
 
