@@ -94,7 +94,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  fmt::format("The frames of Python {} cannot be read, so Python's lines and its "
                              "host timers are not seen.",
                              notice.text.substr(0, notice.text.find(" ("))),
-                 "use CPython 3.10 to 3.13, in a build with the GIL"};
+                 "use CPython 3.9 or later, or a newer gputrace"};
     case NoticeKind::partial:
       if (!timeline.work.empty()) break;
       return Gap{"nothing-recorded",

@@ -14,6 +14,7 @@
 #include "libinterpose/process.h"
 #include "trace/collector.h"
 #include "trace/environment.h"
+#include "trace/no_cancellation.h"
 
 namespace gputrace::interpose::cuda {
 namespace {
@@ -29,6 +30,7 @@ const trace::Collector* own_collector() {
 }
 
 void load(trace::Writer& writer) {
+  const trace::NoCancellation guard;
   if (is_order_only()) {
     writer.notice(trace::NoticeKind::cupti_disabled);
     return;
@@ -93,6 +95,7 @@ void follow_window(const Recorder& recorder) {
 }
 
 void drain_collector() {
+  const trace::NoCancellation guard;
   // After a fault no work will end.
   if (const auto* const own = own_collector()) own->drain(has_faulted() ? 0 : longest_drain);
 }

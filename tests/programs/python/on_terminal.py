@@ -18,6 +18,8 @@ PROGRAMS = {
     # Python does not notice a signal that comes just before a sleep until that sleep ends.
     "interrupt": "try:\n print('waiting')\n while True: time.sleep(0.05)\n"
     "except KeyboardInterrupt:\n time.sleep(0.2); print('interrupted once')",
+    "interrupt_under_timeout": "import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
+    "print('waiting', flush=True); time.sleep(60)",
     "curses": "import curses\n"
     "print('key', curses.wrapper(lambda w: (w.addstr('press'), w.getkey())[1]))",
     "suspend": "print('got', input('waiting'))",
@@ -41,7 +43,7 @@ COMMANDS = {
     "background": 'set -b; gputrace python3 -c "$PROGRAM" &',
     "shell": "PS1='inner$ ' gputrace bash --norc",
     "python_prompt": "gputrace python3 -q",
-    "interrupt_under_timeout": "gputrace timeout 60 sh -c 'echo wait$0; sleep 60' ing | cat",
+    "interrupt_under_timeout": 'gputrace timeout 60 python3 -c "$PROGRAM" | cat',
     "keys_under_timeout": 'gputrace timeout 60 python3 -c "$PROGRAM"',
     "pipeline": 'gputrace timeout 60 python3 -c "$PROGRAM" | (cat; head -1 /dev/tty | tr a-z A-Z)',
 }
