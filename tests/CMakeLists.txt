@@ -10,7 +10,9 @@ target_link_libraries(gputrace_tests PRIVATE launcher trace_writer Catch2::Catch
 target_compile_options(gputrace_tests PRIVATE -O0)
 target_precompile_headers(gputrace_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <nlohmann/json.hpp> support/catch.h)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/main.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+compile_by_folder(gputrace_tests 6)
 
 # One test for each file, so that they can run side by side. Its label is its folder.
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")

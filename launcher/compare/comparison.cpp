@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "launcher/claims/label.h"
 #include "launcher/compare/pairing.h"

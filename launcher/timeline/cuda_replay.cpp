@@ -128,7 +128,9 @@ void CudaReplay::submit(const Call& call) {
   const QueueId queue = queues_.queue(call);
   if (has(call, flag::drains_queue)) builder_.wait(call, ordering_.awaited_by_queue_wait(queue));
   const auto listed = peers_.extract(call.tid);
-  const auto peers = listed ? std::span(listed.mapped()) : std::span<ContextId>();
+  auto peers = listed ? std::span(listed.mapped()) : std::span<ContextId>();
+  // They are the current context, the target's and the source's. Within one it is a plain copy.
+  if (peers.size() == 3 && peers[1] == peers[2]) peers = {};
   for (const ContextId peer : peers)
     ordering_.make_wait(queue, ordering_.awaited_by_context_wait(peer));
   if (call.op != Op::other_work) submissions_of(call).push_back(builder_.next_work());

@@ -53,7 +53,7 @@ std::string quote_of(const Claim& claim) {
   if (!has_decimals(before)) return squeezed(std::string(before) + number);
   // The line's subject, and then the words since the number before.
   const std::string_view subject =
-      before.substr(0, std::min(before.find(':'), before.rfind(' ', before.find('.'))));
+      before.substr(0, std::min(before.find(": "), before.rfind(' ', before.find('.'))));
   const std::string_view own =
       before.substr(std::min(before.size(), before.find_first_of(" ,;|/", before.rfind('.'))));
   const std::size_t pause = own.find_last_of(",;|(");

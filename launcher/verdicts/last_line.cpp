@@ -12,6 +12,10 @@
 namespace gputrace {
 namespace {
 
+std::string all_of(std::size_t count, std::string_view noun) {
+  return count == 2 ? fmt::format("both {}s", noun) : "all " + counted(count, noun);
+}
+
 /// Builds "1 of 3 timers is wrong, 2 are suspect".
 class Tally {
  public:
@@ -26,7 +30,7 @@ class Tally {
       text = fmt::format("{} of {} {} {}", count, counted(all_, noun_), verb, what);
     } else {
       text = count == 1 ? fmt::format("the {} is {}", noun_, what)
-                        : fmt::format("all {} are {}", counted(count, noun_), what);
+                        : fmt::format("{} are {}", all_of(count, noun_), what);
     }
   }
 
@@ -91,7 +95,7 @@ VerdictLine on_the_run(const Report& report) {
   if (!timers.text.empty()) return {fmt::format("{}; {}", timers.text, none), timers.mood};
   const std::size_t all = report.timers.size();
   return {all == 1 ? fmt::format("the timer waits correctly; {}", none)
-                   : fmt::format("all {} timers wait correctly; {}", all, none),
+                   : fmt::format("{} wait correctly; {}", all_of(all, "timer"), none),
           plain};
 }
 

@@ -1,6 +1,7 @@
 #include "launcher/verify/originals.h"
 
 #include <chrono>
+#include <climits>
 #include <fstream>
 #include <ranges>
 

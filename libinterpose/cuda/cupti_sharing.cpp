@@ -30,8 +30,8 @@ constexpr std::size_t newer_api = 255;
 std::mutex mutex;
 Use use;
 std::atomic<const void*> programs_copy = nullptr;
-std::atomic<const trace::Collector*> collector = nullptr;
-pid_t collector_pid = 0;
+std::atomic<const trace::Collector*> sharer = nullptr;
+pid_t sharer_pid = 0;
 bool collector_has_cupti = false;
 std::atomic<bool> may_be_free = false;
 
@@ -72,11 +72,11 @@ void hand_over(const Invocation& invocation) {
   // Callbacks and activity records do not get in each other's way.
   const Meaning meaning = meaning_of(invocation);
   if (meaning == Meaning::cupti_subscribe || meaning == Meaning::cupti_unsubscribe) return;
-  if (collector == nullptr || collector_pid != getpid() || !collector_has_cupti) return;
+  if (sharer == nullptr || sharer_pid != getpid() || !collector_has_cupti) return;
   const Recorder quiet;
   const KeepDlerror kept;
   collector_has_cupti = false;
-  collector.load()->hand_over();
+  sharer.load()->hand_over();
   if (use.register_buffers != nullptr) use.register_buffers(request_buffer, deliver_buffer);
 }
 
@@ -121,9 +121,9 @@ void note(const Invocation& invocation) {
 void offer_cupti_to(const trace::Collector& new_collector) {
   {
     const std::scoped_lock lock(mutex);
-    collector = &new_collector;
-    collector_pid = getpid();
-    if (use.kinds.any()) collector.load()->hand_over();
+    sharer = &new_collector;
+    sharer_pid = getpid();
+    if (use.kinds.any()) sharer.load()->hand_over();
     may_be_free = true;
   }
   take_cupti_if_free();
@@ -132,7 +132,7 @@ void offer_cupti_to(const trace::Collector& new_collector) {
 const void* function_of_programs_cupti() { return programs_copy; }
 
 void* in_attached_cupti(const char* symbol, void* found) {
-  const trace::Collector* const running = collector;
+  const trace::Collector* const running = sharer;
   void* const attached = running != nullptr ? real_dlsym(running->cupti_library, symbol) : nullptr;
   if (running == nullptr) programs_copy = found;
   return attached != nullptr ? attached : found;
@@ -166,11 +166,11 @@ CUresult share_cupti(Invocation& invocation) {
 void take_cupti_if_free() {
   if (!may_be_free.load(std::memory_order_relaxed) || program_buffers > 0) return;
   const std::scoped_lock lock(mutex);
-  if (!may_be_free.exchange(false) || collector == nullptr || collector_pid != getpid()) return;
+  if (!may_be_free.exchange(false) || sharer == nullptr || sharer_pid != getpid()) return;
   if (use.kinds.any()) return;
   const KeepDlerror kept;
   collector_has_cupti = true;
-  collector.load()->take_cupti(use.subscribes, use.clock);
+  sharer.load()->take_cupti(use.subscribes, use.clock);
 }
 
 }  // namespace gputrace::interpose::cuda

@@ -5,10 +5,12 @@
 namespace gputrace::test {
 namespace {
 
-Outcome run(const std::string& command) { return Shell(Shell::Driver::either).run(command); }
+Outcome run_on_either(const std::string& command) {
+  return Shell(Shell::Driver::either).run(command);
+}
 
 TEST_CASE("delays of known length are found in their parts of the split", "[driver]") {
-  const Outcome outcome = run("traced advice_scenarios known_delays");
+  const Outcome outcome = run_on_either("traced advice_scenarios known_delays");
   const auto& timer = outcome.report["timers"].at(0);
   const auto& split = timer["split"];
   const auto injected = [&](const char* name) {
@@ -24,22 +26,22 @@ TEST_CASE("delays of known length are found in their parts of the split", "[driv
 }
 
 TEST_CASE("a context that is created inside a printed timer is a warning", "[driver]") {
-  const Outcome outcome = run("traced advice_scenarios starts_inside_timer");
+  const Outcome outcome = run_on_either("traced advice_scenarios starts_inside_timer");
   REQUIRE(outcome.verdicts() == Strings{"cold-start"});
   CHECK(outcome.objections() == Strings{"cold-start warning"});
   CHECK(has(outcome.err, "context creation"));
 }
 
 TEST_CASE("allocation in a loop is named, with its remedy", "[driver]") {
-  const Outcome outcome = run("traced advice_scenarios allocates_in_loop");
+  const Outcome outcome = run_on_either("traced advice_scenarios allocates_in_loop");
   CHECK(outcome.verdicts() == Strings{"ok"});
   CHECK(has(outcome.err, "[launch-bound]"));
   CHECK(has(outcome.err, "move the allocation out of the loop"));
 }
 
 TEST_CASE("NVTX ranges name timers, and have their own GPU times", "[driver]") {
-  const Outcome outcome = run("traced advice_scenarios in_ranges");
-  CHECK(outcome.out == run("advice_scenarios in_ranges").out);
+  const Outcome outcome = run_on_either("traced advice_scenarios in_ranges");
+  CHECK(outcome.out == run_on_either("advice_scenarios in_ranges").out);
   CHECK(outcome.report["timers"].at(0)["name"] == "stép");
   const auto& ranges = outcome.report["ranges"];
   REQUIRE(ranges.size() == 3);
@@ -57,13 +59,13 @@ TEST_CASE("throttling, other processes and blocking launches are noted") {
       {"FAKE_NVML=shared", "while the timers ran: 2"},
       {"CUDA_LAUNCH_BLOCKING=1", "CUDA_LAUNCH_BLOCKING is set"},
   }));
-  const Outcome outcome = run(setting + " traced advice_scenarios runs_for_a_second");
+  const Outcome outcome = run_on_either(setting + " traced advice_scenarios runs_for_a_second");
   CHECK(outcome.findings() == Strings{"unstable-conditions note"});
   CHECK(has(outcome.err, words));
 }
 
 TEST_CASE("the conditions are read from NVML", "[driver]") {
-  const Outcome outcome = run("traced advice_scenarios runs_for_a_second");
+  const Outcome outcome = run_on_either("traced advice_scenarios runs_for_a_second");
   REQUIRE(outcome.report["conditions"]["known"] == true);
   CHECK(outcome.report["conditions"]["lowest_sm_mhz"] > 100);
   CHECK(outcome.report["conditions"]["other_processes"] == 0);
@@ -71,7 +73,7 @@ TEST_CASE("the conditions are read from NVML", "[driver]") {
 
 TEST_CASE("without NVML the conditions are unknown, which is no gap") {
   const Outcome outcome =
-      run("FAKE_NVML=broken traced --verbose advice_scenarios runs_for_a_second");
+      run_on_either("FAKE_NVML=broken traced --verbose advice_scenarios runs_for_a_second");
   CHECK(outcome.report["conditions"]["known"] == false);
   CHECK(outcome.report["conditions"]["other_processes"].is_null());
   CHECK(has(outcome.err, "unknown: NVML did not start"));
@@ -80,7 +82,7 @@ TEST_CASE("without NVML the conditions are unknown, which is no gap") {
 
 TEST_CASE("without a device, clocks shows the host's and says why it stops") {
   const Outcome outcome =
-      run("FAKE_NO_DEVICE=1 OCL_ICD_VENDORS=tmp gputrace clocks --json report.json");
+      run_on_either("FAKE_NO_DEVICE=1 OCL_ICD_VENDORS=tmp gputrace clocks --json report.json");
   CHECK(outcome.status == 0);
   CHECK(has(outcome.out, "steady_clock"));
   CHECK(has(outcome.out, "No CUDA device was measured: cuInit returned cudaErrorNoDevice"));
@@ -110,8 +112,8 @@ TEST_CASE("each sample of advice gets it, and its fix does not", "[.gpu]") {
       {"launch_bound", "move the allocation out of the loop"},
   }));
   CAPTURE(sample);
-  CHECK(has(run("gputrace sample_" + sample).err, advice));
-  CHECK_FALSE(has(run("gputrace sample_" + sample + " fixed").err, advice));
+  CHECK(has(run_on_either("gputrace sample_" + sample).err, advice));
+  CHECK_FALSE(has(run_on_either("gputrace sample_" + sample + " fixed").err, advice));
 }
 
 }  // namespace

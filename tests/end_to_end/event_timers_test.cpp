@@ -6,7 +6,7 @@
 namespace gputrace::test {
 namespace {
 
-Outcome trace(const std::string& scenario, const std::string& flags = "") {
+Outcome trace_events(const std::string& scenario, const std::string& flags = "") {
   return Shell(Shell::Driver::either).run("traced " + flags + " event_scenarios " + scenario);
 }
 
@@ -15,7 +15,7 @@ double busy_ms(const Outcome& outcome, std::size_t timer = 0) {
 }
 
 TEST_CASE("the 0.00000 ms bug is found at its line, with the true time", "[driver]") {
-  const Outcome outcome = trace("not_ready");
+  const Outcome outcome = trace_events("not_ready");
   CHECK(has(outcome.out, "0.00000ms"));
   REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
   const auto& finding = outcome.report["findings"][0];
@@ -31,14 +31,14 @@ TEST_CASE("the 0.00000 ms bug is found at its line, with the true time", "[drive
 }
 
 TEST_CASE("--no-cupti finds the same bug, with no GPU times", "[driver]") {
-  const Outcome outcome = trace("not_ready", "--no-cupti");
+  const Outcome outcome = trace_events("not_ready", "--no-cupti");
   REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
   CHECK(outcome.report["findings"][0]["gpu_busy_ms"].is_null());
   CHECK(outcome.report["kernels"].empty());
 }
 
 TEST_CASE("a failed read warns once, while the program runs", "[driver]") {
-  const Outcome outcome = trace("not_ready_in_loop");
+  const Outcome outcome = trace_events("not_ready_in_loop");
   const char* const warning = "gputrace: warning: cudaEventElapsedTime returned cudaErrorNotReady";
   CHECK(occurrences(outcome.err, warning) == 1);
   CHECK(outcome.err.find(warning) < outcome.err.find("loop is over"));
@@ -47,7 +47,7 @@ TEST_CASE("a failed read warns once, while the program runs", "[driver]") {
 }
 
 TEST_CASE("work that is running when its context ends is still measured", "[driver]") {
-  CHECK(busy_ms(trace("not_ready_then_reset")) == Approx(300).epsilon(0.01));
+  CHECK(busy_ms(trace_events("not_ready_then_reset")) == Approx(300).epsilon(0.01));
 }
 
 TEST_CASE("every way of waiting is accepted", "[driver]") {
@@ -56,7 +56,7 @@ TEST_CASE("every way of waiting is accepted", "[driver]") {
                "polls_stream", "downloads", "downloads_to_pageable_memory", "uploads", "frees",
                "waits_in_another_thread", "waits_for_callback", "events_inside_graph");
   CAPTURE(scenario);
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_events(scenario);
   CHECK(outcome.findings().empty());
   CHECK(outcome.gaps().empty());
   REQUIRE(outcome.verdicts() == Strings{"ok"});
@@ -68,11 +68,11 @@ TEST_CASE("a call that does not wait leaves the timer right by luck", "[driver]"
   const std::string scenario =
       GENERATE("only_sleeps", "copies_on_device", "sets_memory", "waits_for_another_stream");
   CAPTURE(scenario);
-  CHECK(trace(scenario).findings() == Strings{"event-not-synchronized warning"});
+  CHECK(trace_events(scenario).findings() == Strings{"event-not-synchronized warning"});
 }
 
 TEST_CASE("plain, Ex, cooperative and graph launches are joined to their kernels", "[driver]") {
-  const Outcome outcome = trace("every_kind_of_launch");
+  const Outcome outcome = trace_events("every_kind_of_launch");
   REQUIRE(outcome.verdicts() == Strings{"ok"});
   CHECK(outcome.gaps().empty());
   CHECK(busy_ms(outcome) == Approx(10).epsilon(0.02));
@@ -83,15 +83,15 @@ TEST_CASE("plain, Ex, cooperative and graph launches are joined to their kernels
 }
 
 TEST_CASE("copies are summed by direction", "[driver]") {
-  CHECK(trace("downloads").report["copies"].at(0)["name"] == "copy device to host");
+  CHECK(trace_events("downloads").report["copies"].at(0)["name"] == "copy device to host");
 }
 
 TEST_CASE("captured events, empty graphs and rejected launches are told apart", "[driver]") {
-  const Outcome captured = trace("events_captured");
+  const Outcome captured = trace_events("events_captured");
   CHECK(captured.findings() == Strings{"event-invalid error"});
   CHECK(has(captured.err, "under graph capture"));
-  CHECK(trace("empty_graph").findings() == Strings{"escaped-work warning"});
-  CHECK(trace("rejected_launch").findings() == Strings{"launch-failed error"});
+  CHECK(trace_events("empty_graph").findings() == Strings{"escaped-work warning"});
+  CHECK(trace_events("rejected_launch").findings() == Strings{"launch-failed error"});
 }
 
 TEST_CASE("a timer helper is located at its callers, inlined or not", "[driver]") {

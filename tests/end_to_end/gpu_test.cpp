@@ -5,11 +5,11 @@
 namespace gputrace::test {
 namespace {
 
-Outcome trace(const std::string& command) { return Shell().run("traced " + command); }
+Outcome trace_on_gpu(const std::string& command) { return Shell().run("traced " + command); }
 
 TEST_CASE("the runtime is seen however it is linked", "[.gpu]") {
   const std::string program = GENERATE("runtime_static", "runtime_shared", "runtime_per_thread");
-  const Outcome outcome = trace(program + " not_ready");
+  const Outcome outcome = trace_on_gpu(program + " not_ready");
   REQUIRE(outcome.without_advice() == Strings{"event-not-ready error"});
   const auto& finding = outcome.report["findings"][0];
   CHECK(finding["location"]["line"] == outcome.printed("line"));
@@ -18,25 +18,25 @@ TEST_CASE("the runtime is seen however it is linked", "[.gpu]") {
 }
 
 TEST_CASE("a per-thread default stream does not order other streams", "[.gpu]") {
-  CHECK(trace("runtime_static events_on_blocking_stream").verdicts() == Strings{"ok"});
-  const Outcome outcome = trace("runtime_per_thread events_on_blocking_stream");
+  CHECK(trace_on_gpu("runtime_static events_on_blocking_stream").verdicts() == Strings{"ok"});
+  const Outcome outcome = trace_on_gpu("runtime_per_thread events_on_blocking_stream");
   CHECK(outcome.without_advice() == Strings{"wrong-stream error"});
   const int launch_line = static_cast<int>(outcome.printed("line"));
   CHECK(has(outcome.err, "submitted at line " + std::to_string(launch_line)));
 }
 
 TEST_CASE("a plain build for the wrong architecture gets launch-failed in its function", "[.gpu]") {
-  const Outcome outcome = trace("runtime_wrong_architecture events_on_blocking_stream");
+  const Outcome outcome = trace_on_gpu("runtime_wrong_architecture events_on_blocking_stream");
   REQUIRE(outcome.without_advice() == Strings{"launch-failed error"});
   CHECK(outcome.report["findings"][0]["location"]["function"] == "events_on_blocking_stream()");
 }
 
 TEST_CASE("a kernel that faults gets launch-failed and nothing else", "[.gpu]") {
-  CHECK(trace("runtime_static faults").without_advice() == Strings{"launch-failed error"});
+  CHECK(trace_on_gpu("runtime_static faults").without_advice() == Strings{"launch-failed error"});
 }
 
 TEST_CASE("recording goes on after cudaDeviceReset", "[.gpu]") {
-  const Outcome outcome = trace("runtime_static resets_between_timers");
+  const Outcome outcome = trace_on_gpu("runtime_static resets_between_timers");
   REQUIRE(outcome.verdicts() == Strings{"ok"});
   CHECK(outcome.gaps().empty());
   CHECK(outcome.report["timers"][0]["count"] == 2);
@@ -47,7 +47,7 @@ TEST_CASE("calls that wait because of the memory involved are known to", "[.gpu]
       GENERATE("copy_from_pinned", "copy_from_managed", "copy_rows_to_pinned",
                "async_copy_between_hosts", "memset_pinned", "free_pinned");
   CAPTURE(scenario);
-  const Outcome outcome = trace("runtime_static " + scenario);
+  const Outcome outcome = trace_on_gpu("runtime_static " + scenario);
   CHECK(outcome.printed("waited") == 1);
   CHECK(outcome.verdicts() == Strings{"ok"});
   CHECK(outcome.gaps().empty());
@@ -73,8 +73,8 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"impossible_rate", "impossible-rate error"},
   }));
   CAPTURE(sample);
-  CHECK(trace("sample_" + sample).without_advice() == Strings{finding});
-  const Outcome fixed = trace("sample_" + sample + " fixed");
+  CHECK(trace_on_gpu("sample_" + sample).without_advice() == Strings{finding});
+  const Outcome fixed = trace_on_gpu("sample_" + sample + " fixed");
   CHECK(fixed.without_advice().empty());
   CHECK(fixed.verdicts() == Strings{"ok"});
 }

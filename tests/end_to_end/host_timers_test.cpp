@@ -5,14 +5,14 @@
 namespace gputrace::test {
 namespace {
 
-Outcome trace(const std::string& scenario, const std::string& flags = "") {
+Outcome trace_host(const std::string& scenario, const std::string& flags = "") {
   return Shell(Shell::Driver::either).run("traced " + flags + " host_scenarios " + scenario);
 }
 
 TEST_CASE("a printed timer that does not wait is an error, on any clock", "[driver]") {
   const std::string scenario =
       GENERATE("by_chrono", "by_openmp", "by_gettimeofday", "by_timespec_get");
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_host(scenario);
   CAPTURE(scenario, outcome.out);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync error"});
   const auto& finding = outcome.report["findings"][0];
@@ -29,7 +29,8 @@ TEST_CASE("printed numbers are read from a file, a pipe and /dev/null, but not w
     CHECK(shell.run("seq 9 >log; traced host_scenarios by_chrono " + target).findings() ==
           Strings{"host-timer-no-sync error"});
   }
-  CHECK(trace("by_chrono", "--no-capture").findings() == Strings{"host-timer-no-sync warning"});
+  CHECK(trace_host("by_chrono", "--no-capture").findings() ==
+        Strings{"host-timer-no-sync warning"});
 }
 
 TEST_CASE("each fault of a host timer gets its own rule", "[driver]") {
@@ -40,8 +41,8 @@ TEST_CASE("each fault of a host timer gets its own rule", "[driver]") {
       {"wrong_unit", "wrong-unit error"},
   }));
   CAPTURE(scenario);
-  CHECK(trace(scenario).findings() == Strings{finding});
-  CHECK(trace(scenario, "--no-cupti").findings() == Strings{finding});
+  CHECK(trace_host(scenario).findings() == Strings{finding});
+  CHECK(trace_host(scenario, "--no-cupti").findings() == Strings{finding});
 }
 
 TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
@@ -49,7 +50,7 @@ TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
       GENERATE(table<std::string, std::string, int>({{"macro_in_a_loop", "error", 5},
                                                      {"macro_unprinted", "warning", 1},
                                                      {"macro_with_warm_up", "warning", 3}}));
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_host(scenario);
   CAPTURE(scenario, outcome.err);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync " + severity});
   CHECK(outcome.report["findings"][0]["count"] == runs);
@@ -57,7 +58,7 @@ TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
 }
 
 TEST_CASE("clock() misses the time that the host sleeps") {
-  CHECK(trace("by_cpu_clock").findings() == Strings{"cpu-clock error"});
+  CHECK(trace_host("by_cpu_clock").findings() == Strings{"cpu-clock error"});
 }
 
 TEST_CASE("timers on getrusage and times are judged by the value that they print") {
@@ -66,13 +67,13 @@ TEST_CASE("timers on getrusage and times are judged by the value that they print
       {"by_cpu_ticks", "cpu-clock"},
       {"by_wall_ticks", "ok"},
   }));
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_host(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
   CHECK(outcome.verdicts() == Strings{verdict});
 }
 
 TEST_CASE("the reads of two timers are not paired across them", "[driver]") {
-  const Outcome outcome = trace("two_unprinted_timers");
+  const Outcome outcome = trace_host("two_unprinted_timers");
   REQUIRE(outcome.verdicts() == Strings{"ok", "ok"});
   CHECK(outcome.report["timers"][0]["gpu_busy_ms"] == Approx(5).epsilon(0.02));
   CHECK(outcome.report["timers"][1]["gpu_busy_ms"] == Approx(10).epsilon(0.02));
@@ -82,7 +83,7 @@ TEST_CASE("logs, progress, timeouts and heartbeats are no timers", "[driver]") {
   const std::string scenario = GENERATE(
       "logs_dates", "logs_clock_values", "logs_stamps", "logs_running_total", "shows_progress",
       "waits_with_timeouts", "has_heartbeat_thread", "stamps_on_one_line", "measures_memory");
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_host(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
   CHECK(outcome.verdicts().empty());
   CHECK(outcome.report["used_gpu"] == true);

@@ -15,7 +15,7 @@ Strings interpreters() {
                       boost::is_any_of(":"));
 }
 
-Outcome trace(const std::string& arguments) {
+Outcome trace_python(const std::string& arguments) {
   const std::string python = GENERATE(from_range(interpreters()));
   return Shell(Shell::Driver::fake)
       .run(R"(
@@ -34,7 +34,7 @@ void check_first_finding(const Outcome& outcome, const std::string& function) {
 
 TEST_CASE("a finding points at the Python line, whether or not the GIL is held", "[python]") {
   const std::string gil = GENERATE("", " holding");
-  const Outcome outcome = trace("without_wait_测试" + gil);
+  const Outcome outcome = trace_python("without_wait_测试" + gil);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync error"});
   check_first_finding(outcome, "without_wait_测试");
   CHECK(has(outcome.report["findings"][0]["message"].get<std::string>(), "from line 17"));
@@ -43,7 +43,7 @@ TEST_CASE("a finding points at the Python line, whether or not the GIL is held",
 TEST_CASE("the time module's reads count by their shape, and datetime's when printed", "[python]") {
   const auto [scenario, severity] = GENERATE(
       table<std::string, std::string>({{"unprinted", "warning"}, {"by_datetime", "error"}}));
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_python(scenario);
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync " + severity});
   check_first_finding(outcome, scenario);
 }
@@ -51,24 +51,24 @@ TEST_CASE("the time module's reads count by their shape, and datetime's when pri
 TEST_CASE("timers on the resource and os modules are seen", "[python]") {
   const auto [scenario, finding] = GENERATE(table<std::string, std::string>(
       {{"by_getrusage", "cpu-clock error"}, {"by_os_times", "host-timer-no-sync error"}}));
-  const Outcome outcome = trace(scenario);
+  const Outcome outcome = trace_python(scenario);
   CAPTURE(outcome.out, outcome.err);
   REQUIRE(outcome.objections() == Strings{finding});
   check_first_finding(outcome, scenario);
 }
 
 TEST_CASE("lines are right in code that the interpreter has specialized", "[python]") {
-  const Outcome outcome = trace("in_hot_code_on_a_thread");
+  const Outcome outcome = trace_python("in_hot_code_on_a_thread");
   REQUIRE(outcome.findings() == Strings{"host-timer-no-sync error"});
   check_first_finding(outcome, "without_wait_测试");
 }
 
 TEST_CASE("the interpreter's and logging's own reads are no timers", "[python]") {
-  CHECK(trace("sleeps_logs_and_contends").verdicts().empty());
+  CHECK(trace_python("sleeps_logs_and_contends").verdicts().empty());
 }
 
 TEST_CASE("a framework's own queries are a failed read, or no wait", "[python]") {
-  const Outcome outcome = trace("framework_gives_up");
+  const Outcome outcome = trace_python("framework_gives_up");
   REQUIRE(outcome.findings() == Strings{"event-not-ready error", "event-not-synchronized warning"});
   check_first_finding(outcome, "framework_gives_up");
   CHECK(outcome.report["findings"][0]["gpu_busy_ms"] == Approx(200));

@@ -95,8 +95,10 @@ TEST_CASE("a library in a namespace of its own is a gap that fails the gate") {
 }
 
 TEST_CASE("variables with the names of the API's functions stay the program's own", "[driver]") {
-  CHECK(Shell(Shell::Driver::either).run("traced loader_scenarios uses_named_pointers").out ==
-        "status 0\nsame\n");
+  const Shell shell(Shell::Driver::either);
+  const std::string alone = shell.run("loader_scenarios uses_named_pointers").out;
+  CHECK(alone.ends_with("same\n"));
+  CHECK(shell.run("traced loader_scenarios uses_named_pointers").out == alone);
 }
 
 TEST_CASE("dlsym searches the libraries of the plug-in that calls it") {

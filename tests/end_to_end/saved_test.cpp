@@ -44,13 +44,13 @@ TEST_CASE("a trace of each released format opens whole") {
     for (const auto& [key, value] : expected.items()) CHECK(found.at(key) == value);
     ++traces;
   }
-  CHECK(traces >= 4);
+  CHECK(traces >= 5);
 }
 
 TEST_CASE("traces of both formats can be merged and compared") {
   const Shell shell;
   const Outcome merged = shell.run(
-      "mkdir job; cp $BUILD/tests/source/tests/traces/v?-h100.gputrace job; gputrace report job "
+      "mkdir job; cp $BUILD/tests/source/tests/traces/v[12]-h100.gputrace job; gputrace report job "
       "--json report.json");
   CHECK(merged.objections() == Strings(2, "event-not-ready error"));
   CHECK(merged.report["claims"].at(0)["timer"] == 1);

@@ -349,8 +349,6 @@ CUresult cuMemcpyDtoD(CUdeviceptr, CUdeviceptr, std::size_t) {
   return submit(nullptr, Kind::device_copy, 1000);
 }
 CUresult cuMemcpyPeer(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, std::size_t) {
-  const auto held = lock();
-  device().legacy.free_at = all_drained_at();
   return submit(nullptr, Kind::device_copy, 1000);
 }
 CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {

@@ -1,5 +1,5 @@
-// Timers that are right only because of an ordering that the driver documents. Each prints the time
-// that it read, which shows on a GPU whether the driver keeps its word.
+// Timers that rely on an ordering that the driver documents. Each prints the time that it read,
+// which shows on a GPU whether the driver keeps its word.
 #include <vector>
 
 #include "tests/programs/driver_gpu.h"

@@ -39,6 +39,15 @@ TEST_CASE_METHOD(TimingProgram, "a rate with many digits and no plausible count 
   CHECK(claims() == Strings{"unchecked"});
 }
 
+TEST_CASE_METHOD(TimingProgram, "a log's line is quoted past its time of day") {
+  for (int epoch = 1; epoch <= 2; ++epoch)
+    print(fmt::format("02:47:1{0} epoch {0} loss 0.25 took {{:.4f}} ms", epoch),
+          time_kernels(1, 5, true));
+  const Report judged = report();
+  CHECK(judged.claims.at(1).quote.starts_with("02:47:12 epoch 2 loss … took"));
+  CHECK(verdict_of(judged).text == "both printed numbers are right");
+}
+
 TEST_CASE_METHOD(TimingProgram, "each row of a table stands on its own runs") {
   output = "size  time (ms)\n";
   for (int size = 1; size <= 5; ++size) {

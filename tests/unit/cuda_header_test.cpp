@@ -12,7 +12,7 @@ namespace gputrace::test {
 namespace {
 
 /// Each symbol's fields, as text.
-std::map<std::string, std::string> table() {
+std::map<std::string, std::string> known_functions() {
   return {
 #define ROW(symbol, ...) {symbol, #__VA_ARGS__},
 #include "libinterpose/cuda/entry_points.def"
@@ -47,7 +47,7 @@ std::map<std::string, Strings> declarations() {
 }
 
 TEST_CASE("every function that takes a stream, an event or a graph is accounted for") {
-  const auto known = table();
+  const auto known = known_functions();
   const auto listed = harmless();
   const auto declared = declarations();
   REQUIRE(declared.size() > 400);

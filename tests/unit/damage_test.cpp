@@ -73,7 +73,7 @@ struct Saved {
 };
 
 TEST_CASE("a trace that is cut anywhere is refused or has a gap", "[slow]") {
-  const Saved saved(GENERATE("v1-h100", "v2-h100"));
+  const Saved saved(GENERATE("v1-h100", "v2-h100", "v3-h100"));
   std::size_t with_finding = 0;
   for (std::size_t size = 0; size < saved.compressed.size(); ++size) {
     const auto cut = saved.load(saved.compressed.substr(0, size));
@@ -137,7 +137,7 @@ TEST_CASE("whatever the reader of format 1 accepts can be shown in every format"
 
 TEST_CASE("whatever the reader of format 2 accepts can be judged and shown in every format",
           "[slow]") {
-  const Saved saved(GENERATE("v2-h100", "v2-opencl"));
+  const Saved saved(GENERATE("v2-h100", "v2-opencl", "v3-h100"));
   std::mt19937 random(6);
   int accepted = 0;
   for (int round = 0; round < 1000; ++round) {

@@ -22,6 +22,18 @@ struct Fixture : TraceBuilder {
   }
 };
 
+TEST_CASE_METHOD(Fixture, "a copy between two contexts waits for all their streams") {
+  const Handle source = GENERATE(as<Handle>(), 7, 8);
+  time([&] {
+    kernel(20, side);
+    for (const Handle context : {Handle{0}, Handle{7}, source}) call(Op::peer_context, 0, context);
+    call(Op::copy, legacy);
+    activity(0.001, trace::ActivityKind::copy);
+  });
+  read(start, stop, source == 8 ? 20.01 : 0.01);
+  CHECK(report().timers.at(0).verdict == (source == 8 ? "ok" : "wrong-stream"));
+}
+
 TEST_CASE_METHOD(Fixture, "each error that ends a context is a fault") {
   kernel(1);
   call(Op::wait_context).status = static_cast<std::int16_t>(GENERATE(226, 700, 721, 810, 911));
