@@ -242,9 +242,9 @@ const char* find_interpreter() {
 
 const char* unreadable_version() { return state == State::refused ? version : nullptr; }
 
-bool is_interpreter(const link_map* module) {
+const link_map* readable_interpreter() {
   const State now = state;
-  return (now == State::untried || now == State::readable) && module == interpreter.module;
+  return now == State::untried || now == State::readable ? interpreter.module : nullptr;
 }
 
 bool is_clock_function(std::uintptr_t address) {

@@ -18,8 +18,8 @@ const char* find_interpreter();
 /// The same without looking. walk() may refuse an interpreter when it first meets a running frame.
 const char* unreadable_version();
 
-/// Whether `module` is an interpreter whose frames can be read.
-bool is_interpreter(const link_map* module);
+/// The interpreter's module, or null if there is none whose frames can be read.
+const link_map* readable_interpreter();
 
 /// Whether the code at `address` is one of the clocks in the `time` module.
 bool is_clock_function(std::uintptr_t address);

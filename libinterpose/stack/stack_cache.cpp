@@ -6,14 +6,25 @@
 #include <algorithm>
 #include <functional>
 
+#include "libinterpose/stack/recursion.h"
 #include "libinterpose/verify/plan.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose {
 namespace {
 
-std::uint64_t first_key(const std::uintptr_t* return_slot, Purpose purpose) {
-  return mix(static_cast<std::uint64_t>(purpose), reinterpret_cast<std::uintptr_t>(return_slot));
+/// How far under the interpreter's innermost frame a clock of the `time` module may lie.
+constexpr std::size_t deepest_clock_function = 6;
+
+std::uint64_t key_of(std::uint64_t key, std::span<const Walker::Frame> frames) {
+  for (const Walker::Frame& frame : frames) key = mix(key, frame.address);
+  return key;
+}
+
+std::uint64_t key_of(trace::Id native, std::span<const python::Frame> frames) {
+  std::uint64_t key = mix(0, native);
+  for (const python::Frame& frame : frames) key = python::extend_key(key, frame);
+  return key;
 }
 
 /// The loader knows the program by an empty name, and a library by the path it was given.
@@ -33,41 +44,34 @@ std::string_view absolute_path(std::string_view name, std::span<char> buffer) {
 
 /// How much of a stack matters.
 struct Extent {
-  /// The frames that decide the rest, and those among them that are worth writing.
-  std::size_t deciding = 0;
+  /// The frames that are worth writing.
   std::size_t written = 0;
   bool is_wanted = true;
   CapturedStack stack;
 };
 
 /// The interpreter's own frames say nothing, except whether one is a clock of the `time` module.
-Extent extent_into_python(std::span<const NativeFrame> frames, std::size_t entry, Purpose purpose) {
-  constexpr std::size_t deepest_clock_function = 6;
-  Extent extent{.deciding = entry + 1, .written = entry, .stack = {.enters_python = true}};
+Extent extent_into_python(std::span<const Walker::Frame> frames, std::size_t entry,
+                          Purpose purpose) {
+  Extent extent{.written = entry, .stack = {.enters_python = true}};
   if (purpose == Purpose::gpu_call) return extent;
-  extent.deciding = std::min(frames.size(), entry + deepest_clock_function);
-  extent.stack.is_incidental = true;
-  for (std::size_t i = entry; i < extent.deciding; ++i) {
-    if (!python::is_clock_function(frames[i].function)) continue;
-    extent.deciding = i + 1;
-    extent.stack.is_incidental = false;
-  }
+  extent.stack.is_incidental = std::ranges::none_of(
+      frames.subspan(entry), python::is_clock_function, &Walker::Frame::function);
   extent.is_wanted = !extent.stack.is_incidental || purpose == Purpose::indirect_read;
   return extent;
 }
 
-Extent extent_of(std::span<const NativeFrame> frames, Purpose purpose) {
+Extent extent_of(std::span<const Walker::Frame> frames, Purpose purpose) {
   bool is_wanted = purpose == Purpose::gpu_call;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const link_map* const module = module_at(*frames[i].slot);
+    const link_map* const module = frames[i].module;
     if (module == nullptr) continue;
-    if (python::is_interpreter(module)) return extent_into_python(frames, i, purpose);
-    if (!is_wanted && trace::keeps_own_time(module->l_name)) {
-      return {.deciding = i + 1, .is_wanted = false, .stack = {.caller_keeps_own_time = i == 0}};
-    }
+    if (module == python::readable_interpreter()) return extent_into_python(frames, i, purpose);
+    if (!is_wanted && trace::keeps_own_time(module->l_name))
+      return {.is_wanted = false, .stack = {.caller_keeps_own_time = i == 0}};
     is_wanted = is_wanted || !trace::is_library_module(module->l_name);
   }
-  return {.deciding = frames.size(), .written = frames.size(), .is_wanted = is_wanted};
+  return {.written = frames.size(), .is_wanted = is_wanted};
 }
 
 }  // namespace
@@ -85,56 +89,33 @@ std::uint64_t StackCache::fingerprint_of(trace::Id stack) const {
   return known != nullptr ? known->value() : 0;
 }
 
-StackCache::Step StackCache::step_between(const NativeFrame& frame, const NativeFrame& caller) {
-  Step step{.distance = static_cast<std::uint32_t>(caller.slot - frame.slot)};
-  // A frame pointer points just under the return address, or under a copy in an aligned frame.
-  const auto* const target = reinterpret_cast<const std::uintptr_t*>(frame.rbp);
-  if (frame.saved_rbp != nullptr && frame.rbp % sizeof frame.rbp == 0 && target > frame.slot &&
-      target < caller.slot && target[1] == *caller.slot) {
-    step.to_saved_pointer = static_cast<std::uint32_t>(frame.slot - frame.saved_rbp);
-    step.to_pointer_target = static_cast<std::uint32_t>(target - frame.slot);
-  }
-  return step;
-}
-
 CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpose purpose,
                                        trace::Writer& writer) {
-  std::uint64_t key = first_key(return_slot, purpose);
-  for (const std::uintptr_t* slot = return_slot;;) {
-    key = mix(key, *slot);
-    const Step* const step = steps_.find(key);
-    if (step == nullptr) return learn(return_slot, purpose, writer);
-    if (step->distance == 0) return step->stack;
-    if (step->to_saved_pointer != 0 &&
-        *(slot - step->to_saved_pointer) !=
-            reinterpret_cast<std::uintptr_t>(slot + step->to_pointer_target))
-      return learn(return_slot, purpose, writer);
-    slot += step->distance;
-  }
-}
+  const auto frames = walker_.walk(
+      return_slot,
+      {python::readable_interpreter(), purpose == Purpose::gpu_call ? 1 : deepest_clock_function});
+  const std::uint64_t key = key_of(mix(0, static_cast<std::uint64_t>(purpose)), frames);
+  if (const CapturedStack* const known = captured_.find(key)) return *known;
 
-CapturedStack StackCache::learn(const std::uintptr_t* return_slot, Purpose purpose,
-                                trace::Writer& writer) {
-  const auto frames = unwind(return_slot, unwound_);
+  // The walker remembers modules, and a library may have been replaced since.
+  for (Walker::Frame& frame : frames) frame.module = module_at(frame.address);
   Extent extent = extent_of(frames, purpose);
-  if (extent.is_wanted) extent.stack.id = write(frames.first(extent.written), writer);
-  std::uint64_t key = first_key(return_slot, purpose);
-  for (std::size_t i = 0; i < extent.deciding; ++i) {
-    key = mix(key, *frames[i].slot);
-    steps_.insert(key, i + 1 < extent.deciding ? step_between(frames[i], frames[i + 1])
-                                               : Step{.stack = extent.stack});
-  }
+  if (extent.is_wanted)
+    extent.stack.id =
+        native_id(fold_recursion(frames.first(extent.written), &Walker::Frame::function), writer);
+  captured_.insert(key, extent.stack);
   return extent.stack;
 }
 
-trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& writer) {
+trace::Id StackCache::native_id(std::span<const Walker::Frame> frames, trace::Writer& writer) {
+  const std::uint64_t key = key_of(mix(UINT64_MAX, 0), frames);
+  if (const trace::Id* const known = ids_.find(key)) return *known;
   trace::Fingerprint fingerprint;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const std::uintptr_t* const slot = frames[i].slot;
-    const link_map* const module = module_at(*slot);
+    const link_map* const module = frames[i].module;
     const std::uintptr_t base = module != nullptr ? module->l_addr : 0;
     frames_[i] = {.module = module != nullptr ? module_id(*module, writer) : 0,
-                  .address = *slot - base,
+                  .address = frames[i].address - base,
                   .function = frames[i].function - base};
     if (module != nullptr) fingerprint.add_native(frames_[i].address);
   }
@@ -142,13 +123,22 @@ trace::Id StackCache::write(std::span<const NativeFrame> frames, trace::Writer& 
   if (verify::has_plan) fingerprints_.insert(mix(0, id), fingerprint);
   writer.append(trace::Stack{.id = id},
                 std::span<const trace::Frame>(frames_).first(frames.size()));
+  ids_.insert(key, id);
   return id;
 }
 
 trace::Id StackCache::with_python_frames(trace::Id native, trace::Writer& writer) {
   const auto frames = python::walk(walked_);
-  std::uint64_t key = mix(0, native);
-  for (const python::Frame& frame : frames) key = python::extend_key(key, frame);
+  const std::uint64_t key = key_of(native, frames);
+  if (const trace::Id* const known = ids_.find(key)) return *known;
+  const trace::Id id = python_id(native, fold_recursion(frames, &python::Frame::code), writer);
+  ids_.insert(key, id);
+  return id;
+}
+
+trace::Id StackCache::python_id(trace::Id native, std::span<const python::Frame> frames,
+                                trace::Writer& writer) {
+  const std::uint64_t key = key_of(native, frames);
   if (const trace::Id* const known = ids_.find(key)) return *known;
 
   if (const char* const version = python::unreadable_version())

@@ -1,17 +1,9 @@
 // Turns the calling thread's stack into an id, writing each distinct stack once.
-//
-// Unwinding costs microseconds, so it is done once per stack. It leaves a chain of steps, each
-// keyed by the stack pointer and the return addresses so far, and each saying where the next
-// return address is stored. A known stack then costs a load and a look-up per frame.
-//
-// A frame that uses alloca, or aligns itself, differs in size from call to call. Its frame pointer
-// tells its size, so a step over a frame that has one is taken only if that is where it was before.
-// Otherwise the step could lead off the end of a small stack.
 #pragma once
 
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/python.h"
-#include "libinterpose/stack/unwind.h"
+#include "libinterpose/stack/walker.h"
 #include "trace/plan.h"
 #include "trace/writer.h"
 
@@ -45,33 +37,24 @@ class StackCache {
   trace::Id text_id(std::string_view text, trace::Writer& writer);
 
  private:
-  struct Step {
-    /// Words to the next return address, or zero at the end of the stack.
-    std::uint32_t distance;
-    /// Words back to where the frame pointer is saved, or zero, and on to where it must point.
-    std::uint32_t to_saved_pointer;
-    std::uint32_t to_pointer_target;
-    CapturedStack stack;
-  };
-  static constexpr std::size_t deepest = 128;
-
-  static Step step_between(const NativeFrame& frame, const NativeFrame& caller);
   CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose,
                              trace::Writer& writer);
-  CapturedStack learn(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
-  trace::Id write(std::span<const NativeFrame> frames, trace::Writer& writer);
+  trace::Id native_id(std::span<const Walker::Frame> frames, trace::Writer& writer);
+  trace::Id python_id(trace::Id native, std::span<const python::Frame> frames,
+                      trace::Writer& writer);
   trace::Id with_python_frames(trace::Id native, trace::Writer& writer);
   trace::Id module_id(const link_map& module, trace::Writer& writer);
 
-  KeyTable<Step> steps_;
-  /// Modules, texts and Python stacks.
+  Walker walker_;
+  /// By the frames that were walked.
+  KeyTable<CapturedStack> captured_;
+  /// Modules, texts and the stacks that were written.
   KeyTable<trace::Id> ids_;
   KeyTable<trace::Fingerprint> fingerprints_;
   // Scratch space is kept here because the program's stack may be small.
-  std::array<NativeFrame, deepest> unwound_{};
-  std::array<trace::Frame, deepest> frames_{};
-  std::array<python::Frame, deepest> walked_{};
-  std::array<trace::PythonFrame, deepest> python_frames_{};
+  std::array<trace::Frame, deepest_stack> frames_{};
+  std::array<python::Frame, deepest_stack> walked_{};
+  std::array<trace::PythonFrame, deepest_stack> python_frames_{};
   std::array<char, PATH_MAX> path_{};
 };
 

@@ -12,19 +12,6 @@ struct Walk {
   std::size_t count = 0;
 };
 
-/// A function that changes rbp first saves it, among the registers under its return address. A hook
-/// always does, and pushes it first.
-const std::uintptr_t* find_saved_rbp(const NativeFrame& frame, const NativeFrame* callee) {
-  constexpr int saved_registers = 6;
-  if (callee == nullptr) return frame.slot[-1] == frame.rbp ? frame.slot - 1 : nullptr;
-  if (callee->rbp == frame.rbp) return callee->saved_rbp;
-  for (const std::uintptr_t* word = frame.slot - 1;
-       word > callee->slot && word >= frame.slot - saved_registers; --word) {
-    if (*word == frame.rbp) return word;
-  }
-  return nullptr;
-}
-
 _Unwind_Reason_Code visit(_Unwind_Context* context, void* argument) {
   Walk& walk = *static_cast<Walk*>(argument);
   int interrupted = 0;
@@ -35,10 +22,7 @@ _Unwind_Reason_Code visit(_Unwind_Context* context, void* argument) {
   if (address == 0 || interrupted != 0 || *slot != address) return _URC_END_OF_STACK;
   if (walk.count > 0 && slot <= walk.frames[walk.count - 1].slot) return _URC_END_OF_STACK;
   constexpr int rbp = 6;
-  NativeFrame& frame = walk.frames[walk.count];
-  frame = {slot, _Unwind_GetRegionStart(context), _Unwind_GetGR(context, rbp)};
-  frame.saved_rbp = find_saved_rbp(frame, walk.count > 0 ? &frame - 1 : nullptr);
-  ++walk.count;
+  walk.frames[walk.count++] = {slot, _Unwind_GetRegionStart(context), _Unwind_GetGR(context, rbp)};
   return walk.count == walk.frames.size() ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 

@@ -12,9 +12,8 @@ struct NativeFrame {
   /// Where on the stack the return address is stored.
   const std::uintptr_t* slot;
   std::uintptr_t function;
-  /// What rbp holds in that function, and where a callee has saved it. That may be unknown.
+  /// What rbp holds in that function.
   std::uintptr_t rbp;
-  const std::uintptr_t* saved_rbp;
 };
 
 /// Fills `frames`, innermost first, starting at the one whose return address is at `return_slot`.

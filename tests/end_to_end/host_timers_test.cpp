@@ -57,6 +57,18 @@ TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
   CHECK(outcome.report["findings"][0]["location"]["line"] == outcome.printed("line"));
 }
 
+TEST_CASE("all paths through a recursion share their stacks") {
+  const std::string program =
+      GENERATE("host_scenarios times_leaves_of_a_tree",
+               "/usr/bin/python3 $BUILD/tests/python/scenarios.py times_leaves_of_a_tree");
+  const Outcome outcome =
+      Shell(Shell::Driver::fake).run("traced -o t " + program + "; echo bytes $(zcat <t | wc -c)");
+  CAPTURE(program);
+  REQUIRE(outcome.verdicts() == Strings{"ok"});
+  CHECK(outcome.report["timers"][0]["count"] == 1000);
+  CHECK(outcome.printed("bytes") < 150'000);
+}
+
 TEST_CASE("clock() misses the time that the host sleeps") {
   CHECK(trace_host("by_cpu_clock").findings() == Strings{"cpu-clock error"});
 }

@@ -11,6 +11,12 @@ TEST_CASE("a known stack is not followed off the end of a smaller one") {
   CHECK(on_fake("gputrace clock_scenarios reads_on_shrinking_stacks").out == "finished\n");
 }
 
+TEST_CASE("frames of any shape are walked as the unwinder would, and seldom need it") {
+  const Outcome outcome = on_fake("walk_stacks");
+  CHECK(outcome.printed("wrong") == 0);
+  CHECK(outcome.printed("slow") < 200);
+}
+
 TEST_CASE("hooks add no cancellation point") {
   CHECK(on_fake("gputrace clock_scenarios reads_while_cancelled").status == 7);
   CHECK(on_fake("script -qec 'gputrace clock_scenarios reads_while_cancelled' /dev/null").status ==

@@ -172,6 +172,30 @@ SCENARIO(by_wall_ticks_without_waiting) {
   std::printf("kernel: %.3f ms\n", milliseconds_in(times(&unused) - start));
 }
 
+namespace {
+
+[[gnu::noinline]] void visit_leaf(const Gpu& gpu, unsigned path, int depth) {
+  if (depth == 0) {
+    const double start = steady_ms();
+    gpu.spin(0.01);
+    cuCtxSynchronize();
+    result = steady_ms() - start;
+  } else if (path % 2 == 0) {
+    visit_leaf(gpu, path / 2, depth - 1);
+    result = result + 1;
+  } else {
+    visit_leaf(gpu, path / 2, depth - 1);
+    result = result * 3;
+  }
+}
+
+}  // namespace
+
+SCENARIO(times_leaves_of_a_tree) {
+  const Gpu gpu;
+  for (unsigned path = 0; path < 1000; ++path) visit_leaf(gpu, path, 20);
+}
+
 SCENARIO(measures_memory) {
   const Gpu gpu;
   rusage before{};

@@ -43,25 +43,45 @@ Split split_of(const MeasuredRun& run, const Sweep::Totals& first, const Sweep::
   return split;
 }
 
+/// A thread's runs, by the times at which each begins and ends.
+using Edges = std::vector<std::pair<Nanos, MeasuredRun*>>;
+
+/// Drops the items at the front that have ended by `time`.
+template <class Item>
+void pass(std::span<Item>& items, Nanos time, auto end_of) {
+  while (!items.empty() && std::invoke(end_of, items.front()) <= time) items = items.subspan(1);
+}
+
+/// The items at the front that begin by `time`.
+template <class Item>
+std::span<Item> until(std::span<Item> items, Nanos time, auto begin_of) {
+  return {items.begin(), std::ranges::upper_bound(items, time, {}, begin_of)};
+}
+
+/// Each thread is swept only over the time of its own runs, since a program may start thousands.
 class Splitter {
  public:
-  explicit Splitter(const Timeline& timeline) : timeline_(timeline) {
-    activities_.reserve(timeline.activities.size());
-    for (const Activity& activity : timeline.activities) activities_.push_back(&activity);
-    sort_by_start(activities_);
+  explicit Splitter(const Timeline& timeline) : timeline_(timeline), work_(timeline.work) {
+    sorted_activities_.reserve(timeline.activities.size());
+    for (const Activity& activity : timeline.activities) sorted_activities_.push_back(&activity);
+    sort_by_start(sorted_activities_);
+    activities_ = sorted_activities_;
     for (const Work& work : timeline.work) first_stacks_.try_emplace(work.thread, work.stack);
     for (const Overhead& overhead : timeline.overheads) {
       if (overhead.stack != nullptr) first_stacks_.try_emplace(overhead.thread, overhead.stack);
+      sorted_overheads_.push_back(&overhead);
     }
+    std::ranges::stable_sort(sorted_overheads_, {}, &Overhead::begin);
+    overheads_ = sorted_overheads_;
   }
 
-  void split(std::uint32_t thread, std::span<MeasuredRun* const> runs) const {
-    std::vector<std::pair<Nanos, MeasuredRun*>> edges;
-    for (MeasuredRun* run : runs) {
-      const Interval window = window_of(*run);
-      edges.insert(edges.end(), {{window.begin, run}, {window.end, run}});
-    }
-    std::ranges::sort(edges);
+  /// Takes the threads in the order of their first edges.
+  void split(const Edges& edges) {
+    const std::uint32_t thread = edges.front().second->thread;
+    pass(activities_, edges.front().first, &Activity::end);
+    pass(work_, edges.front().first, &Work::returned);
+    pass(overheads_, edges.front().first, &Overhead::end);
+    end_ = edges.back().first;
 
     const std::vector<Span> overheads = overheads_of(thread);
     Sweep sweep;
@@ -86,18 +106,20 @@ class Splitter {
   }
 
   [[nodiscard]] Sweep::Source gpu_work() const {
-    return source_of(std::span(activities_), [](const Activity* activity) {
+    return source_of(activities_, [](const Activity* activity) {
       return Span{activity->start, activity->end,
                   activity->kind == trace::ActivityKind::kernel ? Part::kernels : Part::copies};
     });
   }
 
   [[nodiscard]] Sweep::Source calls_of(std::uint32_t thread, bool only_launches) const {
-    return source_of(std::span(timeline_.work), [this, thread, only_launches](const Work& work) {
-      if ((only_launches && !work.computes) || !is_for(thread, work.thread)) return Span{};
-      return Span{work.submitted, work.returned(),
-                  work.computes ? Part::launch_calls : Part::copy_calls};
-    });
+    return source_of(until(work_, end_, &Work::submitted),
+                     [this, thread, only_launches](const Work& work) {
+                       if ((only_launches && !work.computes) || !is_for(thread, work.thread))
+                         return Span{};
+                       return Span{work.submitted, work.returned(),
+                                   work.computes ? Part::launch_calls : Part::copy_calls};
+                     });
   }
 
   [[nodiscard]] Sweep::Source waits_of(std::uint32_t thread) const {
@@ -111,10 +133,10 @@ class Splitter {
   [[nodiscard]] std::vector<Span> overheads_of(std::uint32_t thread) const {
     std::vector<Span> spans;
     std::vector<const Overhead*> called;
-    for (const Overhead& overhead : timeline_.overheads) {
-      if (!is_for(thread, overhead.thread)) continue;
-      spans.push_back({overhead.begin, overhead.end, part_of(overhead.kind)});
-      if (overhead.stack != nullptr) called.push_back(&overhead);
+    for (const Overhead* overhead : until(overheads_, end_, &Overhead::begin)) {
+      if (!is_for(thread, overhead->thread)) continue;
+      spans.push_back({overhead->begin, overhead->end, part_of(overhead->kind)});
+      if (overhead->stack != nullptr) called.push_back(overhead);
     }
     const SetUp set_up = find_set_up(called, calls_of(thread, true));
     for (const auto [begin, end] : set_up.libraries)
@@ -125,8 +147,14 @@ class Splitter {
   }
 
   const Timeline& timeline_;
-  /// In the order of their start.
-  std::vector<const Activity*> activities_;
+  std::vector<const Activity*> sorted_activities_;
+  std::vector<const Overhead*> sorted_overheads_;
+  /// Those that may still matter, in the order in which they begin.
+  std::span<const Activity* const> activities_;
+  std::span<const Overhead* const> overheads_;
+  std::span<const Work> work_;
+  /// Of the present thread's last run.
+  Nanos end_ = 0;
   std::unordered_map<std::uint32_t, const Stack*> first_stacks_;
 };
 
@@ -164,14 +192,21 @@ Interval window_of(const MeasuredRun& run) {
 }
 
 void split_runs(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
-  std::map<std::uint32_t, std::vector<MeasuredRun*>> by_thread;
+  std::map<std::uint32_t, Edges> by_thread;
   for (MeasuredRun& run : runs) {
-    if (run.reported_ms.value_or(-1) >= 0 && run.truth.busy_ms)
-      by_thread[run.thread].push_back(&run);
+    if (run.reported_ms.value_or(-1) < 0 || !run.truth.busy_ms) continue;
+    const Interval window = window_of(run);
+    Edges& edges = by_thread[run.thread];
+    edges.insert(edges.end(), {{window.begin, &run}, {window.end, &run}});
   }
   if (by_thread.empty()) return;
-  const Splitter splitter(timeline);
-  for (const auto& [thread, own] : by_thread) splitter.split(thread, own);
+  std::multimap<Nanos, const Edges*> by_first_edge;
+  for (auto& [thread, edges] : by_thread) {
+    std::ranges::sort(edges);
+    by_first_edge.emplace(edges.front().first, &edges);
+  }
+  Splitter splitter(timeline);
+  for (const auto& [time, edges] : by_first_edge) splitter.split(*edges);
 }
 
 std::optional<Split> mean_split(std::span<const MeasuredRun* const> runs) {

@@ -46,6 +46,22 @@ def by_datetime():
     print((stop - start).total_seconds(), "seconds")
 
 
+def visit_leaf(path, depth):
+    if depth == 0:
+        start = time.perf_counter()
+        spin(0.01)
+        cuda.cuCtxSynchronize()
+        return time.perf_counter() - start
+    if path % 2:
+        return visit_leaf(path // 2, depth - 1)
+    return -visit_leaf(path // 2, depth - 1)
+
+
+def times_leaves_of_a_tree():
+    for path in range(1000):
+        visit_leaf(path, 20)
+
+
 def by_getrusage():
     import resource
 
