@@ -1,5 +1,6 @@
 #include "launcher/timeline/cuda_replay.h"
 
+#include "launcher/timeline/thread_ids.h"
 #include "trace/cuda_status.h"
 
 namespace gputrace {
@@ -306,8 +307,9 @@ trace::Handle CudaReplay::next_timed_event(trace::Handle start) const {
 
 std::vector<WorkIndex>& CudaReplay::submissions_of(const Call& call) {
   const auto& selves = builder_.process.thread_selves;
-  const auto self = selves.find(call.tid);
-  return submissions_.by_thread[self != selves.end() ? self->second : call.tid];
+  const std::uint32_t tid = ThreadIds::tid_of(call.tid);
+  const auto self = selves.find(tid);
+  return submissions_.by_thread[self != selves.end() ? self->second : tid];
 }
 
 }  // namespace gputrace

@@ -2,27 +2,35 @@
 #include "launcher/timeline/timeline.h"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "launcher/timeline/call_order.h"
 #include "launcher/timeline/cuda_replay.h"
 #include "launcher/timeline/opencl_replay.h"
 #include "launcher/timeline/range_replay.h"
+#include "launcher/timeline/thread_ids.h"
 
 namespace gputrace {
 namespace {
 
 void add_overheads(const trace::Process& process, Timeline& timeline) {
-  // A thread that has ended leaves its pthread_self to the next.
-  std::unordered_multimap<std::uint32_t, std::uint32_t> tids{{0, 0}};
-  for (const auto& [tid, self] : process.thread_selves) {
-    if (timeline.threads.contains(tid)) tids.insert({{self, tid}, {tid, tid}});
+  // CUPTI names a thread by its tid or its pthread_self, and one that has ended leaves both to the
+  // next.
+  std::unordered_map<std::uint32_t, std::map<Nanos, std::uint32_t>> by_last_call{{0, {{never, 0}}}};
+  for (const auto& [id, life] : timeline.threads) {
+    const auto self = process.thread_selves.find(ThreadIds::tid_of(id));
+    if (self == process.thread_selves.end()) continue;
+    for (const std::uint32_t name : {self->first, self->second})
+      by_last_call[name][life.last_call] = id;
   }
   for (const trace::DriverOverhead& overhead : process.overheads) {
-    for (auto [tid, last] = tids.equal_range(overhead.thread); tid != last; ++tid) {
+    const auto named = by_last_call.find(overhead.thread);
+    if (named == by_last_call.end()) continue;
+    const auto living = named->second.lower_bound(overhead.start);
+    if (living != named->second.end())
       timeline.overheads.push_back(
-          {overhead.start, overhead.end, nullptr, tid->second, overhead.kind});
-    }
+          {overhead.start, overhead.end, nullptr, living->second, overhead.kind});
   }
 }
 
@@ -59,12 +67,12 @@ void drop_what_began_unseen(Timeline& timeline) {
   });
 }
 
-void add_clock_reads(const RecordedProcess& recorded, Timeline& timeline) {
+void add_clock_reads(const RecordedProcess& recorded, const ThreadIds& ids, Timeline& timeline) {
   timeline.clock_reads.reserve(recorded.records.clock_reads.size());
   for (const trace::ThreadClockRead& read : recorded.records.clock_reads) {
     if (read.time >= recorded.recorded_until) continue;
     timeline.clock_reads.push_back({read.time, read.value, recorded.stacks.at(read.stack), 0,
-                                    read.tid, read.clock, read.flags});
+                                    ids.at(read.tid, read.time), read.clock, read.flags});
   }
   std::ranges::stable_sort(timeline.clock_reads, {}, &ClockRead::time);
   WorkIndex next = 0;
@@ -74,10 +82,8 @@ void add_clock_reads(const RecordedProcess& recorded, Timeline& timeline) {
   }
 }
 
-}  // namespace
-
-std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
-                                               std::uint32_t position) {
+std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uint32_t position,
+                                       const ThreadIds& ids) {
   const trace::Process& process = recorded.records;
   auto built = std::make_unique<Timeline>();
   Timeline& timeline = *built;
@@ -97,8 +103,9 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   CudaReplay cuda(builder);
   OpenClReplay opencl(builder);
   RangeReplay ranges(builder);
-  for_each_by_begin(process.calls, [&](const trace::ThreadCall& call) {
+  for_each_by_begin(process.calls, [&](trace::ThreadCall call) {
     if (call.begin >= recorded.recorded_until) return;
+    call.tid = ids.at(call.tid, call.begin);
     builder.begin(call);
     if (call.op == trace::Op::overhead) {
       builder.add_overhead(call, static_cast<trace::OverheadKind>(call.count));
@@ -107,8 +114,9 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
       timeline.ordering.complete_all(call.begin);
       ranges.forget_open_ranges();
     } else if (call.op == trace::Op::thread_started) {
+      const auto time = static_cast<Nanos>(call.object);
       timeline.thread_starts.push_back(
-          {static_cast<std::uint32_t>(call.queue), static_cast<Nanos>(call.object), call.tid});
+          {ids.at(static_cast<std::uint32_t>(call.queue), time), time, call.tid});
     } else if (call.op == trace::Op::unknown_call) {
       timeline.unknown_calls.push_back({.time = call.begin, .thread = call.tid});
     } else if (call.op == trace::Op::open_range) {
@@ -124,7 +132,7 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   builder.finish();
   opencl.finish();
   join_activities(process, cuda.finish(), timeline);
-  add_clock_reads(recorded, timeline);
+  add_clock_reads(recorded, ids, timeline);
   add_overheads(process, timeline);
   add_devices(process, timeline);
   settle_unknown_calls(timeline);
@@ -132,6 +140,18 @@ std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
   if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
   if (timeline.is_partial) timeline.unjoined_kernels = timeline.unjoined_copies = 0;
   return built;
+}
+
+}  // namespace
+
+std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
+                                               std::uint32_t position) {
+  auto timeline = replay(recorded, position, {});
+  // Only a replay shows when the threads started.
+  const ThreadIds ids(timeline->thread_starts);
+  if (!ids.any_is_reused()) return timeline;
+  timeline.reset();
+  return replay(recorded, position, ids);
 }
 
 }  // namespace gputrace

@@ -24,6 +24,17 @@ class KeyTable {
     return entry.key == key ? &entry.value : nullptr;
   }
 
+  /// Tries the place in `hint` first, and updates it. A right hint makes the loads that follow
+  /// independent of the key, so a chain of look-ups overlaps.
+  [[nodiscard]] Value* find(std::uint64_t key, std::uint32_t& hint) const {
+    if (entries_ == nullptr) return nullptr;
+    if (Entry& hinted = entries_[hint]; hinted.key == key) [[likely]]
+      return &hinted.value;
+    Entry& entry = place_of(key);
+    hint = static_cast<std::uint32_t>(&entry - entries_);
+    return entry.key == key ? &entry.value : nullptr;
+  }
+
   /// May forget every earlier entry.
   void insert(std::uint64_t key, Value value) {
     if (used_ >= capacity_ / 2 && !grow()) return;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+
 #include <functional>
 
 #include "libinterpose/stack/recursion.h"

@@ -32,21 +32,25 @@ std::size_t end_after(std::size_t position, const link_map* module, Walker::Limi
 std::span<Walker::Frame> Walker::walk(const std::uintptr_t* return_slot, Limit limit) {
   const std::uintptr_t* slot = return_slot;
   std::uintptr_t rbp = slot[-1];
+  std::uint32_t* hint = &first_place_;
   for (std::size_t count = 0, end = frames_.size();;) {
-    const Step* const step = find(slot, rbp).step;
+    Step* const step = find(slot, rbp, *hint).step;
     if (step == nullptr) return learn(return_slot, limit);
     frames_[count] = {*slot, step->function, step->module};
     end = end_after(count, step->module, limit, end);
     if (++count == end || step->to_caller == 0) return std::span(frames_).first(count);
     if (step->to_saved_rbp != 0) rbp = slot[step->to_saved_rbp];
     slot += step->to_caller;
+    hint = &step->callers_place;
   }
 }
 
 /// Each further size of a frame has a key of its own, made from what did not match.
-inline Walker::Found Walker::find(const std::uintptr_t* slot, std::uintptr_t rbp) const {
-  for (std::uint64_t key = mix(0, *slot);;) {
-    const Step* const step = steps_.find(key);
+[[gnu::always_inline]] inline Walker::Found Walker::find(const std::uintptr_t* slot,
+                                                         std::uintptr_t rbp,
+                                                         std::uint32_t& hint) const {
+  std::uint64_t key = mix(0, *slot);
+  for (Step* step = steps_.find(key, hint);; step = steps_.find(key)) {
     if (step == nullptr) return {key, nullptr};
     if (step->to_frame_pointer != 0 && rbp != address_of(slot + step->to_frame_pointer)) {
       key = mix(key, rbp - address_of(slot));
@@ -91,7 +95,7 @@ std::span<Walker::Frame> Walker::learn(const std::uintptr_t* return_slot, Limit 
     end = end_after(i, step.module, limit, end);
 
     // Another register may hold the same value as rbp by chance, so a step that is right is kept.
-    const auto [key, known] = find(frame.slot, frame.rbp);
+    const auto [key, known] = find(frame.slot, frame.rbp, first_place_);
     const bool is_right = known != nullptr && !is_last && known->to_caller == step.to_caller &&
                           known->function == step.function && known->module == step.module &&
                           (known->to_saved_rbp != 0 ? frame.slot[known->to_saved_rbp]

@@ -46,17 +46,21 @@ class Walker {
     /// A frame that aligns itself also keeps its caller's stack pointer.
     std::uint32_t to_saved_rsp;
     std::uint32_t to_saved_rbp;
+    /// Where the step of its latest caller is in the table.
+    std::uint32_t callers_place;
   };
   struct Found {
     std::uint64_t key;
-    const Step* step;
+    Step* step;
   };
 
   static Step step_between(const NativeFrame& frame, const NativeFrame& caller);
-  [[nodiscard]] Found find(const std::uintptr_t* slot, std::uintptr_t rbp) const;
+  [[nodiscard]] Found find(const std::uintptr_t* slot, std::uintptr_t rbp,
+                           std::uint32_t& hint) const;
   std::span<Frame> learn(const std::uintptr_t* return_slot, Limit limit);
 
   KeyTable<Step> steps_;
+  std::uint32_t first_place_ = 0;
   // Scratch space is kept here because the program's stack may be small.
   std::array<NativeFrame, deepest_stack + 1> unwound_{};
   std::array<Frame, deepest_stack> frames_{};

@@ -251,5 +251,27 @@ TEST_CASE("under 1% of traces gain a match from numbers that are unrelated, and 
   CHECK(with_match < traces / 100);
 }
 
+TEST_CASE_METHOD(TimingProgram, "a thread that gets the id of an earlier one is another thread") {
+  const auto start_worker = [&] {
+    thread = 2;
+    call(Op::thread_started, 1, static_cast<Handle>(now));
+    kernel(5);
+    thread = 1;
+  };
+  start_worker();
+  wait_all();
+  print("{:.5f} ms", time([&] {
+          start_worker();
+          thread = 2;
+          wait_all();
+          thread = 1;
+        }));
+  CHECK(claims() == Strings{"confirmed"});
+  const Evidence recorded = evidence();
+  const auto timeline = build_timeline(recorded.processes.at(0), 0);
+  CHECK(timeline->work.at(0).thread != timeline->work.at(1).thread);
+  CHECK(timeline->work.at(1).has_gpu_times);
+}
+
 }  // namespace
 }  // namespace gputrace::test
