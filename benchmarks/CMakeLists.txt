@@ -7,4 +7,9 @@ target_link_libraries(clock_reads PRIVATE vendor_reads)
 add_executable(opencl_launches opencl_launches.cpp)
 target_link_libraries(opencl_launches PRIVATE OpenCL::OpenCL)
 
+add_executable(growth growth.cpp)
+target_compile_options(growth PRIVATE -g)
+target_include_directories(growth SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(growth PRIVATE fake_driver)
+
 add_cuda_program(cuda_work ${CMAKE_CURRENT_SOURCE_DIR}/cuda_work.cu -O2 -g)

@@ -13,6 +13,12 @@ std::string Location::key() const {
                   : fmt::format("{}+{}", module, address);
 }
 
+bool Location::is_same_line(const Location& other) const {
+  if (line != other.line) return false;
+  return line > 0 ? file == other.file && function == other.function
+                  : address == other.address && module == other.module;
+}
+
 std::string Location::label() const {
   if (line > 0) return fmt::format("{}:{}", trace::base_name(file), line);
   if (!function.empty()) {

@@ -35,6 +35,8 @@ struct Location {
 
   /// Equal for one line of source, however many times the compiler has copied it.
   [[nodiscard]] std::string key() const;
+  /// Whether their keys are equal.
+  [[nodiscard]] bool is_same_line(const Location& other) const;
   /// "bench.cu:42", or else "main+0x1c", or else "bench+0x51c2".
   [[nodiscard]] std::string label() const;
   /// The function without its scope, template arguments and parameters.

@@ -47,7 +47,7 @@ std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& s
          first->in_same_function(*second);
        ++first, ++second) {
     shared = {&*first, &*second};
-    if (first->key() != second->key()) break;
+    if (!first->is_same_line(*second)) break;
   }
   return shared;
 }
@@ -60,7 +60,7 @@ SitePair where_they_part(const Stack& start, const Stack& stop) {
   if (user == end) return {&start.site(), &stop.site(), false};
   const bool starts_inside = user != first && &start.site() < first;
   const bool stops_inside = user != first && &stop.site() < second;
-  if (starts_inside && stops_inside && start.site().key() != stop.site().key())
+  if (starts_inside && stops_inside && !start.site().is_same_line(stop.site()))
     return {&start.site(), &stop.site(), true};
   // A tail call leaves a callback's last call without its frame.
   if (starts_inside && !stops_inside && !start.site().is_python)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <regex>
+#include <unordered_map>
 
 #include "launcher/symbols/harness.h"
 #include "trace/library_code.h"
@@ -12,31 +13,44 @@
 namespace gputrace {
 namespace {
 
-/// The patterns need only the start of a name, and std::regex recurses on every character.
-bool starts_like(const std::string& symbol, const std::regex& pattern) {
-  return std::regex_search(symbol.substr(0, 100), pattern, std::regex_constants::match_continuous);
-}
+/// A pattern that remembers its answers, since the same names recur in every stack.
+class CachedRegex {
+ public:
+  explicit CachedRegex(const char* expression) : expression_(expression) {}
+
+  bool is_in(const std::string& text) {
+    const auto [answer, is_new] = answers_.try_emplace(text);
+    if (is_new) answer->second = std::regex_search(text, expression_);
+    return answer->second;
+  }
+  /// Only the start of a symbol matters, and std::regex recurses on every character.
+  bool is_in_symbol(const std::string& symbol) { return is_in(symbol.substr(0, 100)); }
+
+ private:
+  std::regex expression_;
+  std::unordered_map<std::string, bool> answers_;
+};
 
 bool is_runtime(const Location& frame) {
-  static const std::regex symbols(R"(cuda[A-Z]|__cuda|libcudart_static_|_ZL?\d+_*cudaLaunch)");
+  thread_local CachedRegex symbols(R"(^(cuda[A-Z]|__cuda|libcudart_static_|_ZL?\d+_*cudaLaunch))");
   // The runtime has no debug information, so a `cudaCheck` that has some is the user's.
   return trace::base_name(frame.module).starts_with("libcudart") ||
-         (frame.file.empty() && starts_like(frame.function, symbols));
+         (frame.file.empty() && symbols.is_in_symbol(frame.function));
 }
 
 bool is_library_source(const std::string& file) {
   constexpr std::array folders{"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/cuda",
                                "/opt/nvidia"};
-  static const std::regex parts(
+  thread_local CachedRegex parts(
       R"(/include/(c\+\+|cccl|crt|cub|cuda|thrust|nvtx3|ATen|c10|torch)/|/cuda_runtime\.h$|\.cudafe1\.stub\.c$)");
   return trace::starts_with_any(file, folders) || trace::is_in_python_package(file) ||
-         std::regex_search(file, parts);
+         parts.is_in(file);
 }
 
 bool is_library_symbol(const std::string& symbol) {
-  static const std::regex symbols(
-      R"(_start$|_*interceptor_|_ZZ?(N[KV]?)?(St|9__gnu_cxx|6thrust|3cub|4cuda|3c10|2at))");
-  return starts_like(symbol, symbols);
+  thread_local CachedRegex symbols(
+      R"(^(_start$|_*interceptor_|_ZZ?(N[KV]?)?(St|9__gnu_cxx|6thrust|3cub|4cuda|3c10|2at)))");
+  return symbols.is_in_symbol(symbol);
 }
 
 bool is_launch_stub(const Location& frame) {
@@ -54,9 +68,9 @@ bool is_kernel_wrapper(const Location& frame, const Location& stub) {
 
 /// The standard library, installed packages, and code that those generate.
 bool is_library_python(const std::string& file) {
-  static const std::regex parts(
+  thread_local CachedRegex parts(
       R"(/lib(64)?/python3[.0-9]*/|/torchinductor_|^<(?!stdin|string|console|i?python-input))");
-  return trace::is_in_python_package(file) || std::regex_search(file, parts);
+  return trace::is_in_python_package(file) || parts.is_in(file);
 }
 
 bool is_library_code(const Location& frame) {

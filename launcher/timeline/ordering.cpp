@@ -1,6 +1,7 @@
 #include "launcher/timeline/ordering.h"
 
 #include <algorithm>
+#include <span>
 
 namespace gputrace {
 
@@ -101,8 +102,15 @@ void Ordering::complete_all(Nanos time) {
 
 Nanos Ordering::completed_at(Point point) const {
   const auto& completions = queues_[point.queue].completions;
-  const auto found = std::ranges::lower_bound(completions, point.step, {}, &Completion::step);
-  return found != completions.end() ? found->time : never;
+  if (!is_complete(point)) return never;
+  // Each completion is of at least one more step, which bounds the search from both sides.
+  const std::size_t later =
+      std::min<std::size_t>(completions.back().step - point.step, completions.size() - 1);
+  const std::size_t first = completions.size() - 1 - later;
+  const std::size_t last = std::clamp<std::size_t>(point.step, 1, completions.size());
+  return std::ranges::lower_bound(std::span(completions).subspan(first, last - first), point.step,
+                                  {}, &Completion::step)
+      ->time;
 }
 
 bool Ordering::is_complete(Point point) const {

@@ -176,7 +176,7 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
 }
 
 // These two give several values at once, and getrusage is mostly called for the memory in use. So
-// only a printed number can show which of them, if any, is a timer's.
+// only a printed number can show that one of their CPU times is a timer's.
 GPUTRACE_HOOK int getrusage(int who, rusage* usage) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_getrusage, who, usage));
   const auto real = [&] { return real_getrusage.get()(who, usage); };
@@ -200,8 +200,7 @@ std::clock_t hook_times(tms* used) noexcept {
         const bool has_cpu_times = used != nullptr && result != -1;
         const std::int64_t user = has_cpu_times ? used->tms_utime * nanoseconds_in_tick : -1;
         const std::int64_t all = has_cpu_times ? user + used->tms_stime * nanoseconds_in_tick : -1;
-        return std::array{Reading{wall_ticks, result * nanoseconds_in_tick,
-                                  used != nullptr ? incidental : std::uint8_t{0}},
+        return std::array{Reading{wall_ticks, result * nanoseconds_in_tick},
                           Reading{CLOCK_PROCESS_CPUTIME_ID, all, incidental},
                           Reading{process_user_time, user, incidental}};
       });

@@ -78,10 +78,12 @@ TEST_CASE("timers on getrusage and times are judged by the value that they print
       {"by_getrusage", "cpu-clock"},
       {"by_cpu_ticks", "cpu-clock"},
       {"by_wall_ticks", "ok"},
+      {"by_wall_ticks_without_waiting", "host-timer-no-sync"},
   }));
   const Outcome outcome = trace_host(scenario);
   CAPTURE(scenario, outcome.out, outcome.err);
-  CHECK(outcome.verdicts() == Strings{verdict});
+  REQUIRE(outcome.verdicts() == Strings{verdict});
+  CHECK(outcome.report["timers"][0]["count"] == 1);
 }
 
 TEST_CASE("the reads of two timers are not paired across them", "[driver]") {

@@ -31,6 +31,8 @@ constexpr std::size_t first_starts = 4;
 /// The same for places on other threads, and how many such pairs a process may have.
 constexpr std::size_t most_foreign_starts = 4;
 constexpr std::size_t most_foreign_pairs = 256;
+/// Once a process has this many pairs, a new one must be of two reads with no other between.
+constexpr std::size_t most_distant_pairs = 50'000;
 /// A running total that is read more often than this is a polling loop.
 constexpr std::size_t longest_running_total = 20'000;
 
@@ -183,6 +185,8 @@ class PairFinder {
                   bool is_adjacent) {
     const ClockRead& earlier = *latest_[&start];
     if (timeline_.is_interrupted(earlier.time, read.time)) return;
+    if (!is_adjacent && pairs_.size() >= most_distant_pairs && !pairs_.contains({&start, &stop}))
+      return;
     Candidate*& pair = pairs_[{&start, &stop}];
     if (pair == nullptr) {
       pair = &found_.candidates.emplace_back(

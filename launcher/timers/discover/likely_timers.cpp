@@ -40,9 +40,17 @@ std::vector<const Candidate*> likely_host_timers(const Discovery& process, Clock
                   pair.shape == Shape::gpu_timer ? rank_of(pair) : decltype(rank_of(pair))()),
         &pair);
   }
+  // Of a call that gives several clocks' values, the one that is printed is the timer.
+  std::map<const Stack*, int> clocks;
+  for (const ClockSite* site : taken) {
+    if (site != nullptr) clocks[site->stack] = site->reads.front()->clock;
+  }
   std::vector<const Candidate*> chosen;
   for (const auto& [rank, pair] : ranked) {
     if (taken.contains(pair->start) || taken.contains(pair->stop)) continue;
+    if (const auto other = clocks.find(pair->stop->stack);
+        other != clocks.end() && other->second != pair->stop->reads.front()->clock)
+      continue;
     taken.insert({pair->start, pair->stop});
     chosen.push_back(pair);
   }

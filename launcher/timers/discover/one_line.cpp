@@ -6,7 +6,7 @@ namespace {
 /// The frame of `read` whose line has also submitted the work, or null.
 const Location* shared_line(const Stack& read, const Stack& work) {
   const SitePair sites = where_they_part(read, work);
-  return sites.share_function && sites.start->key() == sites.stop->key() ? sites.start : nullptr;
+  return sites.share_function && sites.start->is_same_line(*sites.stop) ? sites.start : nullptr;
 }
 
 /// Whether two calls make the reads by turns, more than once each.
@@ -20,9 +20,10 @@ bool take_turns(std::span<const ClockRead* const> reads) {
 /// Whether the line always submits more after a start than after the stop.
 bool enclose_own_work(std::span<const ClockRead* const> reads, const Timeline& timeline) {
   std::unordered_map<const Stack*, bool> is_own;
-  const auto own_work_after = [&](std::size_t read) {
+  const auto own_work_after = [&](std::size_t read, std::size_t most) {
     const std::size_t last =
-        read + 1 < reads.size() ? reads[read + 1]->next_work : timeline.work.size();
+        std::min(reads[read]->next_work + most,
+                 read + 1 < reads.size() ? reads[read + 1]->next_work : timeline.work.size());
     std::size_t count = 0;
     for (std::size_t i = reads[read]->next_work; i < last; ++i) {
       const auto [known, is_new] = is_own.try_emplace(timeline.work[i].stack);
@@ -32,7 +33,10 @@ bool enclose_own_work(std::span<const ClockRead* const> reads, const Timeline& t
     return count;
   };
   for (std::size_t start = 0; start + 1 < reads.size(); start += 2) {
-    if (own_work_after(start) <= own_work_after(start + 1)) return false;
+    // What follows a stop may be all the rest of the run, and there may be thousands of such lines.
+    const std::size_t most =
+        std::size_t{2} * (reads[start + 1]->next_work - reads[start]->next_work) + 16;
+    if (own_work_after(start, most) <= own_work_after(start + 1, most)) return false;
   }
   return true;
 }
