@@ -45,6 +45,7 @@ void print_total(const Time& time) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): a scenario is a static function
 SCENARIO(runs) {
   print_total([](const Gpu& gpu, unsigned) { return time_kernel(gpu); });
 }
@@ -76,6 +77,8 @@ SCENARIO(base_event) {
     std::printf("elapsed %.4f ms\n", gpu.ms);
   }
 }
+
+// NOLINTEND(misc-use-anonymous-namespace)
 
 int main(int argc, char** argv) {
   size = argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : 0;
