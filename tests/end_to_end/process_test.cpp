@@ -7,8 +7,6 @@
 namespace gputrace::test {
 namespace {
 
-Outcome run_on_fake(const std::string& command) { return Shell(Shell::Driver::fake).run(command); }
-
 TEST_CASE("a program that crashes gets its report, and gputrace ends as it did") {
   const auto [scenario, signal] = GENERATE(table<std::string, int>(
       {{"segfaults", SIGSEGV}, {"is_killed", SIGKILL}, {"aborts", SIGABRT}}));

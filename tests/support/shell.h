@@ -62,4 +62,8 @@ std::filesystem::path source_folder();
 
 std::string read_file(const std::filesystem::path& path);
 
+inline Outcome run_on_fake(const std::string& command) {
+  return Shell(Shell::Driver::fake).run(command);
+}
+
 }  // namespace gputrace::test
