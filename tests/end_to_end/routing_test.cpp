@@ -97,7 +97,8 @@ TEST_CASE("a library in a namespace of its own is a gap that fails the gate") {
 TEST_CASE("variables with the names of the API's functions stay the program's own", "[driver]") {
   const Shell shell(Shell::Driver::either);
   const std::string alone = shell.run("loader_scenarios uses_named_pointers").out;
-  CHECK(alone.ends_with("same\n"));
+  // A real driver refuses the wait, since the program makes no context.
+  CHECK(alone == (on_real_gpu() ? "status 201\nsame\n" : "status 0\nsame\n"));
   CHECK(shell.run("traced loader_scenarios uses_named_pointers").out == alone);
 }
 
