@@ -13,3 +13,4 @@ target_include_directories(growth SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(growth PRIVATE fake_driver)
 
 add_cuda_program(cuda_work ${CMAKE_CURRENT_SOURCE_DIR}/cuda_work.cu -O2 -g)
+add_cuda_program(short_loops ${CMAKE_CURRENT_SOURCE_DIR}/short_loops.cu -O2 -g)

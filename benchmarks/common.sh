@@ -9,6 +9,7 @@ trap 'rm -r "$scratch"' EXIT
 native() { "$@"; }
 order_only() { "$build/bin/gputrace" --no-cupti "$@"; }
 default() { "$build/bin/gputrace" "$@"; }
+every_kernel() { "$build/bin/gputrace" --every-kernel "$@"; }
 
 # compare TITLE COMMAND...: runs the command in each of $ways in turn, $rounds times. The command
 # prints lines of a name and a number. For each name and way, this prints the median, the range
@@ -32,7 +33,7 @@ compare() {
         n = count[name, way[i]]
         median = (values[name, way[i], int((n + 1) / 2)] + values[name, way[i], int(n / 2) + 1]) / 2
         if (i == 1) base = median
-        printf "  %-16s %-11s %10.3f  (%.3f to %.3f)  %+9.3f  %.3f x\n", name, way[i], median,
+        printf "  %-16s %-12s %10.3f  (%.3f to %.3f)  %+9.3f  %.3f x\n", name, way[i], median,
           values[name, way[i], 1], values[name, way[i], n], median - base, median / base
       }
     }'

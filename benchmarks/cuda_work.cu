@@ -27,6 +27,20 @@ double microseconds_each(void (*kernel)(), long count) {
   return time.count() / static_cast<double>(count);
 }
 
+/// A loop of empty kernels with a wait after every thousand, timed in so many rounds.
+double microseconds_in_rounds(long launches, long rounds) {
+  std::chrono::duration<double, std::micro> total{};
+  for (long round = 0; round < rounds; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    for (long i = 1; i <= launches / rounds; ++i) {
+      empty<<<1, 1>>>();
+      if (i % 1000 == 0) cudaDeviceSynchronize();
+    }
+    total += std::chrono::steady_clock::now() - start;
+  }
+  return total.count() / static_cast<double>(launches);
+}
+
 double event_pair_microseconds() {
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
@@ -46,15 +60,19 @@ double event_pair_microseconds() {
 
 }  // namespace
 
-/// Takes `costs`, `known` or a number of empty kernels.
+/// Takes `costs`, `known`, `loop LAUNCHES ROUNDS` or a number of empty kernels.
 int main(int argc, char** argv) {
   const std::string work = argc > 1 ? argv[1] : "1";
   if (work == "costs") {
     microseconds_each(spin<50'000>, 500);
     std::printf("50us-kernel-us %.3f\n", microseconds_each(spin<50'000>, 4000));
     std::printf("event-pair-us %.3f\n", event_pair_microseconds());
-    microseconds_each(empty, 5000);
-    std::printf("empty-kernel-us %.3f\n", microseconds_each(empty, 100'000));
+    microseconds_each(empty, 1000);
+    std::printf("empty-kernel-us %.3f\n", microseconds_each(empty, 10'000));
+  } else if (work == "loop" && argc > 3) {
+    microseconds_each(empty, 100);
+    std::printf("empty-kernel-us %.3f\n",
+                microseconds_in_rounds(std::stol(argv[2]), std::stol(argv[3])));
   } else if (work == "known") {
     for (const auto kernel : {spin<10'000>, spin<100'000>, spin<1'000'000>, spin<10'000'000>})
       microseconds_each(kernel, 21);

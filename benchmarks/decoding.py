@@ -6,6 +6,7 @@ import torch
 from transformers import LlamaConfig, LlamaForCausalLM
 
 TOKENS = 48
+REPLIES = 12
 config = LlamaConfig(
     hidden_size=512, intermediate_size=1376, num_hidden_layers=12, num_attention_heads=8
 )
@@ -22,4 +23,4 @@ def seconds_for_a_reply() -> float:
 
 
 seconds_for_a_reply()
-print("token-ms", 1e3 * sorted(seconds_for_a_reply() for _ in range(5))[2] / TOKENS)
+print("token-ms", 1e3 * sum(seconds_for_a_reply() for _ in range(REPLIES)) / REPLIES / TOKENS)

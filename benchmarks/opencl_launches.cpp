@@ -6,7 +6,7 @@
 #include "samples/opencl/sample.h"
 
 int main(int argc, char** argv) {
-  constexpr int launches = 100'000;
+  constexpr int launches = 300'000;
   constexpr int batch = 100;
   const bool profiles = argc > 2;
   const Sample s(profiles ? CL_QUEUE_PROFILING_ENABLE : 0, argc > 1 ? std::stoi(argv[1]) : 1);

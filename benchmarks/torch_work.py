@@ -6,17 +6,16 @@ from collections.abc import Callable
 import torch
 
 
-def seconds_each(action: Callable[[], object], count: int) -> float:
-    """The median of nine batches."""
+def seconds_each(action: Callable[[], object], count: int, rounds: int) -> float:
     batches = []
-    for _ in range(9):
+    for _ in range(rounds):
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(count):
             action()
         torch.cuda.synchronize()
         batches.append((time.perf_counter() - start) / count)
-    return sorted(batches)[4]
+    return sum(batches) / rounds
 
 
 def train() -> None:
@@ -26,10 +25,12 @@ def train() -> None:
 
 
 small = torch.ones(256, device="cuda")
-print("small-op-us", 1e6 * seconds_each(lambda: small + small, 10_000))
+torch.add(small, small)
+print("small-op-us", 1e6 * seconds_each(lambda: small + small, 10_000, rounds=30))
 
 layer = torch.nn.TransformerEncoderLayer(1024, 16, 4096, batch_first=True, device="cuda")
 model = torch.nn.TransformerEncoder(layer, 4)
 optimizer = torch.optim.AdamW(model.parameters())
 batch = torch.randn(16, 256, 1024, device="cuda")
-print("training-step-ms", 1e3 * seconds_each(train, 2))
+train()
+print("training-step-ms", 1e3 * seconds_each(train, 2, rounds=9))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace gputrace::collector {
 namespace {
@@ -51,7 +52,7 @@ std::uint64_t size_of(const auto& transfer) { return transfer.bytes; }
 
 }  // namespace
 
-ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : now_(host.now) {
+ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : host_(host) {
   writer_.attach(*host.file);
 }
 
@@ -79,6 +80,7 @@ void ActivityWriter::write_buffer(const Cupti& cupti, std::uint8_t* buffer, std:
   CUpti_Activity* record = nullptr;
   while (size > 0 && cupti.next_record(buffer, size, &record) == CUPTI_SUCCESS)
     write(cupti, *record);
+  host_.measured(std::exchange(pieces_, 0), std::exchange(busy_, 0));
   std::size_t dropped = 0;
   if (cupti.dropped_records(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
     writer_.notice(trace::NoticeKind::cupti_dropped, static_cast<std::int64_t>(dropped));
@@ -151,12 +153,15 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
   trace::Id& id = names_[name_buffer_.assign(name)];
   if (id == 0) id = writer_.text(name);
   const bool is_timed = record.start != 0 && record.end >= record.start;
-  writer_.append(trace::GpuActivity{.correlation = record.correlationId,
+  const trace::GpuActivity activity{.correlation = record.correlationId,
                                     .start = is_timed ? clocks_.time_of(record.start) : 0,
                                     .end = is_timed ? clocks_.time_of(record.end) : 0,
                                     .name = id,
                                     .kind = kind,
-                                    .size = trace::saturated(size_of(record))});
+                                    .size = trace::saturated(size_of(record))};
+  writer_.append(activity);
+  ++pieces_;
+  busy_ += activity.end - activity.start;
 }
 
 template <class Record>
@@ -175,13 +180,13 @@ ClockPair ActivityWriter::read_clocks(const Cupti& cupti, trace::CuptiClock cloc
   trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();
   for (int attempt = 0; attempt < 5; ++attempt) {
     std::uint64_t timestamp = 0;
-    const trace::Nanos before = now_();
+    const trace::Nanos before = host_.now();
     if (clock != nullptr) {
       timestamp = clock();
     } else {
       cupti.timestamp(&timestamp);
     }
-    const trace::Nanos width = now_() - before;
+    const trace::Nanos width = host_.now() - before;
     if (width >= tightest) continue;
     tightest = width;
     pair = {timestamp, before + width / 2};

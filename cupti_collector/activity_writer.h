@@ -35,7 +35,10 @@ class ActivityWriter {
 
   std::mutex mutex_;
   trace::Writer writer_;
-  trace::Nanos (*now_)();
+  trace::CollectorHost host_;
+  /// The work in the buffer that is being written.
+  std::uint64_t pieces_ = 0;
+  trace::Nanos busy_ = 0;
   std::atomic<trace::CuptiClock> program_clock_ = nullptr;
   ClockMap clocks_;
   /// Keyed by the text, because a name's address is reused after its module is unloaded.

@@ -1,5 +1,6 @@
-// The collector's entry point and its thread. All flushing is done there, so that a drain is only a
-// wait: it has a limit even if CUPTI hangs, and it is safe in a signal handler.
+// The collector's entry point and its thread. All flushing and switching is done there, so that the
+// program's threads only wait: that has a limit even if CUPTI hangs, and is safe in a signal
+// handler.
 #include "trace/collector.h"
 
 #include <pthread.h>
@@ -31,14 +32,28 @@ std::atomic<unsigned> last_idle_flush = 0;
 
 std::atomic<bool> is_stopped = false;
 
-void* flush_forever(void* session) {
+constexpr int no_switch = -1;
+std::atomic<int> wanted_state = no_switch;
+
+void switch_to(trace::CuptiState state) {
+  wanted_state = static_cast<int>(state);
+  sem_post(&wake_up);
+}
+
+void* serve_forever(void* argument) {
+  Session& session = *static_cast<Session*>(argument);
   host.ignore_this_thread();
   while (true) {
     const trace::Nanos next = host.now() + flush_period;
     const timespec deadline{next / 1'000'000'000, next % 1'000'000'000};
     sem_clockwait(&wake_up, CLOCK_MONOTONIC, &deadline);
     const unsigned number = ++flushes_begun;
-    if (is_stopped || static_cast<Session*>(session)->flush()) last_idle_flush = number;
+    if (const int wanted = wanted_state.exchange(no_switch); wanted != no_switch) {
+      const auto state = static_cast<trace::CuptiState>(wanted);
+      host.switched(is_stopped ? state : session.switch_to(state));
+    } else if (is_stopped || session.flush()) {
+      last_idle_flush = number;
+    }
     flushes_ended = number;
   }
 }
@@ -70,7 +85,7 @@ int start_thread(Session& session) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &program_mask);
   pthread_t thread{};
-  const int error = pthread_create(&thread, nullptr, flush_forever, &session);
+  const int error = pthread_create(&thread, nullptr, serve_forever, &session);
   pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
   if (error == 0) {
     pthread_setname_np(thread, "gputrace");
@@ -107,6 +122,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
           [](bool is_paused) {
             if (!is_stopped) session.pause(is_paused);
           },
+      .switch_to = switch_to,
       .watch_managed_memory = [] { session.watch_managed_memory(); },
       .cupti_library = cupti->library,
       .drain = drain,

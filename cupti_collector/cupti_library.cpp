@@ -15,6 +15,8 @@ namespace gputrace::collector {
 namespace {
 
 constexpr int oldest_major = 12;
+/// That of CUPTI 12.8. Earlier ones are known to crash if graphs exist when they attach again.
+constexpr std::uint32_t oldest_version_to_detach = 26;
 
 /// The folders in which pip and toolkits put CUPTI, judging by the libraries that are loaded.
 std::vector<std::string> folders_of_the_program() {
@@ -106,6 +108,11 @@ std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& p
   };
   Cupti cupti{.library = library};
   find(cupti.enable_driver_function, "cuptiActivityEnableDriverApi");
+  decltype(cuptiGetVersion)* read_version = nullptr;
+  if (std::uint32_t version = 0; find(read_version, "cuptiGetVersion") &&
+                                 read_version(&version) == CUPTI_SUCCESS &&
+                                 version >= oldest_version_to_detach)
+    find(cupti.finalize, "cuptiFinalize");
   if (find(cupti.subscribe, "cuptiSubscribe") && find(cupti.unsubscribe, "cuptiUnsubscribe") &&
       find(cupti.result_string, "cuptiGetResultString") &&
       find(cupti.callback_name, "cuptiGetCallbackName") &&

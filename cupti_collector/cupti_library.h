@@ -27,6 +27,8 @@ struct Cupti {
   decltype(cuptiActivityGetNextRecord)* next_record;
   decltype(cuptiActivityGetNumDroppedRecords)* dropped_records;
   decltype(cuptiActivityConfigureUnifiedMemoryCounter)* configure_managed_memory;
+  /// Null if it is not safe to attach again afterwards.
+  decltype(cuptiFinalize)* finalize;
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
 

@@ -23,6 +23,11 @@ Session::Session(const Cupti& cupti, ActivityWriter& writer) : cupti_(cupti), wr
 void Session::take_cupti(bool program_subscribes, trace::CuptiClock clock) {
   const std::scoped_lock lock(mutex_);
   if (is_recording_ || has_failed_ || !(program_subscribes || is_free_of_other_tools())) return;
+  attach(clock);
+}
+
+void Session::attach(trace::CuptiClock clock) {
+  is_detached_ = false;
   writer_.use_clock(cupti_, clock);
   promise_zeroed_buffers(true);
   is_recording_ = check(cupti_.register_callbacks(lend_buffer, read_buffer),
@@ -40,11 +45,42 @@ void Session::hand_over() {
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
   }
+  // Sampling ends here, and a window's pause goes on.
+  if (std::exchange(is_sampling_, false)) is_paused_ = false;
   was_handed_over_ = true;
 }
 
 void Session::pause(bool is_paused) {
   const std::scoped_lock lock(mutex_);
+  set_paused(is_paused);
+}
+
+trace::CuptiState Session::switch_to(trace::CuptiState state) {
+  using enum trace::CuptiState;
+  const std::scoped_lock lock(mutex_);
+  if (was_handed_over_ || has_failed_) state = recording;
+  is_sampling_ = state != recording;
+  set_paused(is_sampling_);
+  if (state == detached) detach();
+  if (state == recording && is_detached_ && !was_handed_over_ && !has_failed_) {
+    attach(nullptr);
+    if (has_asked_for_managed_memory_) enable_managed_memory();
+  }
+  if (state == recording) return recording;
+  return is_detached_ ? detached : paused;
+}
+
+void Session::detach() {
+  if (!is_recording_ || cupti_.finalize == nullptr || watches_managed_memory_) return;
+  // A buffer that CUPTI keeps through a flush shows that work is still running.
+  buffers_.mark_lent();
+  if (cupti_.flush(0) != CUPTI_SUCCESS || buffers_.any_marked()) return;
+  cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  is_detached_ = cupti_.finalize() == CUPTI_SUCCESS;
+  is_recording_ = !is_detached_;
+}
+
+void Session::set_paused(bool is_paused) {
   if (std::exchange(is_paused_, is_paused) == is_paused || !is_recording_) return;
   if (is_paused) {
     disable_records();
@@ -65,10 +101,15 @@ void Session::disable_records() {
   enable_submitting_calls(false);
 }
 
-// Many systems do not offer these counters. Migration then counts as the kernel's own time.
 void Session::watch_managed_memory() {
   const std::scoped_lock lock(mutex_);
-  if (!is_recording_ || std::exchange(has_asked_for_managed_memory_, true)) return;
+  if ((is_recording_ || is_detached_) && !std::exchange(has_asked_for_managed_memory_, true))
+    enable_managed_memory();
+}
+
+// Many systems do not offer these counters. Migration then counts as the kernel's own time.
+void Session::enable_managed_memory() {
+  if (!is_recording_) return;
   CUpti_ActivityUnifiedMemoryCounterConfig faults{
       .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
       .kind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,

@@ -16,12 +16,18 @@ class Session {
   void hand_over();
   void pause(bool is_paused);
   void watch_managed_memory();
+  /// Returns the state that it has reached.
+  trace::CuptiState switch_to(trace::CuptiState state);
   /// Writes out finished work. Returns whether nothing is still running.
   bool flush();
 
  private:
   bool check(CUptiResult result, const char* what);
   bool is_free_of_other_tools();
+  void attach(trace::CuptiClock clock);
+  void detach();
+  void set_paused(bool is_paused);
+  void enable_managed_memory();
   void promise_zeroed_buffers(bool zeroed) const;
   bool enable_records();
   void disable_records();
@@ -39,6 +45,8 @@ class Session {
   std::mutex mutex_;
   bool is_recording_ = false;
   bool is_paused_ = false;
+  bool is_sampling_ = false;
+  bool is_detached_ = false;
   bool was_handed_over_ = false;
   bool has_failed_ = false;
   bool has_asked_for_managed_memory_ = false;

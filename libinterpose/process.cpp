@@ -16,6 +16,8 @@
 #include <memory>
 #include <string>
 
+#include "libinterpose/cuda/sampler.h"
+#include "libinterpose/opencl/sampler.h"
 #include "libinterpose/recorder.h"
 #include "libinterpose/stack/python.h"
 #include "libinterpose/threads.h"
@@ -41,6 +43,7 @@ std::atomic<int> file_error = 0;
 pid_t folder_owner = 0;
 std::uint64_t size_limit = environment::default_size_limit;
 bool checks_order_only = false;
+bool wants_every_kernel = false;
 
 void resolve(const char* path, Path& absolute) {
   if (realpath(path, absolute.data()) == nullptr) {
@@ -53,6 +56,8 @@ void start_afresh_in_child() {
   file_state = FileState::absent;
   Recorder::forget_all_threads();
   window::forget_opening();
+  cuda::sampler::forget_all();
+  opencl::sampler::forget_all();
 }
 
 /// Reads the settings before the program can change its environment or its working directory.
@@ -69,6 +74,7 @@ void configure() {
     size_limit = std::strtoull(given, nullptr, 10);
   if (const char* const given = std::getenv(environment::cupti))
     checks_order_only = std::string_view(given) == environment::cupti_off;
+  wants_every_kernel = std::getenv(environment::every_kernel) != nullptr;
   window::configure();
   pthread_atfork(nullptr, nullptr, start_afresh_in_child);
 }
@@ -160,6 +166,8 @@ bool is_order_only() {
   configure_once();
   return checks_order_only;
 }
+
+bool measures_every_kernel() { return wants_every_kernel; }
 
 void describe_process(trace::Writer& writer) {
   if (const auto rank = trace::rank_of_this_process())

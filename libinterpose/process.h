@@ -25,6 +25,9 @@ void append_to(const char* name, std::string_view bytes);
 /// Whether the user has asked for ordering checks only.
 bool is_order_only();
 
+/// Whether the user has switched sampling off.
+bool measures_every_kernel();
+
 /// Notes what is known of the process by the time that it starts to use a GPU.
 void describe_process(trace::Writer& writer);
 

@@ -99,13 +99,14 @@ void Recorder::write(const trace::Call& call) const {
                     .op = trace::Op::thread_started});
   }
   if (trace::is_brief(call)) {
-    state_->writer.append(
-        trace::BriefCall{.stack = call.stack,
-                         .begin = call.begin,
-                         .queue = call.queue,
-                         .length = static_cast<std::uint32_t>(call.end - call.begin),
-                         .op = call.op,
-                         .flags = call.flags});
+    state_->writer.append(trace::BriefCall{
+        .stack = call.stack,
+        .begin = call.begin,
+        .queue = call.queue,
+        .length = static_cast<std::uint32_t>(call.end - call.begin) & trace::BriefCall::longest,
+        .op = call.op,
+        .flags = call.flags,
+        .holder = call.holder});
   } else {
     state_->writer.append(call);
   }

@@ -50,6 +50,12 @@ class Recorder {
                          : 0;
   }
 
+  /// The same for a launch. `form` stands for its kernel and its size.
+  [[nodiscard]] trace::Id launch_stack(const std::uintptr_t* return_slot,
+                                       std::uint64_t form) const {
+    return is_in_window_ ? state_->stacks.capture_launch(return_slot, form, state_->writer) : 0;
+  }
+
   /// Appends a call, unless it is outside the window or is a poll that tells nothing new.
   void write(const trace::Call& call) const;
 

@@ -4,7 +4,7 @@ _gputrace() {
   for ((i = 1; i < COMP_CWORD; ++i)); do
     case ${COMP_WORDS[i]} in
       report | compare | clocks | explain | doctor) command=${COMP_WORDS[i]} ;;
-      verify | -q | --quiet | -v | --verbose | --no-* | --cold-cache | --) ;;
+      verify | -q | --quiet | -v | --verbose | --no-* | --every-kernel | --cold-cache | --) ;;
       -*) ((++i)) ;;
       *) [[ $command ]] || return 0 ;; # The rest is the program's own.
     esac

@@ -5,12 +5,19 @@
 
 namespace gputrace::trace {
 
+/// How much CUPTI does, from the dearest to the cheapest.
+enum class CuptiState : std::uint8_t { recording, paused, detached };
+
 /// What the interposer lends the collector.
 struct CollectorHost {
   File* file;
   Nanos (*now)();
   /// Keeps the calling thread's own calls out of the trace.
   void (*ignore_this_thread)();
+  /// Is told how long each batch of work kept the GPU busy.
+  void (*measured)(std::uint64_t pieces, Nanos busy);
+  /// Is told where Collector::switch_to has led.
+  void (*switched)(CuptiState reached);
   /// As cuDriverGetVersion gives it.
   int driver_version;
   /// A function of the copy of CUPTI that the program has begun to use, or null.
@@ -28,6 +35,9 @@ struct Collector {
   void (*hand_over)();
   /// While it is paused, new work is not recorded.
   void (*pause)(bool is_paused);
+  /// Has the collector's thread make the switch, and returns at once. It is safe in a signal
+  /// handler. Attaching and detaching wait for all running work.
+  void (*switch_to)(CuptiState state);
   /// Also records the migration of managed memory, from now on.
   void (*watch_managed_memory)();
   /// The dlopen handle of the copy of CUPTI that it uses.

@@ -8,6 +8,8 @@ inline constexpr const char* trace_dir = "GPUTRACE_DIR";
 /// The CUPTI library to open, or `cupti_off`.
 inline constexpr const char* cupti = "GPUTRACE_CUPTI";
 inline constexpr const char* cupti_off = "off";
+/// If it is set, nothing is sampled.
+inline constexpr const char* every_kernel = "GPUTRACE_EVERY_KERNEL";
 /// The most bytes of raw files that the whole run may write.
 inline constexpr const char* size_limit = "GPUTRACE_MAX_TRACE_SIZE";
 inline constexpr unsigned long long default_size_limit = 4ULL << 30U;

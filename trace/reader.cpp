@@ -75,7 +75,8 @@ class ChunkParser {
              .end = call.begin + call.length,
              .queue = call.queue,
              .op = call.op,
-             .flags = call.flags},
+             .flags = call.flags,
+             .holder = call.holder},
             tid_};
   }
 

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace gputrace::trace {
 
@@ -230,6 +229,10 @@ inline constexpr std::uint16_t precedes_all = 1U << 10U;
 inline constexpr std::uint16_t frees = 1U << 11U;
 /// A node that the graph already has gets another event.
 inline constexpr std::uint16_t replaces = 1U << 12U;
+/// Sampling left the work's GPU times out.
+inline constexpr std::uint16_t unsampled = 1U << 13U;
+/// CUPTI was only paused then, which still costs the call some time.
+inline constexpr std::uint16_t paused = 1U << 14U;
 }  // namespace flag
 
 /// Values of Call::queue for CUDA's two default streams.
@@ -249,7 +252,8 @@ struct Call {
   std::uint16_t flags;
   /// The API's own status code. Zero is success.
   std::int16_t status;
-  /// For a call that makes an event, tells the variables that receive handles apart.
+  /// For a call that makes an event, tells the variables that receive handles apart. For other
+  /// work it is the shape: a number for one kernel at about one size. Zero is unknown.
   std::uint16_t holder;
   std::uint32_t count;
   float milliseconds;
@@ -262,14 +266,17 @@ struct BriefCall {
   Id stack;
   Nanos begin;
   Handle queue;
-  std::uint32_t length;
-  Op op;
+  std::uint32_t length : 24;
+  Op op : 8;
   std::uint16_t flags;
+  std::uint16_t holder;
+
+  static constexpr std::uint32_t longest = (1U << 24U) - 1;
 };
 
 constexpr bool is_brief(const Call& call) {
-  return call.object == 0 && call.status == 0 && call.holder == 0 && call.count == 0 &&
-         call.milliseconds == 0 && std::in_range<std::uint32_t>(call.end - call.begin);
+  return call.object == 0 && call.status == 0 && call.count == 0 && call.milliseconds == 0 &&
+         call.end >= call.begin && call.end - call.begin <= BriefCall::longest;
 }
 
 /// A program that only prepares to use a GPU, or looks for one, has not used it.

@@ -42,6 +42,7 @@ po::options_description recording_options() {
   auto add = options.add_options();
   add("output,o", value("PATH"), "save a trace that `report` and `compare` read");
   add("no-cupti", "check ordering only, without GPU times");
+  add("every-kernel", "measure all of a long loop's kernels, at a higher cost");
   add("no-capture", "read neither the program's output nor its result files");
   add("delay", value("TIME"), "start recording after this long, such as 30 or 2m");
   add("duration", value("TIME"), "record for this long; the program runs on");
@@ -236,6 +237,7 @@ void read_values(const po::variables_map& values, Options& options) {
   constexpr std::string_view time = "a time, such as 30, 500ms or 2m";
   options.recording = {
       .no_cupti = values.contains("no-cupti"),
+      .every_kernel = values.contains("every-kernel"),
       .no_capture = values.contains("no-capture"),
       .is_quiet = options.quiet || options.suppressions_file || options.files.contains(Format::log),
       .delay = read_option(values, "delay", time, time_in),

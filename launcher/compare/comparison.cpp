@@ -47,7 +47,12 @@ Estimate estimate(std::vector<double> values) {
 
 Change change_of(const TimerSummary* before, const TimerSummary* after, Time time) {
   const auto values = [&](const TimerSummary* timer) {
-    return timer != nullptr ? values_of(timer->runs, time) : std::vector<double>();
+    if (timer == nullptr) return std::vector<double>();
+    // Estimates repeat each other, and would hide the noise.
+    std::vector<Measurement> measured = timer->runs;
+    if (time != &Times::reported_ms)
+      std::erase_if(measured, [](const Measurement& run) { return run.times.is_estimated; });
+    return values_of(measured.empty() ? timer->runs : measured, time);
   };
   Change change = change_between(values(before), values(after));
   if (before == nullptr) change.verdict = Verdict::only_new;
@@ -144,8 +149,8 @@ void add_work(const std::vector<WorkSummary>& before, const std::vector<WorkSumm
     Change change = change_between(milliseconds_of(old.lengths), milliseconds_of(now.lengths));
     if (old.lengths.empty()) change.verdict = Verdict::only_new;
     if (now.lengths.empty()) change.verdict = Verdict::only_old;
-    changes.push_back({std::string(name), old.lengths.size(), now.lengths.size(), change,
-                       old.is_untimed || now.is_untimed});
+    changes.push_back(
+        {std::string(name), old.count(), now.count(), change, old.is_untimed || now.is_untimed});
   };
   for (const WorkSummary& work : after) {
     const auto old = olds.extract(work.name);

@@ -64,6 +64,12 @@ void add_footnotes(Page& page, const Report& report) {
   add_asides(page, report, &JudgedClaim::reason,
              {"unchecked: ", style_of(ClaimVerdict::unchecked)});
   add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
+  if (std::ranges::any_of(report.claims,
+                          [](const JudgedClaim& claim) { return claim.untraced && !claim.alone; }))
+    page.paragraph({},
+                   {"Tracing slowed the program. Untraced estimates its numbers without that, and "
+                    "`gputrace verify` measures them.",
+                    fmt::emphasis::faint});
   if (std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
         return claim.is_rate && claim.verdict == ClaimVerdict::confirmed;
       }))
@@ -73,6 +79,12 @@ void add_footnotes(Page& page, const Report& report) {
 }
 
 std::string number_text(const std::optional<double>& value) { return value ? rounded(*value) : ""; }
+
+/// What the program has printed alone takes the estimate's place.
+std::string untraced_text(const JudgedClaim& claim) {
+  return claim.untraced && !claim.alone ? shorten("about " + rounded(*claim.untraced), widest_true)
+                                        : "";
+}
 
 /// A number that the program has printed itself has a column of its own.
 std::string true_text(const JudgedClaim& claim) {
@@ -109,13 +121,20 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
   if (report.claim_counts.total() == 0) return;
   const std::vector<std::string> titles = titles_of(report.timers);
 
-  std::vector<Page::Row> rows{
-      {{"Printed"}, {"Alone"}, {"With waits"}, {"Cold cache"}, {"Verdict"}, {"True"}, {"Timer"}}};
+  std::vector<Page::Row> rows{{{"Printed"},
+                               {"Untraced"},
+                               {"Alone"},
+                               {"With waits"},
+                               {"Cold cache"},
+                               {"Verdict"},
+                               {"True"},
+                               {"Timer"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
     const std::vector<const JudgedClaim*> chosen = choose(report, verdict, is_verbose);
     for (const JudgedClaim* claim : chosen) {
       rows.push_back(
           {{claim->quote},
+           {untraced_text(*claim)},
            {number_text(claim->alone)},
            {number_text(claim->rerun)},
            {number_text(claim->cold_cache)},
@@ -128,6 +147,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {},
                       {},
                       {},
+                      {},
                       {std::string(name_of(verdict)), style_of(verdict)},
                       {},
                       {}});
@@ -136,7 +156,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
   if (report.experiment && table_width(rows) > Page::width) {
     for (Page::Row& row : rows) row.back().text.clear();
   }
-  const std::string alignment = drop_empty_columns(rows, "<>>><<<");
+  const std::string alignment = drop_empty_columns(rows, "<>>>><<<");
   page.table(std::move(rows), alignment, true);
   add_footnotes(page, report);
 }

@@ -37,7 +37,7 @@ std::string row_of(const std::vector<std::string>& cells) {
 std::string claims_csv_report(const Report& report) {
   std::string csv =
       "text,value,unit,kind,label,line,source,timer,verdict,rule,reason,corrected,alone,rerun,cold_"
-      "cache\r\n";
+      "cache,untraced\r\n";
   const std::vector<std::string> titles = titles_of(report.timers);
   for (const JudgedClaim& claim : report.claims) {
     csv += row_of({text(claim.text), exact(claim.value), text(claim.unit),
@@ -45,7 +45,7 @@ std::string claims_csv_report(const Report& report) {
                    text(claim.source), text(claim.timer ? titles[*claim.timer] : ""),
                    std::string(name_of(claim.verdict)), claim.rule, text(claim.reason),
                    exact(claim.corrected), exact(claim.alone), exact(claim.rerun),
-                   exact(claim.cold_cache)});
+                   exact(claim.cold_cache), exact(claim.untraced)});
   }
   return csv;
 }
@@ -59,11 +59,11 @@ std::string csv_report(const Report& report) {
   }
   std::string csv =
       "timer,name,file,start_line,stop_line,function,kind,runs,reported_ms,gpu_busy_ms,gpu_span_ms,"
-      "verdict,printed,kernel,claim,claim_unit,claim_verdict,corrected,shape\r\n";
+      "verdict,printed,kernel,claim,claim_unit,claim_verdict,corrected,shape,gpu_estimated\r\n";
   for (std::size_t i = 0; i < report.timers.size(); ++i) {
     const TimerSummary& timer = report.timers[i];
     const JudgedClaim claim = worst[i] != nullptr ? *worst[i] : JudgedClaim{};
-    const auto [reported, busy, span] = medians_of(timer.runs);
+    const auto [reported, busy, span, is_estimated] = medians_of(timer.runs);
     const std::vector<std::string> cells{
         text(label_of(timer)),
         text(timer.name),
@@ -83,7 +83,8 @@ std::string csv_report(const Report& report) {
         text(claim.unit),
         worst[i] != nullptr ? std::string(name_of(claim.verdict)) : "",
         exact(claim.corrected),
-        text(timer.shape)};
+        text(timer.shape),
+        is_estimated ? "true" : "false"};
     csv += row_of(cells);
   }
   return csv;

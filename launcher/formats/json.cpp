@@ -18,6 +18,7 @@ Json with_times(Json object, const Times& times) {
   object["reported_ms"] = or_null(times.reported_ms);
   object["gpu_busy_ms"] = or_null(times.gpu_busy_ms);
   object["gpu_span_ms"] = or_null(times.gpu_span_ms);
+  object["gpu_estimated"] = times.is_estimated;
   return object;
 }
 
@@ -56,8 +57,10 @@ Json convert(const std::optional<Distribution>& distribution) {
 
 Json convert(const WorkSummary& work) {
   const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
-  return {{"name", work.name},          {"count", spread.count}, {"total_ms", spread.total()},
-          {"median_ms", spread.median}, {"min_ms", spread.min},  {"max_ms", spread.max}};
+  return {{"name", work.name},           {"count", work.count()},
+          {"total_ms", work.total_ms()}, {"median_ms", spread.median},
+          {"min_ms", spread.min},        {"max_ms", spread.max},
+          {"measured", spread.count},    {"gpu_estimated", work.unsampled > 0}};
 }
 
 Json convert(const RangeSummary& range) {
@@ -66,7 +69,8 @@ Json convert(const RangeSummary& range) {
           {"count", range.lengths.size()},
           {"host_total_ms", spread_of(milliseconds_of(range.lengths)).value_or(Spread{}).total()},
           {"gpu_total_ms", gpu ? Json(gpu->total()) : Json()},
-          {"gpu_median_ms", gpu ? Json(gpu->median) : Json()}};
+          {"gpu_median_ms", gpu ? Json(gpu->median) : Json()},
+          {"gpu_estimated", gpu && range.is_estimated}};
 }
 
 Json convert(const JudgedClaim& claim) {
@@ -82,7 +86,7 @@ Json convert(const JudgedClaim& claim) {
           {"rule", or_null(claim.rule)},
           {"reason", or_null(claim.reason)},
           {"corrected", or_null(claim.corrected)},
-          {"untraced", nullptr},
+          {"untraced", or_null(claim.untraced)},
           {"alone", or_null(claim.alone)},
           {"rerun", or_null(claim.rerun)},
           {"cold_cache", or_null(claim.cold_cache)},

@@ -34,10 +34,13 @@ void detail(Page& page, std::string_view label, const std::string& text) {
   page.paragraph(lead_of(label), {text});
 }
 
-std::string gpu_ran(const Finding& finding, double busy_ms) {
-  if (finding.main_work.empty()) return duration(busy_ms);
-  return fmt::format("{}{} in {}", duration(busy_ms),
-                     finding.has_other_work ? ", the longest part" : "",
+std::string gpu_time(double ms, bool is_estimated) {
+  return (is_estimated ? "~" : "") + duration(ms);
+}
+
+std::string gpu_ran(const Finding& finding, const std::string& busy) {
+  if (finding.main_work.empty()) return busy;
+  return fmt::format("{}{} in {}", busy, finding.has_other_work ? ", the longest part" : "",
                      shorten(printable(finding.main_work), widest_work_name));
 }
 
@@ -135,7 +138,7 @@ void add_finding(Page& page, const Report& report, const Finding& finding) {
   if (times.reported_ms && (finding.corrected.empty() || ranks.size() > 1))
     add_time("measured", duration(*times.reported_ms), &Times::reported_ms);
   if (const double busy = times.gpu_busy_ms.value_or(0); busy > 0)
-    add_time("GPU ran", gpu_ran(finding, busy), &Times::gpu_busy_ms);
+    add_time("GPU ran", gpu_ran(finding, gpu_time(busy, times.is_estimated)), &Times::gpu_busy_ms);
   if (finding.explanation.split) add_split(page, *finding.explanation.split);
   detail(page, "fix", finding.explanation.fix);
   if (!finding.no_edit_because.empty())
@@ -153,12 +156,12 @@ void add_timers(Page& page, const Report& report) {
   std::vector<Page::Row> rows{
       {{"Timer"}, {"Kind"}, {"Runs"}, {"Measured"}, {"GPU busy"}, {"Verdict"}}};
   for (const TimerSummary& timer : report.timers) {
-    const auto [reported, busy, span] = medians_of(timer.runs);
+    const auto [reported, busy, span, is_estimated] = medians_of(timer.runs);
     rows.push_back({{titles[rows.size() - 1]},
                     {timer.kind == TimerKind::host_clock ? "host" : "event"},
                     {std::to_string(timer.runs.size())},
                     {reported ? duration(*reported) : "no value"},
-                    {busy ? duration(*busy) : "unknown"},
+                    {busy ? gpu_time(*busy, is_estimated) : "unknown"},
                     {timer.verdict, timer.verdict == verdict_ok ? bold(fmt::terminal_color::green)
                                                                 : style_of(timer.severity)}});
   }
@@ -180,7 +183,7 @@ void add_distributions(Page& page, const Report& report, bool is_verbose) {
         distribution_of(values_of(timer.runs, &Times::gpu_busy_ms)).value_or(Distribution{});
     if (!is_verbose || !later || !later->deviation || timer.runs.size() <= ranks.size()) continue;
     by_run.push_back({{titles[i]},
-                      {duration(mean)},
+                      {gpu_time(mean, medians_of(timer.runs).is_estimated)},
                       {duration(first)},
                       {duration(later->min)},
                       {duration(later->max)},
@@ -198,8 +201,8 @@ void add_work(Page& page, const Report& report, std::size_t most) {
     for (const WorkSummary& work : part) {
       const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
       rows.push_back({{work.name},
-                      {std::to_string(spread.count)},
-                      {duration(spread.total())},
+                      {std::to_string(work.count())},
+                      {gpu_time(work.total_ms(), work.unsampled > 0)},
                       {duration(spread.median)},
                       {duration(spread.min)},
                       {duration(spread.max)}});
@@ -218,11 +221,28 @@ void add_ranges(Page& page, const Report& report) {
     rows.push_back({{range.name},
                     {std::to_string(host.count)},
                     {duration(host.total())},
-                    {gpu ? duration(gpu->total()) : "unknown"},
-                    {gpu ? duration(gpu->median) : "unknown"}});
+                    {gpu ? gpu_time(gpu->total(), range.is_estimated) : "unknown"},
+                    {gpu ? gpu_time(gpu->median, range.is_estimated) : "unknown"}});
   }
   page.table(std::move(rows), "<>>>>", false,
              rest_of(report.ranges.size(), most_work_rows, "more range"));
+}
+
+void add_sampling_note(Page& page, const Report& report) {
+  std::size_t all = 0;
+  std::size_t measured = 0;
+  for (const auto* const part : {&report.kernels, &report.copies}) {
+    for (const WorkSummary& work : *part) {
+      all += work.count();
+      measured += work.lengths.size();
+    }
+  }
+  if (measured == all) return;
+  page.paragraph({}, {fmt::format("~ marks an estimate. To disturb a long loop less, {} of {} "
+                                  "calls were timed on the GPU. "
+                                  "--every-kernel times them all.",
+                                  measured, all),
+                      fmt::emphasis::faint});
 }
 
 void add_footnotes(Page& page, const Report& report, bool is_verbose) {
@@ -231,6 +251,7 @@ void add_footnotes(Page& page, const Report& report, bool is_verbose) {
   };
   if (std::ranges::any_of(report.timers, [](const auto& timer) { return timer.stop.line == 0; }))
     add("Build with -g to see source lines in place of offsets.");
+  add_sampling_note(page, report);
   if (is_verbose && !report.timers.empty() && report.conditions.samples == 0)
     add(fmt::format("Throttling and sharing are unknown: {}.", report.conditions.unknown_because));
 }

@@ -50,15 +50,17 @@ Advice advise(const Timer& timer) {
   if (busy <= 0) return {};
   const Steps steps = steps_of(values);
   const bool is_coarse = steps.step_ms > coarse_share * reported || reported == 0;
-  const bool is_costly = is_mostly_its_own_cost(runs) && reported > busy;
+  const double untraced =
+      median(known_values(runs, std::mem_fn(&MeasuredRun::untraced_ms))).value_or(0);
+  const bool is_costly = is_mostly_its_own_cost(runs) && untraced > busy;
   if (!is_coarse && !is_costly) return {};
 
   Explanation explanation{.title = "the work is too short for this timer",
                           .message = fmt::format("The timer reads {} for {} of GPU work.",
                                                  duration(reported), duration(busy))};
   if (is_costly) {
-    explanation.message += fmt::format(" The other {} is the cost of launching and timing it.",
-                                       percent(reported - busy, reported));
+    explanation.message += fmt::format(" Launching and timing it takes {} of that.",
+                                       percent(untraced - busy, reported));
     explanation.split = mean_split(runs);
   }
   if (steps.step_ms > 0) {
@@ -66,7 +68,7 @@ Advice advise(const Timer& timer) {
                                        runs.size(), steps.distinct, duration(steps.step_ms));
   }
   explanation.fix = fmt::format("repeat the work {:.0f} times inside the timer and divide{}",
-                                repeats_for(std::max({reported - busy, steps.step_ms, busy}), busy),
+                                repeats_for(std::max({untraced - busy, steps.step_ms, busy}), busy),
                                 is_costly ? ", or read the kernel's own time from the table" : "");
   return {runs, explanation};
 }

@@ -12,7 +12,7 @@ bool is_cold(const MeasuredRun& run);
 bool is_warm(const MeasuredRun& run);
 Runs warm_runs(const Timer& timer);
 
-/// The run's time without set-up and without gputrace's stalls.
+/// The run's time without set-up and without gputrace's own cost.
 double recurring_ms(const Split& split);
 
 /// Whether the timer's own cost is most of what it measures.

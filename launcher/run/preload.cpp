@@ -43,6 +43,7 @@ void prepare_environment(const std::filesystem::path& trace_folder, const Record
   setenv(environment::nvtx_tool, library.c_str(), 0);
   setenv(environment::trace_dir, trace_folder.c_str(), 1);
   if (recording.no_cupti) setenv(environment::cupti, environment::cupti_off, 1);
+  if (recording.every_kernel) setenv(environment::every_kernel, "1", 1);
   if (recording.no_capture) {
     unsetenv(environment::result_files);
   } else {

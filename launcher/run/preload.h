@@ -10,6 +10,8 @@ namespace gputrace {
 
 struct Recording {
   bool no_cupti = false;
+  /// Nothing is sampled.
+  bool every_kernel = false;
   /// Neither the program's output nor its result files are read.
   bool no_capture = false;
   /// The interposer is to give no warnings while the program runs.

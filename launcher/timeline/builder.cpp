@@ -15,6 +15,7 @@ void TimelineBuilder::begin(const Call& call) {
 void TimelineBuilder::finish() { finish_waits_until(never); }
 
 Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
+  shapes.push_back(api_of(call) == Api::cuda || call.object == 0 ? call.holder : 0);
   return timeline.work.emplace_back(
       Work{.submitted = call.begin,
            .stack = stack_of(call),
@@ -23,7 +24,9 @@ Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
            .thread = call.tid,
            .api = api_of(call),
            .computes = call.op == Op::kernel || call.op == Op::launch_graph,
-           .is_staged = has(call, trace::flag::drains_queue)});
+           .is_staged = has(call, trace::flag::drains_queue),
+           .is_unsampled = has(call, trace::flag::unsampled),
+           .was_paused = has(call, trace::flag::paused)});
 }
 
 Mark& TimelineBuilder::add_mark(const Call& call) {

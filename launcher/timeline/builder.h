@@ -40,6 +40,8 @@ class TimelineBuilder {
 
   const trace::Process& process;
   Timeline& timeline;
+  /// Of each piece of work, as trace::Call::holder describes it.
+  std::vector<std::uint16_t> shapes;
 
  private:
   void finish_waits_until(Nanos time);

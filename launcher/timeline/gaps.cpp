@@ -128,6 +128,12 @@ std::optional<Gap> missing_times_gap(const RecordedProcess& recorded, const Time
                            counted(timeline.work.size(), "submission"), cause),
                remedy};
   };
+  if (std::ranges::all_of(timeline.work, [](const Work& work) {
+        return work.has_gpu_times || work.is_unsampled;
+      })) {
+    return gap("they were new while a long loop was being sampled, and only order was checked",
+               "run with --every-kernel");
+  }
   if (process.has(NoticeKind::cupti_handed_over)) {
     Gap handed_over = gap("the program's own profiler had CUPTI then, and only order was checked",
                           "run without that profiler");

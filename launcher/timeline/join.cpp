@@ -100,7 +100,11 @@ class Joiner {
     for (Work& work : timeline_.work) {
       if (work.api == Api::cuda) work.first_activity = end += work.activity_count;
     }
-    timeline_.activities.reserve(timeline_.activities.size() + process_.activities.record_count);
+    // With room for the estimates that will follow.
+    timeline_.activities.reserve(
+        timeline_.activities.size() + process_.activities.record_count +
+        static_cast<std::size_t>(std::ranges::count_if(
+            timeline_.work, [](const Work& work) { return work.is_unsampled; })));
     timeline_.activities.resize(end);
   }
 

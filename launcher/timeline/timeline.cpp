@@ -7,6 +7,7 @@
 
 #include "launcher/timeline/call_order.h"
 #include "launcher/timeline/cuda_replay.h"
+#include "launcher/timeline/estimates.h"
 #include "launcher/timeline/opencl_replay.h"
 #include "launcher/timeline/range_replay.h"
 #include "launcher/timeline/thread_ids.h"
@@ -132,6 +133,7 @@ std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uin
   builder.finish();
   opencl.finish();
   join_activities(process, cuda.finish(), timeline);
+  estimate_unsampled_work(builder.shapes, timeline);
   add_clock_reads(recorded, ids, timeline);
   add_overheads(process, timeline);
   add_devices(process, timeline);

@@ -24,7 +24,7 @@ using WorkIndex = std::uint32_t;
 
 /// One submission: a kernel, a copy, a memset, or the part of a graph between two event nodes.
 struct Work {
-  static constexpr std::uint32_t most_activities = (1U << 28U) - 1;
+  static constexpr std::uint32_t most_activities = (1U << 26U) - 1;
 
   /// When its call began.
   Nanos submitted = 0;
@@ -35,13 +35,17 @@ struct Work {
   std::uint32_t thread = 0;
   /// Its part of Timeline::activities.
   std::uint32_t first_activity = 0;
-  std::uint32_t activity_count : 28 = 0;
+  std::uint32_t activity_count : 26 = 0;
   Api api : 1 = Api::cuda;
   /// A kernel or a graph, as opposed to a transfer.
   bool computes : 1 = false;
   /// Its call did most of it before returning, as a copy from pageable memory does.
   bool is_staged : 1 = false;
   bool has_gpu_times : 1 = false;
+  /// Sampling left it out, so any GPU times that it has are estimates.
+  bool is_unsampled : 1 = false;
+  /// CUPTI was attached but paused.
+  bool was_paused : 1 = false;
 
   [[nodiscard]] Nanos returned() const { return submitted + static_cast<Nanos>(call_length); }
 };
@@ -222,15 +226,16 @@ struct GpuThread {
 struct Activity {
   Nanos start = 0;
   Nanos end = 0;
-  trace::Id name : 30;
+  trace::Id name : 29;
   trace::ActivityKind kind : 2;
+  bool is_estimated : 1;
   /// A kernel's blocks or work-items, or a transfer's bytes. Zero if it is unknown.
   std::uint32_t size = 0;
 };
 
 /// Takes CUPTI's or OpenCL's record, and its times on the host's clock.
 Activity activity_of(const auto& record, Nanos start, Nanos end) {
-  constexpr trace::Id greatest_name = (1U << 30U) - 1;
+  constexpr trace::Id greatest_name = (1U << 29U) - 1;
   Activity activity{.start = start, .end = end, .size = record.size};
   activity.name = record.name & greatest_name;
   activity.kind = record.kind;
@@ -246,8 +251,8 @@ struct Timeline {
   Ordering ordering;
   /// In the order of submission. Rejected and captured calls are not work.
   std::vector<Work> work;
-  /// Everything with known times that the GPU did: first each work's own, and
-  /// then what could not be joined to a call.
+  /// Everything with known times that the GPU did: each work's own, and what
+  /// could not be joined to a call.
   std::vector<Activity> activities;
   std::unordered_map<trace::Id, std::string> activity_names;
   std::deque<Mark> marks;

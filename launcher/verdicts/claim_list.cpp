@@ -52,8 +52,12 @@ std::string quote_of(const Claim& claim) {
     return squeezed(line);
   if (!has_decimals(before)) return squeezed(std::string(before) + number);
   // The line's subject, and then the words since the number before.
+  std::size_t colon = before.find(':');
+  while (colon != npos && colon > 0 && is_digit(before[colon - 1]) && colon + 1 < before.size() &&
+         is_digit(before[colon + 1]))
+    colon = before.find(':', colon + 1);
   const std::string_view subject =
-      before.substr(0, std::min(before.find(": "), before.rfind(' ', before.find('.'))));
+      before.substr(0, std::min(colon, before.rfind(' ', before.find('.'))));
   const std::string_view own =
       before.substr(std::min(before.size(), before.find_first_of(" ,;|/", before.rfind('.'))));
   const std::size_t pause = own.find_last_of(",;|(");
@@ -98,7 +102,8 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
           .verdict = outcome.verdict,
           .rule = outcome.rule != nullptr ? std::string(outcome.rule->name) : "",
           .reason = outcome.reason,
-          .corrected = outcome.corrected};
+          .corrected = outcome.corrected,
+          .untraced = outcome.untraced};
 }
 
 ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> outcomes) {

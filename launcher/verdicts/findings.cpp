@@ -17,13 +17,14 @@ namespace {
 void add_measurements(const Runs& runs, std::vector<Measurement>& measurements) {
   for (const MeasuredRun* run : runs) {
     const auto [start, stop] = window_of(*run);
-    measurements.push_back({run->timeline->process,
-                            run->thread,
-                            start,
-                            stop,
-                            run->truth.last_end,
-                            run->range.value_or(WorkRange{}),
-                            {run->reported_ms, run->truth.busy_ms, run->truth.span_ms}});
+    measurements.push_back(
+        {run->timeline->process,
+         run->thread,
+         start,
+         stop,
+         run->truth.last_end,
+         run->range.value_or(WorkRange{}),
+         {run->reported_ms, run->truth.busy_ms, run->truth.span_ms, run->truth.is_estimated}});
   }
 }
 

@@ -17,7 +17,8 @@ std::vector<double> milliseconds_of(std::span<const Nanos> lengths) {
 Times medians_of(std::span<const Measurement> runs) {
   return {median(values_of(runs, &Times::reported_ms)),
           median(values_of(runs, &Times::gpu_busy_ms)),
-          median(values_of(runs, &Times::gpu_span_ms))};
+          median(values_of(runs, &Times::gpu_span_ms)),
+          std::ranges::any_of(runs, &Times::is_estimated, &Measurement::times)};
 }
 
 std::optional<Spread> gpu_spread_of(const RangeSummary& range) {

@@ -25,11 +25,14 @@ std::string key_of(const TimerSummary& timer) {
 void absorb(WorkSummary& into, const WorkSummary& other) {
   append(into.lengths, other.lengths);
   into.is_untimed = into.is_untimed && other.is_untimed;
+  into.unsampled += other.unsampled;
+  into.unsampled_length += other.unsampled_length;
 }
 
 void absorb(RangeSummary& into, const RangeSummary& other) {
   append(into.lengths, other.lengths);
   append(into.busy, other.busy);
+  into.is_estimated = into.is_estimated || other.is_estimated;
 }
 
 void absorb(Finding& into, const Finding& other) {

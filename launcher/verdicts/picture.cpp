@@ -34,13 +34,17 @@ class Painter {
 
  private:
   void paint_work(const Timeline& timeline) {
-    std::unordered_map<trace::Id, std::uint32_t> activity_names;
-    for (const auto& [id, text] : timeline.activity_names) activity_names[id] = name(text);
+    std::map<std::pair<trace::Id, bool>, std::uint32_t> activity_names;
     std::vector<bool> is_drawn(timeline.activities.size());
     const auto add_activity = [&](const Activity& activity, std::uint32_t queue,
                                   std::uint32_t work) {
+      const auto [known, is_new] =
+          activity_names.try_emplace({activity.name, activity.is_estimated});
+      if (is_new)
+        known->second = name(timeline.activity_names.at(activity.name) +
+                             (activity.is_estimated ? " (estimated)" : ""));
       add(activity.kind == trace::ActivityKind::kernel ? SliceKind::kernel : SliceKind::copy,
-          activity.start, activity.end, queue, activity_names[activity.name], work);
+          activity.start, activity.end, queue, known->second, work);
       is_drawn[static_cast<std::size_t>(&activity - timeline.activities.data())] = true;
     };
 

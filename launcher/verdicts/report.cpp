@@ -12,11 +12,11 @@ namespace gputrace {
 namespace {
 
 template <class Summary>
-void sort_by_total(std::vector<Summary>& summaries, std::vector<Nanos> Summary::* lengths) {
+void sort_by_total(std::vector<Summary>& summaries, const auto& total_of) {
   std::vector<std::pair<double, Summary>> totals;
   totals.reserve(summaries.size());
   for (Summary& summary : summaries) {
-    const double total = std::accumulate((summary.*lengths).begin(), (summary.*lengths).end(), 0.0);
+    const double total = std::invoke(total_of, summary);
     totals.emplace_back(-total, std::move(summary));
   }
   std::ranges::sort(totals, {},
@@ -28,9 +28,11 @@ void sort_by_total(std::vector<Summary>& summaries, std::vector<Nanos> Summary::
 
 void sort_report(Report& report) {
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
-  sort_by_total(report.kernels, &WorkSummary::lengths);
-  sort_by_total(report.copies, &WorkSummary::lengths);
-  sort_by_total(report.ranges, &RangeSummary::busy);
+  sort_by_total(report.kernels, &WorkSummary::total_ms);
+  sort_by_total(report.copies, &WorkSummary::total_ms);
+  sort_by_total(report.ranges, [](const RangeSummary& range) {
+    return std::accumulate(range.busy.begin(), range.busy.end(), 0.0);
+  });
 }
 
 std::string_view name_of(TimerKind kind) {

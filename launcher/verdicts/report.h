@@ -1,6 +1,7 @@
 // Everything that is told to the user, in a form that no longer refers to the trace.
 #pragma once
 
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ struct Times {
   std::optional<double> reported_ms;
   std::optional<double> gpu_busy_ms;
   std::optional<double> gpu_span_ms;
+  /// The GPU's times rest in part on estimates, since sampling left work out.
+  bool is_estimated = false;
 };
 
 /// One run of a timer.
@@ -153,6 +156,8 @@ struct JudgedClaim {
   /// Why it is unchecked.
   std::string reason;
   std::optional<double> corrected;
+  /// An estimate without gputrace's own cost, if that moves it by 5% or more.
+  std::optional<double> untraced;
   /// Among all the run's claims, listed or not.
   std::size_t position = 0;
 
@@ -181,9 +186,19 @@ class ClaimCounts {
 /// A kernel, or a kind of copy.
 struct WorkSummary {
   std::string name;
+  /// Of the calls that were measured.
   std::vector<Nanos> lengths;
   /// The run has timers, and it lies in none of them.
   bool is_untimed = false;
+  /// The calls that sampling left out, and their estimated sum.
+  std::size_t unsampled = 0;
+  Nanos unsampled_length = 0;
+
+  [[nodiscard]] std::size_t count() const { return lengths.size() + unsampled; }
+  [[nodiscard]] double total_ms() const {
+    return std::accumulate(lengths.begin(), lengths.end(), static_cast<double>(unsampled_length)) /
+           1e6;
+  }
 };
 
 /// What `verify` is to try, and what it has tried.

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
 
 namespace gputrace {
@@ -75,6 +76,20 @@ std::optional<double> number_for(const Claim& claim, std::optional<double> milli
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+/// Nothing unless the time has been moved by enough to mention.
+std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
+  constexpr double least_share = 0.05;
+  const double untraced_ms = claim.tie->summary.milliseconds - own_cost_ms;
+  return untraced_ms > 0 && own_cost_ms >= least_share * untraced_ms
+             ? number_for(claim, untraced_ms)
+             : std::nullopt;
+}
+
+double own_cost_ms(const Usage& usage) {
+  return time_as_measured(usage).value_or(0) -
+         total_if_known(usage, &MeasuredRun::untraced_ms).value_or(0);
+}
+
 class UsageJudge {
  public:
   UsageJudge(const Claims& claims, const Measurements& measured)
@@ -100,6 +115,7 @@ class UsageJudge {
   struct Part {
     Outcome outcome;
     std::optional<double> repaired_ms;
+    double own_cost_ms = 0;
   };
 
   static bool is_sum(const Claim& claim) { return claim.tie != nullptr && claim.tie->is_sum(); }
@@ -135,6 +151,9 @@ class UsageJudge {
     if (whole.outcome.reason.empty()) {
       whole = conclude(claim, hearing);
       whole.outcome.corrected = number_for(claim, whole.repaired_ms);
+      whole.own_cost_ms = own_cost_ms(hearing.usage);
+      if (whole.outcome.verdict != ClaimVerdict::refuted)
+        whole.outcome.untraced = untraced_number(claim, whole.own_cost_ms);
       if (repeats_an_earlier_row(claim) && whole.outcome.verdict == ClaimVerdict::confirmed)
         whole.outcome = {.reason = "it repeats the row before, and the timer has other runs",
                          .timer = whole.outcome.timer};
@@ -176,15 +195,19 @@ class UsageJudge {
     Outcome worst{.verdict = ClaimVerdict::confirmed};
     // NaN once some part's is unknown.
     double repaired_ms = 0;
+    double own_ms = 0;
     const auto add = [&](const Part& part, const Summary& summary) {
+      own_ms += part.own_cost_ms;
       if (part.outcome.timer && part.outcome.verdict >= worst.verdict) worst = part.outcome;
       repaired_ms += part.outcome.rule != nullptr ? part.repaired_ms.value_or(NAN) / summary.divisor
                                                   : summary.milliseconds;
     };
     for (const Tie* tie : claim.tie->parts) add(parts_.at(tie), tie->summary);
     std::vector<Hearing> hearings;
-    for (const Summary& term : claim.tie->terms)
+    for (const Summary& term : claim.tie->terms) {
       add(conclude(claim, hearings.emplace_back(hear(claim, term.formula))), term);
+      own_ms += own_cost_ms(hearings.back().usage) / term.divisor;
+    }
     const bool errors_vanish =
         worst.rule != nullptr &&
         std::abs(repaired_ms - claim.tie->summary.milliseconds) <= 0.1 * repaired_ms;
@@ -194,6 +217,8 @@ class UsageJudge {
     }
     if (errors_vanish) return {.verdict = ClaimVerdict::confirmed, .timer = worst.timer};
     worst.corrected = worst.rule != nullptr ? number_for(claim, repaired_ms) : std::nullopt;
+    worst.untraced =
+        worst.verdict != ClaimVerdict::refuted ? untraced_number(claim, own_ms) : std::nullopt;
     return worst;
   }
 

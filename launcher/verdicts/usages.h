@@ -17,6 +17,7 @@ struct Outcome {
   std::string reason;
   std::optional<std::size_t> timer;
   std::optional<double> corrected;
+  std::optional<double> untraced;
 };
 
 /// One rule's objection to one usage.

@@ -35,22 +35,28 @@ std::set<std::string_view> timed_names(std::span<const Timer> timers) {
 
 void add_work_summaries(std::span<const Timeline* const> timelines, std::span<const Timer> timers,
                         Report& report) {
-  std::map<std::pair<bool, std::string>, std::vector<Nanos>> by_name;
+  std::map<std::pair<bool, std::string>, WorkSummary> by_name;
   for (const Timeline* timeline : timelines) {
-    std::unordered_map<trace::Id, std::vector<Nanos>*> by_id;
+    std::unordered_map<trace::Id, WorkSummary*> by_id;
     for (const Activity& activity : timeline->activities) {
-      std::vector<Nanos>*& lengths = by_id[activity.name];
-      if (lengths == nullptr)
-        lengths = &by_name[{activity.kind == trace::ActivityKind::kernel,
+      WorkSummary*& summary = by_id[activity.name];
+      if (summary == nullptr)
+        summary = &by_name[{activity.kind == trace::ActivityKind::kernel,
                             timeline->activity_names.at(activity.name)}];
-      lengths->push_back(activity.end - activity.start);
+      if (activity.is_estimated) {
+        ++summary->unsampled;
+        summary->unsampled_length += activity.end - activity.start;
+      } else {
+        summary->lengths.push_back(activity.end - activity.start);
+      }
     }
   }
   const std::set<std::string_view> timed = timed_names(timers);
-  for (auto& [key, lengths] : by_name)
-    (key.first ? report.kernels : report.copies)
-        .push_back(
-            {key.second, std::move(lengths), !timers.empty() && !timed.contains(key.second)});
+  for (auto& [key, summary] : by_name) {
+    summary.name = key.second;
+    summary.is_untimed = !timers.empty() && !timed.contains(key.second);
+    (key.first ? report.kernels : report.copies).push_back(std::move(summary));
+  }
 }
 
 }  // namespace gputrace

@@ -1,5 +1,5 @@
 // The host clocks. These hooks run in signal handlers, inside allocators and before constructors,
-// so they take no lock and allocate nothing.
+// so they allocate nothing, and take no lock that is held while other code runs.
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "libinterpose/clocks/clock.h"
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/export.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/process.h"
@@ -80,6 +81,7 @@ template <class Read>
   if (recorder.is_in_window() || follows_plan)
     stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
   if (follows_plan && stack.id != 0) verify::before_clock_read(stack.id, recorder);
+  if (stack.id != 0) cuda::sampler::before_clock_read(stack.id, recorder);
   const auto readings = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
   if (stack.id == 0 || follows_plan) return;

@@ -11,6 +11,7 @@
 #include "libinterpose/cuda/cupti_sharing.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/process.h"
 #include "trace/collector.h"
 #include "trace/environment.h"
@@ -50,14 +51,19 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;
   }
-  trace::CollectorHost host{&writer.file(), now, Recorder::ignore_this_thread, 0,
-                            function_of_programs_cupti()};
+  trace::CollectorHost host{.file = &writer.file(),
+                            .now = now,
+                            .ignore_this_thread = Recorder::ignore_this_thread,
+                            .measured = sampler::measured,
+                            .switched = sampler::switched,
+                            .programs_cupti = function_of_programs_cupti()};
   driver::version(&host.driver_version);
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);
   if (collector != nullptr) offer_cupti_to(*collector);
   // Registered after the driver's and CUPTI's own exit handlers, so it runs before them.
   std::atexit([] {
+    sampler::stop();
     drain_collector();
     if (const auto* const own = own_collector()) own->stop();
   });

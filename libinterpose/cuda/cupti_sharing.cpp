@@ -5,6 +5,7 @@
 #include <bitset>
 #include <mutex>
 
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/loader/real.h"
 
 namespace gputrace::interpose::cuda {
@@ -76,6 +77,7 @@ void hand_over(const Invocation& invocation) {
   const Recorder quiet;
   const KeepDlerror kept;
   collector_has_cupti = false;
+  sampler::stop();
   sharer.load()->hand_over();
   if (use.register_buffers != nullptr) use.register_buffers(request_buffer, deliver_buffer);
 }
@@ -123,7 +125,11 @@ void offer_cupti_to(const trace::Collector& new_collector) {
     const std::scoped_lock lock(mutex);
     sharer = &new_collector;
     sharer_pid = getpid();
-    if (use.kinds.any()) sharer.load()->hand_over();
+    if (use.kinds.any()) {
+      sharer.load()->hand_over();
+    } else {
+      sampler::start(new_collector);
+    }
     may_be_free = true;
   }
   take_cupti_if_free();
@@ -146,6 +152,7 @@ CUresult share_cupti(Invocation& invocation) {
     const std::scoped_lock lock(mutex);
     may_be_free = false;
     programs_copy = invocation.real;
+    sampler::never_detach();
     hand_over(invocation);
   }
   auto& arguments = invocation.arguments;

@@ -30,6 +30,7 @@ inline constinit Query<CUuuid*, CUdevice> device_uuid("cuDeviceGetUuid");
 inline constinit Query<int*, CUdevice_attribute, CUdevice> device_attribute("cuDeviceGetAttribute");
 inline constinit Query<CUcontext*> current_context("cuCtxGetCurrent");
 inline constinit Query<CUcontext*, void*> context_of_green("cuCtxFromGreenCtx");
+inline constinit Query<CUstream> is_idle("cuStreamQuery");
 inline constinit Query<CUstream, CUstreamCaptureStatus*> capture_status("cuStreamIsCapturing");
 inline constinit Query<unsigned, const CUpointer_attribute*, void* const*, CUdeviceptr>
     pointer_attributes("cuPointerGetAttributes");

@@ -12,6 +12,7 @@
 #include "libinterpose/cuda/memory.h"
 #include "libinterpose/cuda/record.h"
 #include "libinterpose/cuda/routing.h"
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/process.h"
 #include "libinterpose/verify/cuda_work.h"
 #include "libinterpose/window.h"
@@ -163,8 +164,12 @@ CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
 }  // namespace
 
 CUresult intercept(Invocation& invocation) {
+  const sampler::Visit visit;
   if (invocation.entry.is_cupti()) return share_cupti(invocation);
   const Meaning meaning = invocation.entry.meaning;
+  // Detaching is not known to be safe while graphs exist.
+  if (meaning == Meaning::change_capture || meaning == Meaning::instantiate_graph)
+    sampler::never_detach();
   if (meaning == Meaning::start_profiler || meaning == Meaning::stop_profiler)
     window::set_profiler_running(meaning == Meaning::start_profiler);
   Recorder recorder;

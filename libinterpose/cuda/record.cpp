@@ -2,6 +2,7 @@
 
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/driver.h"
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/verify/cuda_work.h"
 #include "trace/cuda_status.h"
 
@@ -9,6 +10,33 @@ namespace gputrace::interpose::cuda {
 namespace {
 
 std::atomic<bool> faulted = false;
+
+CUresult run_between_clocks(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
+  call.begin = now();
+  const CUresult result = invocation.run(recorder);
+  call.end = now();
+  call.status = static_cast<std::int16_t>(result);
+  if (trace::cuda_status::is_fault(result)) faulted = true;
+  return result;
+}
+
+CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recorder) {
+  const std::uint64_t form = sampler::form_of(invocation);
+  const auto describe = [&] {
+    work.stack = recorder.launch_stack(invocation.return_slot, form);
+    sampler::take_work(work, form, recorder);
+  };
+  // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
+  const bool launches = work.op == trace::Op::kernel || work.op == trace::Op::launch_graph;
+  const bool describes_first = !launches || sampler::may_switch();
+  if (describes_first) describe();
+  work.flags |= sampler::flags_of_work();
+  const CUresult result = run_between_clocks(invocation, work, recorder);
+  // Another thread may have made a switch meanwhile.
+  work.flags |= sampler::flags_of_work();
+  if (!describes_first) describe();
+  return result;
+}
 
 }  // namespace
 
@@ -22,20 +50,17 @@ void write(trace::Call call, Recorder& recorder) {
     recorder->writer.append(trace::Call{
         .begin = call.begin, .end = call.begin, .object = context, .op = trace::Op::enter_context});
   }
+  sampler::note(call, context);
   recorder.write(call);
 }
 
 CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
-  // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
-  const bool launches = call.op == trace::Op::kernel || call.op == trace::Op::launch_graph;
-  if (!launches) call.stack = recorder.stack(invocation.return_slot);
-  call.begin = now();
-  const CUresult result = invocation.run(recorder);
-  call.end = now();
-  if (launches) call.stack = recorder.stack(invocation.return_slot);
-  call.status = static_cast<std::int16_t>(result);
-  if (trace::cuda_status::is_fault(result)) faulted = true;
-  return result;
+  const bool is_captured = (call.flags & trace::flag::captured) != 0;
+  if (invocation.entry.submits() && !is_captured) return submit(invocation, call, recorder);
+  call.stack = recorder.stack(invocation.return_slot);
+  if ((call.op == trace::Op::mark_queue || call.op == trace::Op::mark_context) && !is_captured)
+    sampler::before_mark(call, recorder);
+  return run_between_clocks(invocation, call, recorder);
 }
 
 CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder) {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "libinterpose/clocks/clock.h"
+#include "libinterpose/cuda/sampler.h"
 
 #ifndef __x86_64__
 #error "The hooks, and the stack walk, are written for x86-64."
@@ -122,8 +123,11 @@ void* note_unknown_call(Hook& hook) {
     recorder->writer.notice(trace::NoticeKind::unknown_called, 0, hook.name.data());
   const trace::Nanos time = now();
   // The function may be one that is called in a loop until it succeeds.
-  recorder.write(
-      {.begin = time, .end = time, .op = trace::Op::unknown_call, .flags = trace::flag::poll});
+  const trace::Call call{
+      .begin = time, .end = time, .op = trace::Op::unknown_call, .flags = trace::flag::poll};
+  recorder.write(call);
+  cuda::sampler::never_detach();
+  cuda::sampler::note(call, recorder->context);
   return hook.target;
 }
 

@@ -7,6 +7,8 @@
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/opencl/queues.h"
 #include "libinterpose/opencl/runtime.h"
+#include "libinterpose/opencl/sampler.h"
+#include "libinterpose/sampling/repeats.h"
 #include "libinterpose/verify/opencl_work.h"
 
 namespace gputrace::interpose::opencl {
@@ -48,7 +50,9 @@ trace::Id name_of(const Invocation& invocation, Recorder& recorder) {
 
 std::uint32_t work_items_of(const Invocation& invocation) {
   const Position dimensions = invocation.entry.dimensions;
-  if (dimensions == absent || invocation.arguments[dimensions + 2U] == 0) return 0;
+  if (dimensions == absent || invocation.arguments[dimensions + 2U] == 0 ||
+      invocation.integer(dimensions) > 3)
+    return 0;
   const std::span sizes(invocation.pointer<const std::size_t>(dimensions + 2),
                         invocation.integer(dimensions));
   return trace::saturated(
@@ -80,12 +84,20 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   const Entry& entry = invocation.entry;
   trace::Call call = describe(invocation);
   const QueueFacts queue = facts_of(call.queue);
-  const bool is_measured =
-      queue.is_measured && recorder.is_in_window() && call.op != Op::mark_queue;
+
   const bool is_blocking = (call.flags & flag::blocking) != 0;
 
   auto* const programs_event = reinterpret_cast<cl_event*>(invocation.word_or_zero(entry.event));
   call.holder = trace::holder_at(reinterpret_cast<Word>(programs_event));
+  bool is_measured = queue.is_measured && recorder.is_in_window() && call.op != Op::mark_queue;
+  // An event that the program asks for is made anyway.
+  if (is_measured && programs_event == nullptr && call.op == Op::kernel) {
+    const std::uint64_t form =
+        sampling::form_of(invocation.arguments[1], work_items_of(invocation));
+    call.stack = recorder.launch_stack(invocation.return_slot, form);
+    is_measured = sampler::take_command(call, form);
+    if (!is_measured) call.flags |= flag::unsampled;
+  }
   cl_event event = nullptr;
   if (is_measured && programs_event == nullptr)
     invocation.arguments[entry.event] = reinterpret_cast<Word>(&event);
@@ -99,6 +111,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   const Word result = run_timed(invocation, call, recorder);
   if (call.status != CL_SUCCESS) {
     if (event != nullptr) runtime::release(event);
+    if (programs_event == nullptr) call.holder = 0;
     call.object = recorder->stacks.text_id(entry.name, recorder->writer);
     recorder.write(call);
     return result;

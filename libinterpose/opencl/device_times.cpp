@@ -12,6 +12,7 @@
 
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/opencl/runtime.h"
+#include "libinterpose/opencl/sampler.h"
 #include "libinterpose/process.h"
 
 namespace gputrace::interpose::opencl {
@@ -64,6 +65,8 @@ bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
     record.queued = record.start = record.end = 0;
   }
   recorder->writer.append(record);
+  if (record.end > record.start)
+    sampler::measured(static_cast<trace::Nanos>(record.end - record.start));
   return true;
 }
 

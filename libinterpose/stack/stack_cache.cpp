@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <functional>
+
+#include "libinterpose/process.h"
+#include "libinterpose/sampling/repeats.h"
 
 #include "libinterpose/stack/recursion.h"
 #include "libinterpose/verify/plan.h"
@@ -82,6 +84,31 @@ CapturedStack StackCache::capture(const std::uintptr_t* return_slot, Purpose pur
   CapturedStack stack = native_stack(return_slot, purpose, writer);
   if (!stack.enters_python || stack.id == 0) return stack;
   stack.id = with_python_frames(stack.id, writer);
+  return stack;
+}
+
+trace::Id StackCache::capture_launch(const std::uintptr_t* return_slot, std::uint64_t form,
+                                     trace::Writer& writer) {
+  constexpr std::uint32_t walks_needed = 4;
+  constexpr std::uint32_t walk_period = 61;
+  const auto walk = [&] { return capture(return_slot, Purpose::gpu_call, writer).id; };
+  if (python::readable_interpreter() == nullptr || form == 0 || measures_every_kernel() ||
+      ++launches_ < sampling::fewest_launches)
+    return walk();
+  const auto frames = python::walk(walked_);
+  if (frames.empty()) return walk();
+  const std::uint64_t key =
+      mix(mix(key_of(0, frames), form), reinterpret_cast<std::uintptr_t>(return_slot));
+  Habit* const habit = habits_.find(key);
+  if (habit != nullptr && habit->stack != 0 && ++habit->launches > walks_needed &&
+      habit->launches % walk_period != 0)
+    return habit->stack;
+  const trace::Id stack = walk();
+  if (habit == nullptr) {
+    habits_.insert(key, {.stack = stack, .launches = 1});
+  } else if (habit->stack != stack) {
+    habit->stack = 0;
+  }
   return stack;
 }
 

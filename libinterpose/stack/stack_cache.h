@@ -30,6 +30,11 @@ class StackCache {
  public:
   CapturedStack capture(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
 
+  /// For work of a known form that has come from one Python line many times, the native frames
+  /// under that line are mostly not walked again.
+  trace::Id capture_launch(const std::uintptr_t* return_slot, std::uint64_t form,
+                           trace::Writer& writer);
+
   /// Takes an id that capture() gave. It is known only while `verify` has a plan.
   [[nodiscard]] std::uint64_t fingerprint_of(trace::Id stack) const;
 
@@ -45,7 +50,16 @@ class StackCache {
   trace::Id with_python_frames(trace::Id native, trace::Writer& writer);
   trace::Id module_id(const link_map& module, trace::Writer& writer);
 
+  /// The stack of the launches with one form, one depth and the same Python frames.
+  struct Habit {
+    /// Zero if they have had different ones.
+    trace::Id stack;
+    std::uint32_t launches;
+  };
+
   Walker walker_;
+  KeyTable<Habit> habits_;
+  std::uint64_t launches_ = 0;
   /// By the frames that were walked.
   KeyTable<CapturedStack> captured_;
   /// Modules, texts and the stacks that were written.

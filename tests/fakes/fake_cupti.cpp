@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -137,8 +138,14 @@ CUptiResult cuptiGetTimestamp(uint64_t* timestamp) {
   *timestamp = on_own_clock(fake::fake_now());
   return CUPTI_SUCCESS;
 }
+CUptiResult cuptiGetVersion(uint32_t* version) {
+  *version = is_mode("old") ? 22 : 130000;
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiFinalize() {
+  if (std::getenv("FAKE_CUPTI_LOG") != nullptr) std::fputs("CUPTI is finalized\n", stderr);
   return change([] {
+    state().correlation = 0;
     state().kinds.clear();
     state().has_subscriber = false;
   });

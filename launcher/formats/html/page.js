@@ -61,6 +61,8 @@ function plot(points) {
     styled("div", "legend", series.map(([words, background]) => tag("span", painted("i", { background }), words))));
 }
 
+const gpuTime = ({ gpu_estimated }, ms) => (gpu_estimated ? "~" : "") + duration(ms);
+
 function spreadOf(distribution) {
   if (!distribution) return null;
   const { first_ms, later } = distribution;
@@ -94,7 +96,7 @@ function findingCard(finding, position) {
       ["printed", finding.printed && tag("code", finding.printed)],
       ["true", finding.corrected && tag("strong", finding.corrected)],
       ["measured", finding.reported_ms !== null && duration(finding.reported_ms)],
-      ["GPU ran", finding.gpu_busy_ms && duration(finding.gpu_busy_ms)],
+      ["GPU ran", finding.gpu_busy_ms && gpuTime(finding, finding.gpu_busy_ms)],
       ["longest", finding.mainWork.slice(0, 200)],
       ["fix", tag("strong", finding.fix)],
     ]),
@@ -108,7 +110,7 @@ const OPEN_CLAIMS = 30;
 function claimsTable() {
   const order = Object.keys(CLAIM_STYLES);
   const claims = [...data.claims].sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
-  const reruns = Object.entries({ alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
+  const reruns = Object.entries({ untraced: "Untraced, estimated", alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
     .filter(([key]) => claims.some((claim) => claim[key] !== null));
   const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "Why"];
   const make = (count) => Object.assign(table(headings, claims.slice(0, count).map((claim) => [
@@ -134,7 +136,7 @@ function timerCard(timer) {
       tag("div", facts([
         ["printed", timer.printed && tag("code", timer.printed)],
         ["measured", spreadOf(timer.distribution.reported) ?? "no value"],
-        ["GPU busy", spreadOf(timer.distribution.gpu_busy) ?? "unknown"],
+        [timer.gpu_estimated ? "GPU busy, estimated" : "GPU busy", spreadOf(timer.distribution.gpu_busy) ?? "unknown"],
         ["ranks", ranksOf(timer)],
       ]), splitBar(timer.split)),
       plot(timer.plot)),
@@ -151,12 +153,14 @@ document.querySelector("main").append(
   ...section("Timers", data.timers, () => [
     table(["Timer", "Kind", "Runs", "Measured", "GPU busy", "Verdict"], data.timers.map((timer) => [
       timer.title, timer.kind, timer.count, timer.reported_ms === null ? "no value" : duration(timer.reported_ms),
-      duration(timer.gpu_busy_ms), verdictOf(timer)])),
+      gpuTime(timer, timer.gpu_busy_ms), verdictOf(timer)])),
     ...data.timers.map(timerCard)]),
   ...section("The whole run", data.rows, () => [
     new Timeline(data).node, data.leftOut ? styled("p", "faint", `${data.leftOut} slices overlap too deeply to be drawn.`) : ""]),
   ...section("Kernels and copies", work, () => table(["Name", "Calls", "Total", "Median", "Min", "Max"],
-    work.map((one) => [one.name, one.count, ...[one.total_ms, one.median_ms, one.min_ms, one.max_ms].map(duration)]))),
+    work.map((one) => [one.name, one.count, gpuTime(one, one.total_ms), ...[one.median_ms, one.min_ms, one.max_ms].map(duration)]))),
   ...section("NVTX ranges", data.ranges, () => table(["Name", "Calls", "Host total", "GPU total", "GPU median"],
-    data.ranges.map((one) => [one.name, one.count, ...[one.host_total_ms, one.gpu_total_ms, one.gpu_median_ms].map(duration)]))),
+    data.ranges.map((one) => [one.name, one.count, duration(one.host_total_ms), gpuTime(one, one.gpu_total_ms), gpuTime(one, one.gpu_median_ms)]))),
+  work.some((one) => one.gpu_estimated)
+    ? styled("p", "faint", "~ marks an estimate: only part of a long loop was timed on the GPU. --every-kernel times all of it.") : "",
 );

@@ -32,6 +32,7 @@ WorkSums::WorkSums(const Timeline& timeline)
     const Work& work = timeline.work[i];
     computing_.add(work.computes);
     untimed_.add(!work.has_gpu_times);
+    unsampled_.add(work.is_unsampled);
     by_stack_[{work.stack, work.thread}].push_back(static_cast<WorkIndex>(i));
     Nanos& latest = block_completed_at_[i / block_size];
     latest = std::max(latest, timeline.completed_at(work));

@@ -24,6 +24,7 @@ class WorkSums {
   explicit WorkSums(const Timeline& timeline);
 
   [[nodiscard]] WorkCount count(WorkRange range) const;
+  [[nodiscard]] bool has_estimates(WorkRange range) const { return unsampled_.within(range) > 0; }
   /// How much of the range was submitted from the same place and thread as `example`.
   [[nodiscard]] std::uint32_t repeats(WorkRange range, WorkIndex example) const;
   /// That work itself.
@@ -71,6 +72,7 @@ class WorkSums {
   const Timeline& timeline_;
   Tally computing_;
   Tally untimed_;
+  Tally unsampled_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
   std::map<std::pair<const Stack*, std::uint32_t>, std::vector<WorkIndex>> by_stack_;

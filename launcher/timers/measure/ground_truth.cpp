@@ -114,6 +114,7 @@ class Measurer {
     if (const auto coverage = sums_.cover(range, foreign)) {
       truth.busy_ms = to_ms(coverage->busy);
       truth.last_end = coverage->last_end;
+      truth.is_estimated = sums_.has_estimates(range);
       truth.span_ms = coverage->busy > 0 ? to_ms(coverage->last_end - coverage->first_start) : 0;
     }
     if (truth.missed.all > 0) {

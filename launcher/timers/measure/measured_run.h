@@ -19,6 +19,8 @@ struct Truth {
   std::optional<double> busy_ms;
   std::optional<double> span_ms;
   Nanos last_end = 0;
+  /// Sampling left some of the work out.
+  bool is_estimated = false;
 
   /// The part of the work that the timer should wait for and does not.
   WorkCount missed;
@@ -92,6 +94,11 @@ struct MeasuredRun : Run {
   /// A position in Measurements::timers.
   std::uint32_t timer = 0;
 
+  /// What it would have given without gputrace's own cost.
+  [[nodiscard]] std::optional<double> untraced_ms() const {
+    if (!reported_ms || !split || counts_cpu_time) return reported_ms;
+    return std::max(0.0, *reported_ms - (*split)[Part::gputrace]);
+  }
   [[nodiscard]] double wall_ms() const { return to_ms(stop_time - start_time); }
 };
 

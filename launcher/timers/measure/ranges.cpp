@@ -44,6 +44,7 @@ void measure_ranges(const Timeline& timeline, const WorkSums& sums,
     RangeSummary& times = ranges[*range.name];
     times.name = *range.name;
     times.lengths.push_back(range.end - range.begin);
+    if (sums.has_estimates({range.first_work, range.last_work})) times.is_estimated = true;
     if (const auto coverage = sums.cover({range.first_work, range.last_work}, foreign))
       times.busy.push_back(coverage->busy);
   }

@@ -16,6 +16,8 @@ struct RangeSummary {
   std::vector<Nanos> lengths;
   /// Of those occurrences whose work all has GPU times.
   std::vector<Nanos> busy;
+  /// Sampling left some of that work out.
+  bool is_estimated = false;
 };
 
 /// Adds the closed ranges of one timeline, by name. A range's work is what its thread, or a

@@ -42,7 +42,7 @@ inline constexpr auto all_parts = std::to_array<PartName>({
     {Part::kernels, "kernels", "kernels"},
     {Part::copies, "copies", "copies and memsets"},
     {Part::other_gpu_work, "other_gpu_work", "other GPU work"},
-    {Part::gputrace, "gputrace", "gputrace's own stalls"},
+    {Part::gputrace, "gputrace", "gputrace's own cost"},
     {Part::jit, "jit", "JIT compilation"},
     {Part::module_loading, "module_loading", "module loading"},
     {Part::context, "context", "context creation"},

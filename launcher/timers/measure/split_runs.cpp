@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "launcher/timers/measure/own_cost.h"
 #include "launcher/timers/measure/set_up.h"
 
 namespace gputrace {
@@ -41,6 +42,17 @@ Split split_of(const MeasuredRun& run, const Sweep::Totals& first, const Sweep::
   const Interval window = window_of(run);
   split[Part::host] = std::max(0.0, to_ms(window.end - window.begin) - split.total());
   return split;
+}
+
+/// Moves what tracing has added to the calls, and to the code between them, to its own part.
+void set_own_cost_apart(Split& split, const MeasuredRun& run, OwnCost::Sum cost) {
+  constexpr std::array slowed{Part::launch_calls, Part::copy_calls, Part::waits, Part::host};
+  const double room = split.sum_of(slowed);
+  // A timer that does not wait for its work holds all of the host's cost.
+  const double own = (run.host && run.truth.missed.all > 0 ? cost.on_the_host : cost.delay) / 1e6;
+  const double share = room > 0 ? std::min(1.0, own / room) : 0;
+  for (const Part part : slowed) split[part] *= 1 - share;
+  split[Part::gputrace] += share * room;
 }
 
 /// A thread's runs, by the times at which each begins and ends.
@@ -207,6 +219,10 @@ void split_runs(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
   }
   Splitter splitter(timeline);
   for (const auto& [time, edges] : by_first_edge) splitter.split(*edges);
+  const OwnCost own_cost(timeline);
+  for (MeasuredRun& run : runs) {
+    if (run.split && run.range) set_own_cost_apart(*run.split, run, own_cost.within(*run.range));
+  }
 }
 
 std::optional<Split> mean_split(std::span<const MeasuredRun* const> runs) {

@@ -1,0 +1,106 @@
+#include "launcher/timeline/estimates.h"
+
+#include <boost/container_hash/hash.hpp>
+#include <ranges>
+
+namespace gputrace {
+namespace {
+
+/// Running means over the latest measurements of one stack and shape.
+class Likeness {
+ public:
+  void learn(const Work& work, std::span<const Activity> activities) {
+    constexpr int memory = 512;
+    // Work that starts later than this has queued behind other work.
+    constexpr Nanos longest_delay = 30'000;
+    if (activities.empty()) return;
+    example_ = activities.front();
+    // The first is often cold, so the second replaces it.
+    const double weight = 1.0 / std::clamp(count_, 1, memory);
+    count_ = std::min(count_ + 1, memory);
+    const Nanos delay = std::clamp<Nanos>(example_.start - work.submitted, 0, longest_delay);
+    length_ += weight * (static_cast<double>(example_.end - example_.start) - length_);
+    delay_ += weight * (static_cast<double>(delay) - delay_);
+  }
+
+  /// False for a transfer that gives the GPU nothing to do.
+  [[nodiscard]] bool has_activity() const { return count_ > 0; }
+
+  [[nodiscard]] Activity estimate(const Work& work, Nanos queue_free) const {
+    Activity activity = example_;
+    activity.start = std::max(work.submitted + static_cast<Nanos>(delay_), queue_free);
+    activity.end = activity.start + static_cast<Nanos>(length_);
+    activity.is_estimated = true;
+    return activity;
+  }
+
+ private:
+  Activity example_{};
+  double length_ = 0;
+  double delay_ = 0;
+  int count_ = 0;
+};
+
+using LikenessKey = std::pair<const Stack*, std::uint16_t>;
+using Likenesses = std::unordered_map<LikenessKey, Likeness, boost::hash<LikenessKey>>;
+
+/// Moves estimates earlier where the order shows that the work had ended.
+void fit_before_waits(Timeline& timeline) {
+  std::unordered_map<QueueId, Nanos> next_starts;
+  for (const Work& work : timeline.work | std::views::reverse) {
+    if (work.activity_count == 0) continue;
+    Activity& activity = timeline.activities[work.first_activity];
+    Nanos& next_start = next_starts.try_emplace(work.point.queue, never).first->second;
+    const Nanos limit = std::max(work.submitted, std::min(next_start, timeline.completed_at(work)));
+    if (activity.is_estimated && activity.end > limit) {
+      activity.start = std::max(work.submitted, activity.start - (activity.end - limit));
+      activity.end = limit;
+    }
+    next_start = activity.start;
+  }
+}
+
+}  // namespace
+
+void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& timeline) {
+  bool is_any_left_out = false;
+  // Work at the edge of a switch may have been measured after all.
+  for (Work& work : timeline.work) {
+    work.is_unsampled = work.is_unsampled && work.activity_count == 0;
+    if (work.is_unsampled) work.has_gpu_times = false;
+    is_any_left_out = is_any_left_out || work.is_unsampled;
+  }
+  if (!is_any_left_out) return;
+
+  const auto learn = [&](std::size_t i, Likenesses& into) {
+    const Work& work = timeline.work[i];
+    if (shapes[i] != 0 && work.has_gpu_times && !work.is_unsampled && work.activity_count <= 1)
+      into[{work.stack, shapes[i]}].learn(work, timeline.activities_of(work));
+  };
+  // What is measured only later serves until then.
+  Likenesses at_the_end;
+  for (std::size_t i = 0; i < shapes.size(); ++i) learn(i, at_the_end);
+
+  Likenesses so_far;
+  std::unordered_map<QueueId, Nanos> free_at;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    learn(i, so_far);
+    Work& work = timeline.work[i];
+    Nanos& queue_free = free_at[work.point.queue];
+    if (work.is_unsampled) {
+      const LikenessKey key(work.stack, shapes[i]);
+      const Likenesses& known = so_far.contains(key) ? so_far : at_the_end;
+      const auto like = known.find(key);
+      work.has_gpu_times = like != known.end();
+      if (work.has_gpu_times && like->second.has_activity()) {
+        work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
+        work.activity_count = 1;
+        timeline.activities.push_back(like->second.estimate(work, queue_free));
+      }
+    }
+    queue_free = std::max(queue_free, timeline.end_of(work).value_or(0));
+  }
+  fit_before_waits(timeline);
+}
+
+}  // namespace gputrace

@@ -1,0 +1,53 @@
+// Stops CUPTI while a launch-bound loop repeats itself, as sampling::Schedule advises. Every call
+// is still recorded.
+#pragma once
+
+#include "libinterpose/cuda/invocation.h"
+#include "trace/collector.h"
+
+namespace gputrace::interpose::cuda::sampler {
+
+/// Until then, and after `stop`, CUPTI records all the time.
+void start(const trace::Collector& collector);
+/// For when the program takes CUPTI for itself.
+void stop();
+/// From now on CUPTI is only paused.
+void never_detach();
+/// For the child of a fork.
+void forget_all();
+
+/// These are for trace::CollectorHost.
+void measured(std::uint64_t pieces, trace::Nanos busy);
+void switched(trace::CuptiState reached);
+
+/// Is held for the length of each intercepted call. CUPTI is neither attached nor detached while
+/// another thread holds one.
+class Visit {
+ public:
+  Visit();
+  ~Visit();
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+
+ private:
+  bool is_counted_;
+};
+
+/// Those of trace::flag that work gets if it is submitted now.
+[[nodiscard]] std::uint16_t flags_of_work();
+/// Whether the next work may be the occasion of a switch.
+[[nodiscard]] bool may_switch();
+
+/// As sampling::form_of gives it, or zero if it is not known.
+std::uint64_t form_of(const Invocation& invocation);
+
+/// Takes work that has its stack, and gives it its shape. If `may_switch`, it must come before the
+/// work is submitted.
+void take_work(trace::Call& work, std::uint64_t form, const Recorder& recorder);
+void before_mark(const trace::Call& mark, const Recorder& recorder);
+/// It is safe in a signal handler, and inside an allocator.
+void before_clock_read(trace::Id place, const Recorder& recorder);
+/// Takes each call that has returned.
+void note(const trace::Call& call, trace::Handle context);
+
+}  // namespace gputrace::interpose::cuda::sampler

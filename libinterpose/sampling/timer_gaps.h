@@ -1,0 +1,57 @@
+// Finds the moments at which none of the program's short timers is running. Which reads it
+// subtracts is not known yet, so this goes by their order. A read is one of a host clock, or the
+// recording of an event that keeps time, and its place is its stack.
+#pragma once
+
+#include <array>
+
+#include "trace/records.h"
+
+namespace gputrace::interpose::sampling {
+
+class TimerGaps {
+ public:
+  void note_read(trace::Id place, trace::Nanos time);
+  void note_work(trace::Nanos time);
+
+  [[nodiscard]] bool knows(trace::Id place) const { return index_of(place) < count_; }
+  /// Whether a timer that is running must have started before `time`.
+  [[nodiscard]] bool has_no_read_since(trace::Nanos time) const {
+    return reads_ == 0 || last_read_ < time;
+  }
+  /// Whether a read at `place` would now open another pass of a loop that holds all reads since
+  /// `time`, with every timer of the last pass stopped.
+  [[nodiscard]] bool would_open_pass(trace::Id place, trace::Nanos time) const;
+  /// When a known place was last read.
+  [[nodiscard]] trace::Nanos time_of(trace::Id place) const {
+    return places_[index_of(place)].time;
+  }
+  /// The place of the last read, or zero if work has been submitted since.
+  [[nodiscard]] trace::Id place_just_read() const {
+    return reads_ > reads_before_work_ ? last_place_ : 0;
+  }
+
+ private:
+  /// Reads are numbered from one.
+  struct Place {
+    trace::Id id = 0;
+    std::uint64_t first = 0;
+    std::uint64_t before_last = 0;
+    std::uint64_t last = 0;
+    /// How many reads there were from its last one until the next work, itself included.
+    std::uint64_t reads_until_work = 0;
+    trace::Nanos time = 0;
+  };
+
+  [[nodiscard]] std::size_t index_of(trace::Id place) const;
+
+  /// Those that were read most recently.
+  std::array<Place, 64> places_{};
+  std::size_t count_ = 0;
+  std::uint64_t reads_ = 0;
+  std::uint64_t reads_before_work_ = 0;
+  trace::Nanos last_read_ = 0;
+  trace::Id last_place_ = 0;
+};
+
+}  // namespace gputrace::interpose::sampling
