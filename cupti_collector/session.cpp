@@ -32,7 +32,7 @@ void Session::attach(trace::CuptiClock clock) {
   promise_zeroed_buffers(true);
   is_recording_ = check(cupti_.register_callbacks(lend_buffer, read_buffer),
                         "cuptiActivityRegisterCallbacks") &&
-                  (is_paused_ || enable_records());
+                  (is_paused_ || (enable_work() && enable_submitting_calls(true)));
 }
 
 void Session::hand_over() {
@@ -78,6 +78,7 @@ void Session::detach() {
   cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   is_detached_ = cupti_.finalize() == CUPTI_SUCCESS;
   is_recording_ = !is_detached_;
+  was_detached_ = was_detached_ || is_detached_;
 }
 
 void Session::set_paused(bool is_paused) {
@@ -85,15 +86,16 @@ void Session::set_paused(bool is_paused) {
   if (is_paused) {
     disable_records();
   } else {
-    enable_records();
+    // The calls come first, so that no other thread's work is recorded without its call.
+    if (enable_submitting_calls(true)) enable_work();
   }
 }
 
-bool Session::enable_records() {
+bool Session::enable_work() {
   const auto enable = [this](CUpti_ActivityKind kind) {
     return check(cupti_.enable(kind), "cuptiActivityEnable");
   };
-  return std::ranges::all_of(work_kinds, enable) && enable_submitting_calls(true);
+  return std::ranges::all_of(work_kinds, enable);
 }
 
 void Session::disable_records() {
@@ -156,15 +158,15 @@ bool Session::check(CUptiResult result, const char* what) {
 }
 
 bool Session::enable_submitting_calls(bool enabled) {
-  if (cupti_.enable_driver_function != nullptr && !was_handed_over_) {
+  if (cupti_.enable_driver_function != nullptr && !was_handed_over_ && !was_detached_) {
     for (CUpti_CallbackId id = 0; id < cupti_.driver_submits.size(); ++id) {
       if (cupti_.driver_submits[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
     }
     return true;
   }
-  // Once a profiler has switched whole kinds, a choice of functions records nothing. So all are
-  // recorded, and the writer drops the rest. A driver call that the runtime makes then has only the
-  // runtime's record.
+  // Once CUPTI has been finalized, or a profiler has switched whole kinds, a choice of functions
+  // records nothing. So all are recorded, and the writer drops the rest. A driver call that the
+  // runtime makes then has only the runtime's record.
   const auto set = [&](CUpti_ActivityKind kind) {
     return check((enabled ? cupti_.enable : cupti_.disable)(kind), "cuptiActivityEnable");
   };

@@ -29,7 +29,7 @@ class Session {
   void set_paused(bool is_paused);
   void enable_managed_memory();
   void promise_zeroed_buffers(bool zeroed) const;
-  bool enable_records();
+  bool enable_work();
   void disable_records();
   bool enable_submitting_calls(bool enabled);
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
@@ -47,6 +47,7 @@ class Session {
   bool is_paused_ = false;
   bool is_sampling_ = false;
   bool is_detached_ = false;
+  bool was_detached_ = false;
   bool was_handed_over_ = false;
   bool has_failed_ = false;
   bool has_asked_for_managed_memory_ = false;

@@ -5,7 +5,8 @@ add_opencl_program(opencl_gated programs/opencl_gated.cpp)
 add_cuda_program(verify_runtime ${CMAKE_CURRENT_SOURCE_DIR}/programs/verify_runtime.cu -g -O2)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp corpus/*.cpp end_to_end/*.cpp)
-add_executable(gputrace_tests ${sources})
+file(GLOB sampling CONFIGURE_DEPENDS ../libinterpose/sampling/*.cpp)
+add_executable(gputrace_tests ${sources} ${sampling})
 target_link_libraries(gputrace_tests PRIVATE launcher trace_writer Catch2::Catch2)
 target_compile_options(gputrace_tests PRIVATE -O0)
 target_precompile_headers(gputrace_tests PRIVATE

@@ -233,6 +233,9 @@ inline constexpr std::uint16_t replaces = 1U << 12U;
 inline constexpr std::uint16_t unsampled = 1U << 13U;
 /// CUPTI was only paused then, which still costs the call some time.
 inline constexpr std::uint16_t paused = 1U << 14U;
+/// The thread's first work since CUPTI resumed. If that was inside a call to the runtime, CUPTI has
+/// no record of the call.
+inline constexpr std::uint16_t resumed = 1U << 15U;
 }  // namespace flag
 
 /// Values of Call::queue for CUDA's two default streams.

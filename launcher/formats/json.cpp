@@ -57,10 +57,14 @@ Json convert(const std::optional<Distribution>& distribution) {
 
 Json convert(const WorkSummary& work) {
   const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
-  return {{"name", work.name},           {"count", work.count()},
-          {"total_ms", work.total_ms()}, {"median_ms", spread.median},
-          {"min_ms", spread.min},        {"max_ms", spread.max},
-          {"measured", spread.count},    {"gpu_estimated", work.unsampled > 0}};
+  return {{"name", work.name},
+          {"count", work.count()},
+          {"total_ms", spread.total() + to_ms(work.unsampled_length)},
+          {"median_ms", spread.median},
+          {"min_ms", spread.min},
+          {"max_ms", spread.max},
+          {"measured", spread.count},
+          {"gpu_estimated", work.unsampled > 0}};
 }
 
 Json convert(const RangeSummary& range) {

@@ -134,7 +134,7 @@ void CudaReplay::submit(const Call& call) {
   if (peers.size() == 3 && peers[1] == peers[2]) peers = {};
   for (const ContextId peer : peers)
     ordering_.make_wait(queue, ordering_.awaited_by_context_wait(peer));
-  if (call.op != Op::other_work) submissions_of(call).push_back(builder_.next_work());
+  if (call.op != Op::other_work) add_submission(call, builder_.next_work());
   builder_.add_work(call, queue).has_gpu_times = call.op == Op::other_work;
   for (const ContextId peer : peers) ordering_.make_context_wait(peer, ordering_.past_of(queue));
   if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
@@ -200,7 +200,7 @@ void CudaReplay::launch_graph(const Call& call) {
     }
   }
   if (graph.work > placed || graph.is_inexact) add_part(graph.work);
-  if (!sizes.empty()) submissions_of(call).push_back(first);
+  if (!sizes.empty()) add_submission(call, first);
   if (sizes.size() > 1) submissions_.part_sizes[first] = std::move(sizes);
 }
 
@@ -305,11 +305,12 @@ trace::Handle CudaReplay::next_timed_event(trace::Handle start) const {
   return next;
 }
 
-std::vector<WorkIndex>& CudaReplay::submissions_of(const Call& call) {
+void CudaReplay::add_submission(const Call& call, WorkIndex first) {
+  if (has(call, flag::resumed)) submissions_.resumed.push_back(first);
   const auto& selves = builder_.process.thread_selves;
   const std::uint32_t tid = ThreadIds::tid_of(call.tid);
   const auto self = selves.find(tid);
-  return submissions_.by_thread[self != selves.end() ? self->second : tid];
+  submissions_.by_thread[self != selves.end() ? self->second : tid].push_back(first);
 }
 
 }  // namespace gputrace

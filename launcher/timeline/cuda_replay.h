@@ -56,7 +56,7 @@ class CudaReplay {
   bool is_in_elapsed_time_method(const Call& call);
   void check_before_reading(const Call& call);
   [[nodiscard]] trace::Handle next_timed_event(trace::Handle start) const;
-  std::vector<WorkIndex>& submissions_of(const Call& call);
+  void add_submission(const Call& call, WorkIndex first);
 
   TimelineBuilder& builder_;
   Ordering& ordering_ = builder_.timeline.ordering;

@@ -9,6 +9,8 @@ namespace gputrace {
 namespace {
 
 constexpr WorkIndex no_work = std::numeric_limits<WorkIndex>::max();
+/// CUPTI's times are within this of the host's.
+constexpr Nanos clock_error = 100'000;
 
 /// The first item whose key is not less. Look-ups mostly come in order, so the item after the last
 /// one found is tried first.
@@ -32,6 +34,7 @@ class Joiner {
 
   void join() {
     link_calls();
+    link_resumed_calls();
     count_activities();
     place_activities();
     for (const auto& [first, sizes] : submissions_.part_sizes)
@@ -73,8 +76,40 @@ class Joiner {
       // tells that from a lost record.
       if (index != no_work) timeline_.work[index].has_gpu_times = !timeline_.work[index].computes;
     });
+    sort_links();
+  }
+
+  void sort_links() {
     const auto key = [](const Link& link) { return std::pair(link.correlation, link.time); };
     if (!std::ranges::is_sorted(links_, {}, key)) std::ranges::sort(links_, {}, key);
+  }
+
+  /// The submissions at which CUPTI had resumed by `time`.
+  [[nodiscard]] std::span<const WorkIndex> resumed_by(Nanos time) const {
+    const auto submitted = [this](WorkIndex i) { return timeline_.work[i].submitted; };
+    return {submissions_.resumed.begin(),
+            std::ranges::upper_bound(submissions_.resumed, time, {}, submitted)};
+  }
+
+  /// Such a call that CUPTI has no record of gets the first activity after it that has no call.
+  void link_resumed_calls() {
+    std::set<WorkIndex> unlinked(submissions_.resumed.begin(), submissions_.resumed.end());
+    for (const Link& link : links_) unlinked.erase(link.work);
+    if (unlinked.empty()) return;
+    std::multimap<Nanos, std::uint32_t> orphans;
+    process_.activities.for_each([&](const trace::GpuActivity& activity) {
+      if (!resumed_by(activity.end).empty() && submission_of(activity) == nullptr)
+        orphans.emplace(activity.end, activity.correlation);
+    });
+    for (const WorkIndex index : unlinked) {
+      const Work& work = timeline_.work[index];
+      const auto first = orphans.lower_bound(work.submitted);
+      if (first == orphans.end() || first->first - clock_error > timeline_.completed_at(work))
+        continue;
+      links_.push_back({first->second, index, work.submitted});
+      orphans.erase(first);
+    }
+    sort_links();
   }
 
   /// Ids start again when CUPTI is restarted, so of several calls the last before the work is
@@ -85,7 +120,12 @@ class Joiner {
          link != links_.end() && link->correlation == activity.correlation; ++link) {
       if (found == nullptr || link->time <= activity.end) found = &*link;
     }
-    return found != nullptr && found->work != no_work ? &timeline_.work[found->work] : nullptr;
+    if (found == nullptr || found->work == no_work) return nullptr;
+    Work& work = timeline_.work[found->work];
+    const std::span<const WorkIndex> resumed = resumed_by(activity.end);
+    const bool is_stale = !resumed.empty() && found->work < resumed.back() &&
+                          timeline_.completed_at(work) < activity.start - clock_error;
+    return is_stale ? nullptr : &work;
   }
 
   /// Leaves `first_activity` just past the room for each submission's activities.

@@ -13,6 +13,8 @@ struct Submissions {
   std::unordered_map<std::uint32_t, std::vector<WorkIndex>> by_thread;
   /// For a graph that event nodes cut into several pieces, how many activities each should get.
   std::map<WorkIndex, std::vector<std::uint32_t>> part_sizes;
+  /// Those with trace::flag::resumed, in the order of time.
+  std::vector<WorkIndex> resumed;
 };
 
 void join_activities(const trace::Process& process, const Submissions& submissions,

@@ -79,7 +79,8 @@ std::optional<double> number_for(const Claim& claim, std::optional<double> milli
 /// Nothing unless the time has been moved by enough to mention.
 std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
   constexpr double least_share = 0.05;
-  const double untraced_ms = claim.tie->summary.milliseconds - own_cost_ms;
+  const double untraced_ms =
+      claim.tie->summary.milliseconds * claim.tie->summary.divisor - own_cost_ms;
   return untraced_ms > 0 && own_cost_ms >= least_share * untraced_ms
              ? number_for(claim, untraced_ms)
              : std::nullopt;
@@ -197,7 +198,7 @@ class UsageJudge {
     double repaired_ms = 0;
     double own_ms = 0;
     const auto add = [&](const Part& part, const Summary& summary) {
-      own_ms += part.own_cost_ms;
+      own_ms += part.own_cost_ms / summary.divisor;
       if (part.outcome.timer && part.outcome.verdict >= worst.verdict) worst = part.outcome;
       repaired_ms += part.outcome.rule != nullptr ? part.repaired_ms.value_or(NAN) / summary.divisor
                                                   : summary.milliseconds;

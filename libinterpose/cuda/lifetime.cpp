@@ -9,6 +9,7 @@
 #include "libinterpose/cuda/collector_link.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/record.h"
+#include "libinterpose/cuda/sampler.h"
 #include "libinterpose/process.h"
 #include "libinterpose/verify/cuda_work.h"
 #include "trace/environment.h"
@@ -128,7 +129,10 @@ CUresult end_primary(const Invocation& invocation, Recorder& recorder) {
 CUresult destroy_context(const Invocation& invocation, trace::Handle context, Recorder& recorder) {
   drain_collector();
   verify::cuda_work::forget(context);
-  return record(invocation, {.object = context, .op = trace::Op::destroy_context}, recorder);
+  const CUresult result =
+      record(invocation, {.object = context, .op = trace::Op::destroy_context}, recorder);
+  sampler::after_context_end(recorder);
+  return result;
 }
 
 }  // namespace gputrace::interpose::cuda

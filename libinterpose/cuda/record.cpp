@@ -11,8 +11,8 @@ namespace {
 
 std::atomic<bool> faulted = false;
 
-CUresult run_between_clocks(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
-  call.begin = now();
+/// `call` has its beginning.
+CUresult run_to_end(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
   const CUresult result = invocation.run(recorder);
   call.end = now();
   call.status = static_cast<std::int16_t>(result);
@@ -29,9 +29,13 @@ CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recor
   // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
   const bool launches = work.op == trace::Op::kernel || work.op == trace::Op::launch_graph;
   const bool describes_first = !launches || sampler::may_switch();
-  if (describes_first) describe();
+  if (describes_first) {
+    describe();
+  } else {
+    work.begin = now();
+  }
   work.flags |= sampler::flags_of_work();
-  const CUresult result = run_between_clocks(invocation, work, recorder);
+  const CUresult result = run_to_end(invocation, work, recorder);
   // Another thread may have made a switch meanwhile.
   work.flags |= sampler::flags_of_work();
   if (!describes_first) describe();
@@ -60,7 +64,8 @@ CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& re
   call.stack = recorder.stack(invocation.return_slot);
   if ((call.op == trace::Op::mark_queue || call.op == trace::Op::mark_context) && !is_captured)
     sampler::before_mark(call, recorder);
-  return run_between_clocks(invocation, call, recorder);
+  call.begin = now();
+  return run_to_end(invocation, call, recorder);
 }
 
 CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder) {

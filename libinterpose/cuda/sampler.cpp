@@ -33,6 +33,7 @@ struct Sampler {
   std::atomic<CuptiState> state = CuptiState::recording;
   /// It differs from `state` while the collector's thread is switching.
   std::atomic<CuptiState> wanted = CuptiState::recording;
+  std::atomic<unsigned> switches = 0;
   std::atomic<bool> may_detach = true;
   std::atomic<bool> is_settled = false;
   /// Visits, and the threads that have made any.
@@ -52,6 +53,8 @@ constinit Sampler self;
 struct ThisThread {
   bool has_visited = false;
   int visits = 0;
+  /// How many switches there had been at its last measured work.
+  unsigned switches = 0;
   /// The last reads that were passed on, and when.
   std::array<std::pair<trace::Id, std::uint64_t>, 8> reads{};
 };
@@ -107,30 +110,17 @@ bool backlog_ends(std::unique_lock<std::mutex>& lock, Nanos time) {
   return has_ended && self.visitors == 1;
 }
 
-/// Makes the switch that the schedule advises, unless it could harm the program. Attaching and
-/// detaching wait for running work, which may itself be waiting for this thread.
-void follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id place,
-                     const Recorder& recorder) {
-  const CuptiState state = self.state;
-  if (state != self.wanted) return;
-  const auto advice = self.schedule.advise(
-      {.time = time,
-       .state = state,
-       .place = place,
-       .may_detach = self.may_detach && self.visitors == 1 && self.backlog.is_empty()});
+void make_switch(std::unique_lock<std::mutex>& lock, CuptiState wanted, Nanos time,
+                 const Recorder& recorder) {
   const trace::Collector* const collector = self.collector;
-  if (!advice || collector == nullptr || is_any_capture_open()) return;
-  const bool needs_quiet = state == CuptiState::detached || advice == CuptiState::detached;
-  if (needs_quiet && !self.backlog.is_empty() && (place != 0 || !backlog_ends(lock, time))) return;
-  if (self.state != state || self.wanted != state) return;
-
-  self.wanted = *advice;
-  if (needs_quiet && self.visits != this_thread.visits) {
-    self.wanted = state;
+  if (collector == nullptr) return;
+  self.wanted = wanted;
+  if (is_attaching_or_detaching() && self.visits != this_thread.visits) {
+    self.wanted = self.state.load();
     return;
   }
   lock.unlock();
-  collector->switch_to(*advice);
+  collector->switch_to(wanted);
   wait_until(longest_switch, [] { return self.state == self.wanted; });
   recorder.write({.begin = time,
                   .end = now(),
@@ -139,10 +129,30 @@ void follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id p
   lock.lock();
 }
 
+/// Makes the switch that the schedule advises, unless it could harm the program. Attaching and
+/// detaching wait for running work, which may itself be waiting for this thread. Returns whether
+/// time has passed.
+bool follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id place,
+                     const Recorder& recorder) {
+  const CuptiState state = self.state;
+  if (state != self.wanted) return false;
+  const auto advice = self.schedule.advise(
+      {.time = time,
+       .state = state,
+       .place = place,
+       .may_detach = self.may_detach && self.visitors == 1 && self.backlog.is_empty()});
+  if (!advice || is_any_capture_open()) return false;
+  const bool needs_quiet = state == CuptiState::detached || advice == CuptiState::detached;
+  if (needs_quiet && !self.backlog.is_empty() && (place != 0 || !backlog_ends(lock, time)))
+    return true;
+  if (self.state == state && self.wanted == state) make_switch(lock, *advice, time, recorder);
+  return true;
+}
+
 void before_read(std::unique_lock<std::mutex>& lock, trace::Id place, const Recorder& recorder) {
   const Nanos time = now();
-  follow_schedule(lock, time, place, recorder);
-  self.schedule.gaps.note_read(place, time);
+  const bool is_later = follow_schedule(lock, time, place, recorder);
+  self.schedule.gaps.note_read(place, is_later ? now() : time);
 }
 
 std::uint64_t form_of_kernel(Word function, const std::array<std::uint32_t, 6>& dimensions) {
@@ -181,6 +191,7 @@ void measured(std::uint64_t pieces, Nanos busy) {
 void switched(CuptiState reached) {
   const std::scoped_lock lock(self.mutex);
   if (reached != self.wanted) never_detach();
+  ++self.switches;
   self.wanted = reached;
   self.state = reached;
 }
@@ -201,7 +212,10 @@ Visit::~Visit() {
 }
 
 std::uint16_t flags_of_work() {
-  if (is_recording()) return 0;
+  if (is_recording()) {
+    const unsigned switches = self.switches;
+    return std::exchange(this_thread.switches, switches) != switches ? trace::flag::resumed : 0;
+  }
   return self.state == CuptiState::paused ? trace::flag::unsampled | trace::flag::paused
                                           : trace::flag::unsampled;
 }
@@ -227,15 +241,16 @@ std::uint64_t form_of(const Invocation& invocation) {
 }
 
 void take_work(trace::Call& work, std::uint64_t form, const Recorder& recorder) {
-  if (!is_on()) return;
   const bool is_ahead = work.end == 0;
-  const Nanos time = is_ahead ? now() : work.end;
+  if (is_ahead) work.begin = now();
+  if (!is_on()) return;
+  const Nanos time = work.begin;
   std::unique_lock lock(self.mutex);
   sampling::Repeats& repeats = self.schedule.repeats;
   work.holder = repeats.shape_of(form);
   if (is_ahead) {
     repeats.expect(work, time);
-    follow_schedule(lock, time, 0, recorder);
+    if (follow_schedule(lock, time, 0, recorder)) work.begin = now();
   }
   repeats.note(work, time, is_recording());
   self.schedule.gaps.note_work(time);
@@ -257,6 +272,16 @@ void before_clock_read(trace::Id place, const Recorder& recorder) {
   if (std::exchange(this_thread.reads[place % this_thread.reads.size()], read) == read) return;
   std::unique_lock lock(self.mutex);
   before_read(lock, place, recorder);
+}
+
+void after_context_end(const Recorder& recorder) {
+  never_detach();
+  std::unique_lock lock(self.mutex);
+  if (self.state != CuptiState::detached || self.wanted != self.state || !self.backlog.is_empty())
+    return;
+  const Nanos time = now();
+  self.schedule.repeats.start_over(time);
+  make_switch(lock, CuptiState::recording, time, recorder);
 }
 
 void note(const trace::Call& call, trace::Handle context) {

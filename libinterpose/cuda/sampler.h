@@ -42,11 +42,14 @@ class Visit {
 std::uint64_t form_of(const Invocation& invocation);
 
 /// Takes work that has its stack, and gives it its shape. If `may_switch`, it must come before the
-/// work is submitted.
+/// work is submitted, and it then sets the work's beginning.
 void take_work(trace::Call& work, std::uint64_t form, const Recorder& recorder);
 void before_mark(const trace::Call& mark, const Recorder& recorder);
 /// It is safe in a signal handler, and inside an allocator.
 void before_clock_read(trace::Id place, const Recorder& recorder);
+/// CUPTI misses the runtime's calls if it attaches only after a device has been reset and used
+/// again.
+void after_context_end(const Recorder& recorder);
 /// Takes each call that has returned.
 void note(const trace::Call& call, trace::Handle context);
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "libinterpose/clocks/clock.h"
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/opencl/queues.h"
 #include "libinterpose/opencl/runtime.h"
@@ -95,6 +96,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
     const std::uint64_t form =
         sampling::form_of(invocation.arguments[1], work_items_of(invocation));
     call.stack = recorder.launch_stack(invocation.return_slot, form);
+    call.begin = now();
     is_measured = sampler::take_command(call, form);
     if (!is_measured) call.flags |= flag::unsampled;
   }

@@ -76,7 +76,7 @@ Word run_timed(Invocation& invocation, trace::Call& call, Recorder& recorder) {
   if (is_lent) invocation.arguments[error] = reinterpret_cast<Word>(&own_status);
   if (call.stack == 0) call.stack = recorder.stack(invocation.return_slot);
   call.flags |= trace::flag::opencl;
-  call.begin = now();
+  if (call.begin == 0) call.begin = now();
   const Word result = invocation.run(recorder);
   call.end = now();
   call.status = static_cast<std::int16_t>(error != absent ? *invocation.pointer<cl_int>(error)

@@ -3,7 +3,6 @@
 #include <memory>
 #include <mutex>
 
-#include "libinterpose/clocks/clock.h"
 #include "libinterpose/process.h"
 #include "libinterpose/sampling/repeats.h"
 #include "libinterpose/verify/plan.h"
@@ -23,8 +22,7 @@ constinit Sampler self;
 
 bool take_command(trace::Call& command, std::uint64_t form) {
   if (measures_every_kernel() || window::is_limited || verify::has_plan) return true;
-
-  const trace::Nanos time = now();
+  const trace::Nanos time = command.begin;
   const std::scoped_lock lock(self.mutex);
   command.holder = self.repeats.shape_of(form);
   self.repeats.expect(command, time);

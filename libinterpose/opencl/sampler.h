@@ -6,8 +6,8 @@
 
 namespace gputrace::interpose::opencl::sampler {
 
-/// Takes a command that has its stack, gives it its shape, and returns whether to measure it.
-/// `form` is as sampling::form_of gives it.
+/// Takes a command that has its stack and its beginning, gives it its shape, and returns whether to
+/// measure it. `form` is as sampling::form_of gives it.
 bool take_command(trace::Call& command, std::uint64_t form);
 
 void measured(trace::Nanos busy);

@@ -38,7 +38,8 @@ struct State {
   CUpti_BuffersCallbackCompleteFunc deliver = nullptr;
   std::set<CUpti_ActivityKind> kinds;
   bool reports_calls = false;
-  /// As in the real one, single functions cannot be chosen after their whole kind has been off.
+  /// As in the real one, single functions cannot be chosen after their whole kind has been off, or
+  /// CUPTI has been finalized.
   bool ignores_choice_of_calls = false;
   bool has_subscriber = false;
   std::uint32_t correlation = 0;
@@ -146,6 +147,8 @@ CUptiResult cuptiFinalize() {
   if (std::getenv("FAKE_CUPTI_LOG") != nullptr) std::fputs("CUPTI is finalized\n", stderr);
   return change([] {
     state().correlation = 0;
+    state().reports_calls = false;
+    state().ignores_choice_of_calls = true;
     state().kinds.clear();
     state().has_subscriber = false;
   });

@@ -304,4 +304,19 @@ SCENARIO(looks_up_extension) {
   time_event([](const Sample& s, cl_event /*event*/) { clFinish(s.queue); });
 }
 
+SCENARIO(long_loop) {
+  constexpr int launches = 80'000;
+  const Sample s(0, 1);
+  for (int i = 1; i <= launches; ++i) {
+    s.launch();
+    if (i % 20 == 0) clFinish(s.queue);
+  }
+  const auto start = std::chrono::steady_clock::now();
+  s.launch();
+  clFinish(s.queue);
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  // The sample has warmed up with one.
+  std::printf("took %.5f ms\nlaunches %d\n", time.count(), launches + 2);
+}
+
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -12,13 +12,17 @@ struct Shares {
   double of_host_code;
 };
 
-constexpr Shares while_recording{.of_call = 0.3, .of_host_code = 0.12};
-constexpr Shares while_paused{.of_call = 0.22, .of_host_code = 0.08};
+constexpr Shares while_recording{.of_call = 0.36, .of_host_code = 0.12};
+constexpr Shares while_paused{.of_call = 0.25, .of_host_code = 0.08};
 constexpr Shares while_detached{.of_call = 0.09, .of_host_code = 0.03};
 /// By then the caches are as they would have been.
 constexpr double longest_host_code = 30'000;
 /// What passes between two kernels that are both waiting in a queue.
 constexpr double least_idle = 1'000;
+/// The rest of a call's cost comes after the work has been handed over, so a wait hides it.
+constexpr double share_before_hand_over = 0.72;
+/// The device takes this much longer over a transfer that CUPTI times.
+constexpr double timing_a_transfer = 1'100;
 
 Shares shares_of(const Work& work) {
   if (!work.is_unsampled) return while_recording;
@@ -29,10 +33,12 @@ Shares shares_of(const Work& work) {
 
 OwnCost::OwnCost(const Timeline& timeline) : timeline_(timeline) {
   constexpr std::size_t most_samples = 10'000;
+  constexpr double usual_call = 5'000;
   std::vector<double> calls;
-  for (std::size_t i = 0; i < timeline.work.size(); i += 1 + timeline.work.size() / most_samples)
-    calls.push_back(timeline.work[i].call_length);
-  typical_call_ = median(calls).value_or(0);
+  for (std::size_t i = 0; i < timeline.work.size(); i += 1 + timeline.work.size() / most_samples) {
+    if (timeline.work[i].computes) calls.push_back(timeline.work[i].call_length);
+  }
+  typical_call_ = median(calls).value_or(usual_call);
   before_block_.emplace_back();
   for (WorkIndex end = block_size; end <= timeline.work.size(); end += block_size)
     before_block_.push_back(add_up(end - block_size, end, before_block_.back()));
@@ -43,15 +49,19 @@ OwnCost::Sum OwnCost::of(WorkIndex index) const {
   if (work.api != Api::cuda || work.activity_count == 0 || index == 0) return {};
   const Work& previous = timeline_.work[index - 1];
   const auto [of_call, of_host_code] = shares_of(work);
-  const Nanos busy_since = timeline_.completed_at(previous) <= work.submitted
-                               ? timeline_.completed_at(previous)
-                               : previous.returned();
-  const double cost = of_call * std::min<double>(work.call_length, 1.5 * typical_call_) +
-                      of_host_code * std::clamp(static_cast<double>(work.submitted - busy_since),
-                                                0.0, longest_host_code);
+  const bool follows_wait = timeline_.completed_at(previous) <= work.submitted;
+  const Nanos host_code =
+      work.submitted - (follows_wait ? timeline_.completed_at(previous) : previous.returned());
+  const double cost =
+      (follows_wait ? share_before_hand_over : 1) * of_call *
+          std::min<double>(work.call_length, 1.5 * typical_call_) +
+      of_host_code * std::clamp(static_cast<double>(host_code), 0.0, longest_host_code);
   const auto idle = static_cast<double>(timeline_.activities_of(work).front().start -
                                         timeline_.end_of(previous).value_or(0));
-  return {cost, std::clamp(idle - least_idle, 0.0, cost)};
+  const double delay = std::clamp(idle - least_idle, 0.0, cost);
+  const bool holds_things_up = delay < cost || timeline_.completed_at(work) <= work.returned();
+  return {cost, delay + (!work.computes && !work.is_unsampled && holds_things_up ? timing_a_transfer
+                                                                                 : 0)};
 }
 
 OwnCost::Sum OwnCost::add_up(WorkIndex first, WorkIndex last, Sum sum) const {

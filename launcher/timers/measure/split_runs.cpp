@@ -52,7 +52,9 @@ void set_own_cost_apart(Split& split, const MeasuredRun& run, OwnCost::Sum cost)
   const double own = (run.host && run.truth.missed.all > 0 ? cost.on_the_host : cost.delay) / 1e6;
   const double share = room > 0 ? std::min(1.0, own / room) : 0;
   for (const Part part : slowed) split[part] *= 1 - share;
-  split[Part::gputrace] += share * room;
+  const double in_copies = std::clamp(own - room, 0.0, split[Part::copies]);
+  split[Part::copies] -= in_copies;
+  split[Part::gputrace] += share * room + in_copies;
 }
 
 /// A thread's runs, by the times at which each begins and ends.
