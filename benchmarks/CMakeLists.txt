@@ -7,6 +7,9 @@ target_link_libraries(clock_reads PRIVATE vendor_reads)
 add_executable(opencl_launches opencl_launches.cpp)
 target_link_libraries(opencl_launches PRIVATE OpenCL::OpenCL)
 
+add_executable(short_commands short_commands.cpp)
+target_link_libraries(short_commands PRIVATE OpenCL::OpenCL)
+
 add_executable(growth growth.cpp)
 target_compile_options(growth PRIVATE -g)
 target_include_directories(growth SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -35,6 +35,12 @@ template <int levels>
   }
 }
 
+template <int places>
+[[gnu::always_inline]] inline void launch_from(const Gpu& gpu) {
+  gpu.spin(0.0001);
+  if constexpr (places > 1) launch_from<places - 1>(gpu);
+}
+
 template <class Time>
 void print_total(const Time& time) {
   const Gpu gpu;
@@ -48,6 +54,17 @@ void print_total(const Time& time) {
 // NOLINTBEGIN(misc-use-anonymous-namespace): a scenario is a static function
 SCENARIO(runs) {
   print_total([](const Gpu& gpu, unsigned) { return time_kernel(gpu); });
+}
+
+/// Each timer run holds a thousand launches, from 250 places.
+SCENARIO(launches) {
+  print_total([](const Gpu& gpu, unsigned) {
+    const auto start = std::chrono::steady_clock::now();
+    for (unsigned i = 0; i < 4; ++i) launch_from<250>(gpu);
+    cuCtxSynchronize();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+  });
 }
 
 SCENARIO(recursion) {
@@ -64,6 +81,18 @@ SCENARIO(threads) {
       std::printf("request took %.4f ms\n", time_kernel(gpu));
     }).join();
   }
+}
+
+SCENARIO(event_runs) {
+  Gpu gpu;
+  double total = 0;
+  for (unsigned i = 0; i < size; ++i) {
+    gpu.timed_spin(0.02);
+    cuEventSynchronize(gpu.stop);
+    gpu.read();
+    total += gpu.ms;
+  }
+  std::printf("total %.4f ms\n", total);
 }
 
 SCENARIO(base_event) {

@@ -424,6 +424,8 @@ enum class NoticeKind : std::uint8_t {
   other_namespace,
   /// The calls of this function could not be led to a hook.
   not_hooked,
+  /// An OpenCL queue was made on a device whose vendor has the id `value`.
+  opencl_vendor,
 };
 
 /// A fact about the recording itself. The tail is text.

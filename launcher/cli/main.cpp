@@ -1,10 +1,31 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
 #include "launcher/support/descriptor.h"
+#include "launcher/support/spill.h"
 #include "trace/build.h"
+
+// Every large array of the launcher's can spill. Sanitizers need their own allocator.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+void* operator new(std::size_t size) {
+  void* memory = gputrace::spill::allocate(size);
+  if (memory == nullptr) memory = std::malloc(std::max<std::size_t>(size, 1));
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+void operator delete(void* memory) noexcept {
+  if (!gputrace::spill::release(memory)) std::free(memory);
+}
+
+void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
+#endif
 
 namespace gputrace {
 namespace {

@@ -68,7 +68,7 @@ struct SourceRow {
 // Saved traces hold these values.
 static_assert(static_cast<int>(trace::Op::destroy_graph) == 37);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
-static_assert(static_cast<int>(trace::NoticeKind::not_hooked) == 20);
+static_assert(static_cast<int>(trace::NoticeKind::opencl_vendor) == 21);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
 // enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
@@ -140,7 +140,7 @@ void columns(auto& io, Entry<Value>& entry) {
 }
 
 void columns(auto& io, trace::NoticeText& notice) {
-  io.column(notice.kind, trace::NoticeKind::not_hooked);
+  io.column(notice.kind, trace::NoticeKind::opencl_vendor);
   io.column(notice.value);
   io.column(notice.text);
 }

@@ -26,7 +26,8 @@ Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
            .computes = call.op == Op::kernel || call.op == Op::launch_graph,
            .is_staged = has(call, trace::flag::drains_queue),
            .is_unsampled = has(call, trace::flag::unsampled),
-           .was_paused = has(call, trace::flag::paused)});
+           .was_paused = has(call, trace::flag::paused),
+           .has_added_event = api_of(call) == Api::opencl && call.count != 0 && call.object == 0});
 }
 
 Mark& TimelineBuilder::add_mark(const Call& call) {

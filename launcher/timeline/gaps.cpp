@@ -107,6 +107,7 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
     case NoticeKind::cupti_disabled:
     case NoticeKind::launch_blocking:
     case NoticeKind::rank:
+    case NoticeKind::opencl_vendor:
       break;
   }
   return {};

@@ -93,6 +93,10 @@ std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uin
   timeline.main_thread = static_cast<std::uint32_t>(process.header.pid);
   timeline.is_order_only = process.has(trace::NoticeKind::cupti_disabled);
   timeline.launches_block = process.has(trace::NoticeKind::launch_blocking);
+  timeline.uses_nvidias_opencl = std::ranges::any_of(process.notices, [](const auto& notice) {
+    constexpr std::int64_t nvidia = 0x10de;
+    return notice.kind == trace::NoticeKind::opencl_vendor && notice.value == nvidia;
+  });
   timeline.is_cut_off = recorded.recorded_until != never;
   timeline.is_partial = timeline.is_cut_off || process.has(trace::NoticeKind::partial);
   timeline.has_ended = process.header.exited != 0 && !process.damaged && !timeline.is_partial;

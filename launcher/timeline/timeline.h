@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/deque.hpp>
 #include <deque>
 #include <map>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "launcher/support/spill.h"
 #include "launcher/timeline/evidence.h"
 #include "launcher/timeline/ordering.h"
 #include "trace/reader.h"
@@ -24,7 +26,7 @@ using WorkIndex = std::uint32_t;
 
 /// One submission: a kernel, a copy, a memset, or the part of a graph between two event nodes.
 struct Work {
-  static constexpr std::uint32_t most_activities = (1U << 26U) - 1;
+  static constexpr std::uint32_t most_activities = (1U << 25U) - 1;
 
   /// When its call began.
   Nanos submitted = 0;
@@ -35,7 +37,7 @@ struct Work {
   std::uint32_t thread = 0;
   /// Its part of Timeline::activities.
   std::uint32_t first_activity = 0;
-  std::uint32_t activity_count : 26 = 0;
+  std::uint32_t activity_count : 25 = 0;
   Api api : 1 = Api::cuda;
   /// A kernel or a graph, as opposed to a transfer.
   bool computes : 1 = false;
@@ -46,6 +48,8 @@ struct Work {
   bool is_unsampled : 1 = false;
   /// CUPTI was attached but paused.
   bool was_paused : 1 = false;
+  /// An OpenCL command whose event only gputrace wanted.
+  bool has_added_event : 1 = false;
 
   [[nodiscard]] Nanos returned() const { return submitted + static_cast<Nanos>(call_length); }
 };
@@ -255,7 +259,11 @@ struct Timeline {
   /// could not be joined to a call.
   std::vector<Activity> activities;
   std::unordered_map<trace::Id, std::string> activity_names;
-  std::deque<Mark> marks;
+  /// Its blocks are large enough to spill.
+  boost::container::deque<
+      Mark, void,
+      boost::container::deque_options_t<boost::container::block_bytes<2 * spill::smallest_block>>>
+      marks;
   std::vector<Reading> readings;
   /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
@@ -291,6 +299,7 @@ struct Timeline {
   std::size_t unjoined_copies = 0;
   /// GPU times were switched off.
   bool is_order_only = false;
+  bool uses_nvidias_opencl = false;
   /// CUDA_LAUNCH_BLOCKING was set.
   bool launches_block = false;
   /// The process was seen to the end, so a call that is not here was not made.

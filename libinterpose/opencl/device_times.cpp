@@ -21,6 +21,8 @@ namespace {
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 /// Commands mostly end in order, so a search gives up after this many that have not.
 constexpr std::size_t lookahead = 4;
+/// The trace is told of any longer time that collecting takes.
+constexpr trace::Nanos shortest_stall = 2'000;
 /// A program that never waits has its commands collected at every so many.
 constexpr std::uint32_t batch_size = 64;
 /// One command is collected after a wait for each such part of it.
@@ -74,6 +76,8 @@ bool write_if_ended(const HeldCommand& command, const Recorder& recorder) {
 void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
   auto& [mutex, commands] = held();
   std::unique_lock lock(mutex);
+  if (commands.empty() || most == 0) return;
+  const trace::Nanos begin = now();
   for (auto next = commands.begin(); next != commands.end() && most > 0 && patience > 0;) {
     if (std::exchange(next->is_claimed, true)) {
       ++next;
@@ -86,6 +90,13 @@ void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
     next->is_claimed = false;
     next = has_ended ? commands.erase(next) : std::next(next);
     --(has_ended ? most : patience);
+  }
+  lock.unlock();
+  if (const trace::Nanos end = now(); end - begin >= shortest_stall) {
+    recorder.write({.begin = begin,
+                    .end = end,
+                    .op = trace::Op::overhead,
+                    .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
   }
 }
 

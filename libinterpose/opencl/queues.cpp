@@ -1,5 +1,4 @@
 #include "libinterpose/opencl/queues.h"
-#include "libinterpose/loader/real.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/opencl/runtime.h"
 #include "libinterpose/process.h"
@@ -128,6 +128,10 @@ Word create_queue(Invocation& invocation, Recorder& recorder) {
   if (is_order_only()) recorder->writer.notice(trace::NoticeKind::cupti_disabled);
   const KeepDlerror kept;
   describe_process(recorder->writer);
+  if (cl_uint vendor = 0;
+      runtime::device_info(invocation.pointer<_cl_device_id>(device_position),
+                           cl_device_info{CL_DEVICE_VENDOR_ID}, sizeof vendor, &vendor, nullptr))
+    recorder->writer.notice(trace::NoticeKind::opencl_vendor, vendor);
   drain_device_times_at_exit();
   return result;
 }

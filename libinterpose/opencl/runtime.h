@@ -27,6 +27,7 @@ class Call {
   std::atomic<void*> address_ = nullptr;
 };
 
+inline constinit Call<decltype(clGetDeviceInfo)> device_info("clGetDeviceInfo");
 inline constinit Call<decltype(clGetEventInfo)> event_info("clGetEventInfo");
 inline constinit Call<decltype(clGetEventProfilingInfo)> profiling_info("clGetEventProfilingInfo");
 inline constinit Call<decltype(clGetKernelInfo)> kernel_info("clGetKernelInfo");

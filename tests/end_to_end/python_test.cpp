@@ -63,6 +63,12 @@ TEST_CASE("lines are right in code that the interpreter has specialized", "[pyth
   check_first_finding(outcome, "without_wait_测试");
 }
 
+TEST_CASE("a launch gets its own Python line after a long loop of its like", "[python]") {
+  const Outcome outcome = trace_python("after_many_launches");
+  REQUIRE(outcome.objections() == Strings{"host-timer-no-sync error"});
+  CHECK(has(outcome.report["findings"][0]["message"].get<std::string>(), "by way of line 26"));
+}
+
 TEST_CASE("the interpreter's and logging's own reads are no timers", "[python]") {
   CHECK(trace_python("sleeps_logs_and_contends").verdicts().empty());
 }

@@ -33,11 +33,23 @@ WorkSums::WorkSums(const Timeline& timeline)
     computing_.add(work.computes);
     untimed_.add(!work.has_gpu_times);
     unsampled_.add(work.is_unsampled);
-    by_stack_[{work.stack, work.thread}].push_back(static_cast<WorkIndex>(i));
+
     Nanos& latest = block_completed_at_[i / block_size];
     latest = std::max(latest, timeline.completed_at(work));
   }
+  sort_by_origin();
   find_cuts();
+}
+
+void WorkSums::sort_by_origin() {
+  for (const Work& work : timeline_.work) ++origins_[{work.stack, work.thread}].last;
+  for (WorkIndex next = 0; auto& [origin, part] : origins_) {
+    part.first = std::exchange(next, next + part.last);
+    part.last = part.first;
+  }
+  by_origin_.resize(timeline_.work.size());
+  for (WorkIndex i = 0; const Work& work : timeline_.work)
+    by_origin_[origins_[{work.stack, work.thread}].last++] = i++;
 }
 
 void WorkSums::find_cuts() {
@@ -68,7 +80,8 @@ WorkCount WorkSums::count(WorkRange range) const {
 
 std::span<const WorkIndex> WorkSums::repeats_of(WorkRange range, WorkIndex example) const {
   const Work& work = timeline_.work[example];
-  const std::vector<WorkIndex>& all = by_stack_.at({work.stack, work.thread});
+  const WorkRange part = origins_.at({work.stack, work.thread});
+  const auto all = std::span(by_origin_).subspan(part.first, part.size());
   return {std::ranges::lower_bound(all, range.first), std::ranges::lower_bound(all, range.last)};
 }
 

@@ -2,8 +2,9 @@
 // program may time a million overlapping ranges from one start.
 #pragma once
 
-#include <map>
+#include <boost/container_hash/hash.hpp>
 #include <span>
+#include <unordered_map>
 
 #include "launcher/timers/discover/run.h"
 
@@ -65,6 +66,7 @@ class WorkSums {
   };
   static constexpr WorkIndex block_size = 128;
 
+  void sort_by_origin();
   void find_cuts();
   [[nodiscard]] Coverage cover_directly(WorkRange range,
                                         std::span<const WorkIndex> excluded = {}) const;
@@ -75,7 +77,10 @@ class WorkSums {
   Tally unsampled_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
-  std::map<std::pair<const Stack*, std::uint32_t>, std::vector<WorkIndex>> by_stack_;
+  /// All the work, with that of one stack and thread side by side.
+  std::vector<WorkIndex> by_origin_;
+  using Origin = std::pair<const Stack*, std::uint32_t>;
+  std::unordered_map<Origin, WorkRange, boost::hash<Origin>> origins_;
 };
 
 }  // namespace gputrace

@@ -23,6 +23,8 @@ constexpr double least_idle = 1'000;
 constexpr double share_before_hand_over = 0.72;
 /// The device takes this much longer over a transfer that CUPTI times.
 constexpr double timing_a_transfer = 1'100;
+/// What an event with times adds to a command there. In PoCL it is next to nothing.
+constexpr double nvidias_opencl_event = 7'400;
 
 Shares shares_of(const Work& work) {
   if (!work.is_unsampled) return while_recording;
@@ -32,7 +34,7 @@ Shares shares_of(const Work& work) {
 }  // namespace
 
 OwnCost::OwnCost(const Timeline& timeline) : timeline_(timeline) {
-  constexpr std::size_t most_samples = 10'000;
+  constexpr std::size_t most_samples = 500;
   constexpr double usual_call = 5'000;
   std::vector<double> calls;
   for (std::size_t i = 0; i < timeline.work.size(); i += 1 + timeline.work.size() / most_samples) {
@@ -46,8 +48,15 @@ OwnCost::OwnCost(const Timeline& timeline) : timeline_(timeline) {
 
 OwnCost::Sum OwnCost::of(WorkIndex index) const {
   const Work& work = timeline_.work[index];
-  if (work.api != Api::cuda || work.activity_count == 0 || index == 0) return {};
+  if (work.activity_count == 0 || index == 0) return {};
   const Work& previous = timeline_.work[index - 1];
+  const auto idle = static_cast<double>(timeline_.activities_of(work).front().start -
+                                        timeline_.end_of(previous).value_or(0));
+  if (work.api == Api::opencl) {
+    const double cost =
+        work.has_added_event && timeline_.uses_nvidias_opencl ? nvidias_opencl_event : 0;
+    return {0, std::clamp(idle - least_idle, 0.0, cost)};
+  }
   const auto [of_call, of_host_code] = shares_of(work);
   const bool follows_wait = timeline_.completed_at(previous) <= work.submitted;
   const Nanos host_code =
@@ -56,8 +65,6 @@ OwnCost::Sum OwnCost::of(WorkIndex index) const {
       (follows_wait ? share_before_hand_over : 1) * of_call *
           std::min<double>(work.call_length, 1.5 * typical_call_) +
       of_host_code * std::clamp(static_cast<double>(host_code), 0.0, longest_host_code);
-  const auto idle = static_cast<double>(timeline_.activities_of(work).front().start -
-                                        timeline_.end_of(previous).value_or(0));
   const double delay = std::clamp(idle - least_idle, 0.0, cost);
   const bool holds_things_up = delay < cost || timeline_.completed_at(work) <= work.returned();
   return {cost, delay + (!work.computes && !work.is_unsampled && holds_things_up ? timing_a_transfer

@@ -128,5 +128,12 @@ def framework_gives_up():
     start.elapsed_time(stop)
 
 
+def after_many_launches():
+    for _ in range(25_000):
+        spin(0.0001)
+    cuda.cuCtxSynchronize()
+    without_wait_测试()
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()
