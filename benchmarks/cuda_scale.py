@@ -40,7 +40,7 @@ def show_cost(launches: str, report: Path) -> None:
         launcher_kb = os.wait4(reader, 0)[2].ru_maxrss
     found = json.loads(report.read_text())
     print(
-        f"{launches} launches: {found['kernels'][0]['count']} timed, {len(found['gaps'])} gaps,",
+        f"{launches} launches: {found['kernels'][0]['measured']} timed, {len(found['gaps'])} gaps,",
         f"report {report_s:.2f} s after main, {size / int(launches):.0f} bytes of trace each,",
         f"{(traced['memory-kb'] - alone['memory-kb']) / 1024:.0f} MB added to the program,",
         f"{launcher_kb / 1024:.0f} MB in the launcher",

@@ -46,6 +46,7 @@ class Joiner {
   struct Link {
     std::uint32_t correlation;
     WorkIndex work;
+    /// None of its work ends before this.
     Nanos time;
   };
 
@@ -71,7 +72,8 @@ class Joiner {
     links_.reserve(process_.api_calls.record_count);
     process_.api_calls.for_each([&](const trace::ApiCall& call) {
       const WorkIndex index = submission_around(call);
-      links_.push_back({call.correlation, index, call.middle});
+      const Nanos begin = index != no_work ? timeline_.work[index].submitted : call.middle;
+      links_.push_back({call.correlation, index, begin});
       // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call
       // tells that from a lost record.
       if (index != no_work) timeline_.work[index].has_gpu_times = !timeline_.work[index].computes;
@@ -118,7 +120,7 @@ class Joiner {
     const Link* found = nullptr;
     for (auto link = find_from(links_, activity.correlation, &Link::correlation, link_hint_);
          link != links_.end() && link->correlation == activity.correlation; ++link) {
-      if (found == nullptr || link->time <= activity.end) found = &*link;
+      if (found == nullptr || link->time - clock_error <= activity.end) found = &*link;
     }
     if (found == nullptr || found->work == no_work) return nullptr;
     Work& work = timeline_.work[found->work];

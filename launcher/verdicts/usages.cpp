@@ -169,7 +169,7 @@ class UsageJudge {
     const Formula& runs = claim.tie->summary.formula;
     if (claim.series->size() < 2 || claim.series->label.statistic == Statistic::quantile)
       return false;
-    const auto key = std::tuple(runs.candidate, runs.first, runs.last);
+    const auto key = std::tuple(runs.candidate, runs.first, runs.last, runs.position);
     return std::exchange(last_runs_[claim.series], key) == key &&
            (runs.last < runs.candidate->size() || runs.statistic == Statistic::quantile);
   }
@@ -256,7 +256,8 @@ class UsageJudge {
   const Measurements& measured_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
-  std::unordered_map<const Series*, std::tuple<const Candidate*, std::uint32_t, std::uint32_t>>
+  std::unordered_map<const Series*,
+                     std::tuple<const Candidate*, std::uint32_t, std::uint32_t, double>>
       last_runs_;
   /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;

@@ -170,14 +170,16 @@ CUresult share_cupti(Invocation& invocation) {
   return result;
 }
 
-void take_cupti_if_free() {
-  if (!may_be_free.load(std::memory_order_relaxed) || program_buffers > 0) return;
+bool take_cupti_if_free() {
+  if (!may_be_free.load(std::memory_order_relaxed) || program_buffers > 0) return false;
   const std::scoped_lock lock(mutex);
-  if (!may_be_free.exchange(false) || sharer == nullptr || sharer_pid != getpid()) return;
-  if (use.kinds.any()) return;
+  if (!may_be_free.exchange(false) || sharer == nullptr || sharer_pid != getpid() ||
+      use.kinds.any())
+    return false;
   const KeepDlerror kept;
   collector_has_cupti = true;
   sharer.load()->take_cupti(use.subscribes, use.clock);
+  return true;
 }
 
 }  // namespace gputrace::interpose::cuda

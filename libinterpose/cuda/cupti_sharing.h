@@ -23,7 +23,7 @@ CUresult share_cupti(Invocation& invocation);
 
 /// Gives CUPTI back to the collector if the program has let go. It is called ahead of submissions,
 /// because a program may let go from inside a CUPTI callback, and its exit handlers make other
-/// calls.
-void take_cupti_if_free();
+/// calls. Returns whether it did.
+bool take_cupti_if_free();
 
 }  // namespace gputrace::interpose::cuda

@@ -179,7 +179,7 @@ CUresult intercept(Invocation& invocation) {
   }
   if (invocation.entry.submits() || meaning == Meaning::record_event ||
       meaning == Meaning::start_profiler) {
-    take_cupti_if_free();
+    if (take_cupti_if_free()) sampler::note_resumption();
     follow_window(recorder);
   }
   if (verify::has_plan) verify::cuda_work::before_call(invocation, recorder);

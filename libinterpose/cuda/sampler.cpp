@@ -177,6 +177,8 @@ void stop() {
   wait_until(longest_switch, [] { return self.state == self.wanted; });
 }
 
+void note_resumption() { ++self.switches; }
+
 void never_detach() { self.may_detach = false; }
 
 void forget_all() {

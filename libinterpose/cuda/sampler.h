@@ -11,6 +11,8 @@ namespace gputrace::interpose::cuda::sampler {
 void start(const trace::Collector& collector);
 /// For when the program takes CUPTI for itself.
 void stop();
+/// For when the collector gets it back.
+void note_resumption();
 /// From now on CUPTI is only paused.
 void never_detach();
 /// For the child of a fork.

@@ -104,6 +104,25 @@ TEST_CASE("the call in which CUPTI attaches gets its kernel, though CUPTI's ids 
   CHECK(report.timers.at(0).runs.at(0).times.gpu_busy_ms.value_or(0) == Approx(3));
 }
 
+TEST_CASE("a kernel that ends before its call does is not joined to an older call of the same id") {
+  SampledProgram t;
+  t.measured(0.002);
+  t.wait_all();
+  t.left_out();
+  t.wait_all();
+  t.sleep(15);
+  t.measured(0.002);
+  t.calls.back().flags = trace::flag::resumed;
+  t.wait_all();
+  t.measured(0.002);
+  t.calls.back().end = t.now += 400'000;
+  t.api_calls.back().middle = t.now - 200'000;
+  t.api_calls.back().correlation = t.activities.back().correlation =
+      t.activities.front().correlation;
+  t.wait_all();
+  CHECK(t.report().gaps.empty());
+}
+
 TEST_CASE("a number that tracing has moved by 5% gets an estimate without that") {
   SampledProgram t;
   const auto time_each = [&](double kernel_ms) {
