@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(gputrace VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(gputrace VERSION ${version} LANGUAGES C CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
 
 option(GPUTRACE_TESTS "Build the tests and benchmarks" OFF)
+option(GPUTRACE_FAKE_DRIVER "Build the fake driver and its programs, without the tests" OFF)
+option(GPUTRACE_QUICK_BUILD "Leave the launcher unoptimized" OFF)
 option(GPUTRACE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(GPUTRACE_SANITIZE "" CACHE STRING "What -fsanitize takes, for the launcher and the tests")
@@ -20,25 +25,20 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Structs are filled by designated initializers, which leave the other fields at their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${GPUTRACE_WERROR}>:-Werror>)
-include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+# So that a trace gets the same verdicts on every processor.
+add_compile_options(-fsigned-char -ffp-contract=off)
 
-find_package(CUDAToolkit 12 REQUIRED)
-find_path(CUPTI_INCLUDE_DIR cupti.h REQUIRED
-          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
-
+include(cmake/Fetch.cmake)
+include(cmake/GpuHeaders.cmake)
+include(cmake/Libraries.cmake)
+include(cmake/Parsers.cmake)
 include(cmake/FastBuild.cmake)
 include(cmake/InjectedLibrary.cmake)
-include(cmake/TreeSitter.cmake)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+# Before glibc 2.34 these are libraries of their own.
+find_package(Threads REQUIRED)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(trace)
 add_subdirectory(libinterpose)
@@ -51,4 +51,6 @@ if(GPUTRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+elseif(GPUTRACE_FAKE_DRIVER)
+  add_subdirectory(tests)
 endif()

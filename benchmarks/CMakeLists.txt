@@ -12,8 +12,7 @@ target_link_libraries(short_commands PRIVATE OpenCL::OpenCL)
 
 add_executable(growth growth.cpp)
 target_compile_options(growth PRIVATE -g)
-target_include_directories(growth SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(growth PRIVATE fake_driver)
+target_link_libraries(growth PRIVATE fake_driver cuda_headers)
 
 add_cuda_program(cuda_work ${CMAKE_CURRENT_SOURCE_DIR}/cuda_work.cu -O2 -g)
 add_cuda_program(short_loops ${CMAKE_CURRENT_SOURCE_DIR}/short_loops.cu -O2 -g)

@@ -2,13 +2,12 @@
 # displace the program's libstdc++ or unwinder, and it binds every symbol at load time.
 function(add_injected_library name)
   add_library(${name} MODULE ${ARGN})
-  target_include_directories(${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_options(${name} PRIVATE -fno-exceptions -fno-rtti -fasynchronous-unwind-tables)
   if(GPUTRACE_SANITIZE MATCHES undefined)
     # No sanitizer's runtime can be preloaded into any program, and a trap needs none.
     target_compile_options(${name} PRIVATE -fsanitize=undefined -fsanitize-undefined-trap-on-error)
   endif()
-  target_link_libraries(${name} PRIVATE trace_writer)
+  target_link_libraries(${name} PRIVATE trace_writer cuda_headers)
   target_link_options(${name} PRIVATE
     -static-libstdc++ -static-libgcc
     LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,defs,-z,now,-z,nodelete

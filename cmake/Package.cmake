@@ -1,25 +1,32 @@
-# What is installed: one tree that needs only glibc and libstdc++. The launcher's other libraries go in
-# a folder of their own, which never enters the program's search path.
-install(TARGETS gputrace RUNTIME_DEPENDENCY_SET bundled RUNTIME DESTINATION bin)
-install(RUNTIME_DEPENDENCY_SET bundled
-  PRE_EXCLUDE_REGEXES "^(ld-linux.*|libc|libm|libgcc_s|libstdc\\+\\+)\\.so"
-  LIBRARY DESTINATION lib/gputrace)
+# What is installed: one tree, which runs wherever it is moved.
 
 set(documents share/doc/gputrace)
-install(FILES LICENSE NOTICE README.md DESTINATION ${documents})
-install(DIRECTORY docs samples DESTINATION ${documents})
+install(FILES LICENSE NOTICE DESTINATION ${documents})
+install(FILES README.md DESTINATION ${documents} COMPONENT manual)
+install(DIRECTORY docs samples DESTINATION ${documents} COMPONENT manual)
 
-# The licence texts of everything bundled or compiled in, as the distribution ships them.
-foreach(package libdw-dev libfmt-dev libprotozero-dev nlohmann-json3-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev
-                zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
-  file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
-  install(FILES ${copyright} DESTINATION ${documents}/licenses RENAME ${package} OPTIONAL)
-endforeach()
-foreach(package tree_sitter tree_sitter_cuda tree_sitter_python)
-  install(FILES ${${package}_SOURCE_DIR}/LICENSE DESTINATION ${documents}/licenses RENAME ${package})
-endforeach()
-install(FILES /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3
-        DESTINATION ${documents}/licenses OPTIONAL)
+# The machine's shared libraries go in a folder of their own, which never enters the program's search
+# path. pip and conda build for the environment that they install into.
+if(NOT SKBUILD AND NOT GPUTRACE_FETCH STREQUAL all)
+  # DT_RPATH, unlike DT_RUNPATH, also finds those libraries' own dependencies.
+  target_link_options(gputrace PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(gputrace PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/gputrace")
+  install(TARGETS gputrace RUNTIME_DEPENDENCY_SET bundled RUNTIME DESTINATION bin)
+  install(RUNTIME_DEPENDENCY_SET bundled
+    PRE_EXCLUDE_REGEXES "^(ld-linux.*|libc|libm|libdl|libpthread|librt|libgcc_s|libstdc\\+\\+)\\.so"
+    LIBRARY DESTINATION lib/gputrace)
+
+  # Their licence texts, and those of what is compiled in, as Debian ships them.
+  foreach(package libdw-dev libfmt-dev libprotozero-dev nlohmann-json3-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev
+                  zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6)
+    file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
+    install(FILES ${copyright} DESTINATION ${licenses} RENAME ${package} OPTIONAL)
+  endforeach()
+  install(FILES /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3
+          DESTINATION ${licenses} OPTIONAL)
+else()
+  install(TARGETS gputrace RUNTIME DESTINATION bin)
+endif()
 
 install(FILES packaging/gputrace.1 DESTINATION share/man/man1)
 install(FILES packaging/gputrace.bash DESTINATION share/bash-completion/completions RENAME gputrace)

@@ -4,4 +4,4 @@ add_injected_library(cupti_collector
   collector.cpp
   cupti_library.cpp
   session.cpp)
-target_include_directories(cupti_collector SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
+target_link_libraries(cupti_collector PRIVATE cupti_headers)

@@ -3,8 +3,10 @@
 // handler.
 #include "trace/collector.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
-#include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
@@ -24,7 +26,8 @@ constexpr auto drain_step = 200us;
 constexpr trace::Nanos flush_allowance = 500'000'000;
 
 trace::CollectorHost host;
-sem_t wake_up;
+/// A futex. Semaphores wait by the monotonic clock only from glibc 2.30 on.
+std::atomic<std::uint32_t> is_woken = 0;
 std::atomic<unsigned> flushes_begun = 0;
 std::atomic<unsigned> flushes_ended = 0;
 /// The number of the last flush after which nothing was running.
@@ -35,18 +38,23 @@ std::atomic<bool> is_stopped = false;
 constexpr int no_switch = -1;
 std::atomic<int> wanted_state = no_switch;
 
+void wake_thread() {
+  is_woken = 1;
+  syscall(SYS_futex, &is_woken, FUTEX_WAKE_PRIVATE, 1);
+}
+
 void switch_to(trace::CuptiState state) {
   wanted_state = static_cast<int>(state);
-  sem_post(&wake_up);
+  wake_thread();
 }
 
 void* serve_forever(void* argument) {
   Session& session = *static_cast<Session*>(argument);
   host.ignore_this_thread();
   while (true) {
-    const trace::Nanos next = host.now() + flush_period;
-    const timespec deadline{next / 1'000'000'000, next % 1'000'000'000};
-    sem_clockwait(&wake_up, CLOCK_MONOTONIC, &deadline);
+    constexpr timespec period{0, flush_period};
+    syscall(SYS_futex, &is_woken, FUTEX_WAIT_PRIVATE, 0, &period);
+    is_woken = 0;
     const unsigned number = ++flushes_begun;
     if (const int wanted = wanted_state.exchange(no_switch); wanted != no_switch) {
       const auto state = static_cast<trace::CuptiState>(wanted);
@@ -65,7 +73,7 @@ void drain(trace::Nanos patience) {
     const trace::Nanos limit =
         flushes_ended > earlier ? patience : std::max(patience, flush_allowance);
     if (host.now() - start >= limit) return;
-    if (flushes_ended == flushes_begun) sem_post(&wake_up);
+    if (flushes_ended == flushes_begun) wake_thread();
     std::this_thread::sleep_for(drain_step);
   }
 }
@@ -79,7 +87,6 @@ void stop() {
 
 /// The thread blocks all signals, so that it never takes one that is meant for the program.
 int start_thread(Session& session) {
-  sem_init(&wake_up, 0, 0);
   sigset_t all;
   sigset_t program_mask;
   sigfillset(&all);

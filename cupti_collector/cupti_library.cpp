@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/cupti_places.h"
 #include "trace/environment.h"
 
 namespace gputrace::collector {
@@ -30,9 +31,7 @@ std::vector<std::string> folders_of_the_program() {
         const std::string path = module->dlpi_name;
         constexpr std::string_view packages = "-packages/";
         if (const std::size_t at = path.rfind(packages); at != std::string::npos) {
-          const std::string root = path.substr(0, at + packages.size());
-          add(root + "nvidia/cu13/lib/");
-          add(root + "nvidia/cuda_cupti/lib/");
+          std::ranges::for_each(trace::cupti_folders_in(path.substr(0, at + packages.size())), add);
         } else if (const std::size_t name = path.rfind("/libcudart."); name != std::string::npos) {
           add(path.substr(0, name + 1));
         }
@@ -44,15 +43,11 @@ std::vector<std::string> folders_of_the_program() {
 
 std::vector<std::string> folders_to_search() {
   std::vector<std::string> folders = folders_of_the_program();
-  folders.emplace_back("");  // The library path.
-  for (const char* root : std::initializer_list<const char*>{
-           std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), std::getenv("CONDA_PREFIX"),
-           "/usr/local/cuda", "/opt/cuda"}) {
-    if (root == nullptr) continue;
-    for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
-      folders.push_back(std::string(root) + folder);
-    }
-  }
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&folders_to_search), &self);
+  const std::string_view own = self.dli_fname;
+  std::ranges::copy(trace::cupti_folders(own.substr(0, own.rfind('/'))),
+                    std::back_inserter(folders));
   return folders;
 }
 

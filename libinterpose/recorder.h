@@ -44,16 +44,14 @@ class Recorder {
     return result;
   }
 
-  /// Records the stack whose innermost return address is at `return_slot`.
-  [[nodiscard]] trace::Id stack(const std::uintptr_t* return_slot) const {
-    return is_in_window_ ? state_->stacks.capture(return_slot, Purpose::gpu_call, state_->writer).id
-                         : 0;
+  /// Records the stack from `caller` outwards.
+  [[nodiscard]] trace::Id stack(const CallSite& caller) const {
+    return is_in_window_ ? state_->stacks.capture(caller, Purpose::gpu_call, state_->writer).id : 0;
   }
 
   /// The same for a launch. `form` stands for its kernel and its size.
-  [[nodiscard]] trace::Id launch_stack(const std::uintptr_t* return_slot,
-                                       std::uint64_t form) const {
-    return is_in_window_ ? state_->stacks.capture_launch(return_slot, form, state_->writer) : 0;
+  [[nodiscard]] trace::Id launch_stack(const CallSite& caller, std::uint64_t form) const {
+    return is_in_window_ ? state_->stacks.capture_launch(caller, form, state_->writer) : 0;
   }
 
   /// Appends a call, unless it is outside the window or is a poll that tells nothing new.

@@ -10,6 +10,7 @@
 #include "libinterpose/export.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/recorder.h"
+#include "trace/thread_id.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -60,7 +61,7 @@ GPUTRACE_HOOK int pthread_create(pthread_t* thread, const pthread_attr_t* attrib
   if (hand_over == nullptr) return real_create.get()(thread, attributes, routine, argument);
   hand_over->routine = routine;
   hand_over->argument = argument;
-  hand_over->start = {static_cast<std::uint32_t>(gettid()), now()};
+  hand_over->start = {trace::this_thread_id(), now()};
   const int error = real_create.get()(thread, attributes, run_thread, hand_over);
   if (error != 0) hand_over->is_taken = false;
   return error;

@@ -1,9 +1,12 @@
 # Shared by the scripts in this folder. Leaves the shell in the repository's root.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 
-# Installs those of the named Debian or Ubuntu packages that are missing.
+# Installs those of the named Debian or Ubuntu packages that are missing. Elsewhere, CMake downloads
+# or names what it lacks.
 need_packages() {
+  command -v apt-get >/dev/null || return 0
   local missing=() package
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
@@ -19,26 +22,52 @@ need_packages() {
 }
 
 need_toolkit() {
-  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   command -v nvcc >/dev/null && return
   echo "The CUDA toolkit (12 or later) is needed: put nvcc on PATH, or set CUDA_HOME." >&2
   exit 1
 }
 
-# Installs tests/requirements.txt into build/venv.
+# Installs tests/requirements.txt into build/venv, or packaging/requirements.txt into build/packaging.
 need_python_tools() {
+  local list=${1:-tests}/requirements.txt venv=build/${1:-venv}
   need_packages python3-venv
-  cmp -s tests/requirements.txt build/venv/requirements.txt && return
-  echo "Installing Python tools into build/venv" >&2
-  /usr/bin/python3 -m venv build/venv
-  build/venv/bin/pip install --quiet -r tests/requirements.txt
-  cp tests/requirements.txt build/venv
+  [[ -z ${1:-} ]] || PATH=$PATH:$PWD/$venv/bin
+  cmp -s "$list" "$venv/requirements.txt" && return
+  echo "Installing Python tools into $venv" >&2
+  /usr/bin/python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet -r "$list"
+  cp "$list" "$venv"
+}
+
+# need_conda FOLDER PACKAGE...: installs them from conda-forge.
+need_conda() {
+  [[ ! -d $1/conda-meta ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is needed, to install ${*:2}: see https://mamba.readthedocs.io" >&2
+    exit 1
+  fi
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# Sets up cmake/conda-toolchain.cmake for a processor.
+use_toolchain() {
+  local platform
+  case $1 in
+    x86_64) platform=linux-64 ;;
+    aarch64) platform=linux-aarch64 ;;
+    *) echo "There is no build for $1: name x86_64 or aarch64." >&2 && exit 2 ;;
+  esac
+  export GPUTRACE_MACHINE=$1 GPUTRACE_TOOLCHAIN=$PWD/build/toolchain-$1
+  need_conda "$GPUTRACE_TOOLCHAIN" "gxx_$platform=14.3" "sysroot_$platform=2.28"
+}
+
+need_libraries() {
+  need_packages g++ cmake ninja-build pkg-config libboost-program-options-dev libdw-dev \
+    libfmt-dev libprotozero-dev nlohmann-json3-dev zlib1g-dev opencl-c-headers
 }
 
 # Takes further CMake options.
 configure() {
-  need_toolkit
-  need_packages g++ cmake ninja-build pkg-config libboost-program-options-dev libdw-dev \
-    libfmt-dev libprotozero-dev nlohmann-json3-dev zlib1g-dev opencl-c-headers
-  cmake -S . -B build -G Ninja --log-level=WARNING "$@"
+  need_libraries
+  cmake -S . -B build -G Ninja --log-level=NOTICE "$@"
 }

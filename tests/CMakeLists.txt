@@ -1,8 +1,9 @@
+include(FakeDriver.cmake)
+if(NOT GPUTRACE_TESTS)
+  return()
+endif()
 find_package(Catch2 REQUIRED)
 include(Programs.cmake)
-add_driver_program(verify_scenarios verify_scenarios.cpp)
-add_opencl_program(opencl_gated programs/opencl_gated.cpp)
-add_cuda_program(verify_runtime ${CMAKE_CURRENT_SOURCE_DIR}/programs/verify_runtime.cu -g -O2)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp corpus/*.cpp end_to_end/*.cpp)
 file(GLOB sampling CONFIGURE_DEPENDS ../libinterpose/sampling/*.cpp)

@@ -18,6 +18,12 @@ constexpr bool starts_with_any(std::string_view text,
                              [&](const char* prefix) { return text.starts_with(prefix); });
 }
 
+/// Before 2.34, glibc is several libraries.
+constexpr bool is_c_library(std::string_view path) {
+  return starts_with_any(base_name(path),
+                         std::array{"libc.so", "libdl.so", "libpthread.so", "librt.so"});
+}
+
 /// Whether the file belongs to an installed Python package.
 constexpr bool is_in_python_package(std::string_view path) {
   return path.find("/site-packages/") != std::string_view::npos ||
@@ -39,11 +45,12 @@ constexpr bool keeps_own_time(std::string_view path) {
 constexpr bool is_library_module(std::string_view path) {
   constexpr std::array folders{"/lib/",           "/lib64/",           "/usr/lib/", "/usr/lib64/",
                                "/usr/local/cuda", "/usr/local/nvidia", "/opt/cuda", "/opt/nvidia"};
-  constexpr std::array names{"libc.so", "libstdc++", "libc++",      "libgomp",   "libomp",
-                             "libiomp", "libmpi",    "libopen-pal", "libffi",    "libpython",
-                             "python3", "libasan",   "libtsan",     "linux-vdso"};
+  constexpr std::array names{"libstdc++", "libc++",      "libgomp",   "libomp",    "libiomp",
+                             "libmpi",    "libopen-pal", "libffi",    "libpython", "python3",
+                             "libasan",   "libtsan",     "linux-vdso"};
   return starts_with_any(path, folders) || starts_with_any(base_name(path), names) ||
-         keeps_own_time(path) || path.find("/lib-dynload/") != std::string_view::npos ||
+         is_c_library(path) || keeps_own_time(path) ||
+         path.find("/lib-dynload/") != std::string_view::npos ||
          base_name(path).starts_with("__triton_launcher") ||
          path.find("/torchinductor_") != std::string_view::npos;
 }

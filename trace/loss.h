@@ -21,7 +21,7 @@ namespace gputrace::trace {
   auto* const to = static_cast<char*>(alloca(size));
   std::snprintf(from, size, "%s/%s", folder, environment::loaded_marker);
   std::snprintf(to, size, "%s/%s", folder, environment::loss_marker);
-  if (syscall(SYS_rename, from, to) == 0) return;
+  if (syscall(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to) == 0) return;
   if (const long file = syscall(SYS_openat, AT_FDCWD, to, O_CREAT | O_CLOEXEC, 0600); file >= 0)
     syscall(SYS_close, file);
 }

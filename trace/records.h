@@ -17,7 +17,8 @@ using Id = std::uint32_t;
 
 inline constexpr std::array<char, 8> file_magic{'g', 'p', 'u', 't', 'r', 'a', 'w', '\n'};
 inline constexpr const char* file_suffix = ".raw";
-inline constexpr std::size_t header_size = 4096;
+/// Chunks are mapped, so they start on a page, and some machines have pages of this size.
+inline constexpr std::size_t header_size = std::size_t{64} * 1024;
 inline constexpr std::size_t chunk_size = std::size_t{64} * 1024;
 inline constexpr std::size_t record_alignment = 8;
 

@@ -14,6 +14,7 @@
 #include "trace/build.h"
 #include "trace/environment.h"
 #include "trace/no_cancellation.h"
+#include "trace/thread_id.h"
 
 namespace gputrace::trace {
 namespace {
@@ -41,7 +42,8 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size, Conten
                   static_cast<off_t>(offset));
     if (memory == MAP_FAILED) error = errno;
   }
-  if (error == 0) madvise(memory, size, MADV_POPULATE_WRITE);
+  constexpr int populate_for_writing = 23;  // Older headers lack MADV_POPULATE_WRITE.
+  if (error == 0) madvise(memory, size, populate_for_writing);
   close(descriptor);
   errno = error;
   return error == 0 ? memory : nullptr;
@@ -76,7 +78,7 @@ bool File::create(const char* directory, std::uint64_t size_limit) {
     descriptor = open(path_.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0 && errno != EEXIST) return false;
   }
-  header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size, Content::zeroed));
+  header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size, Content::kept));
   if (header_ == nullptr) return false;
   *header_ = {.magic = file_magic, .build = build_id, .pid = getpid()};
   return true;
@@ -99,7 +101,7 @@ std::byte* File::map_chunk() {
 void Writer::attach(File& file) {
   file_ = &file;
   thread_ = {.head = {Thread::type, sizeof(Thread)},
-             .tid = static_cast<std::uint32_t>(gettid()),
+             .tid = this_thread_id(),
              .self = static_cast<std::uint32_t>(pthread_self())};
   ++generation_;
   if (room_ > 0) {

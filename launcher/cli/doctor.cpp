@@ -12,6 +12,7 @@
 #include "launcher/support/library.h"
 #include "launcher/support/scratch_folder.h"
 #include "launcher/verdicts/analysis.h"
+#include "trace/cupti_places.h"
 
 namespace gputrace {
 namespace {
@@ -65,6 +66,27 @@ class Checks {
   Page page_{wants_colour(STDOUT_FILENO)};
 };
 
+/// Without the driver it cannot be tried, so this only looks for it.
+void check_cupti_is_installed(Checks& checks) {
+  for (const std::string& folder : trace::cupti_folders(library_folder().string())) {
+    for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
+      if (dlopen((folder + name).c_str(), RTLD_LAZY) == nullptr) continue;
+      checks.add("CUPTI", true,
+                 fmt::format("{}{} is there. Trying it needs the driver.", folder, name));
+      return;
+    }
+  }
+  checks.add("CUPTI", false,
+             fmt::format("It is missing. Remedy: run `{}`.", trace::command_for_cupti));
+}
+
+/// It brings a loader, and a device that is the CPU.
+const char* command_for_opencl() {
+  return std::getenv("CONDA_PREFIX") == nullptr && std::filesystem::exists("/usr/bin/apt-get")
+             ? "sudo apt-get install pocl-opencl-icd"
+             : "conda install -c conda-forge pocl";
+}
+
 Report probe() {
   const ScratchFolder folder;
   prepare_environment(folder.path(), {});
@@ -104,13 +126,16 @@ int doctor_command() {
         "CUPTI", traced, {""},
         traced.order_only ? "It is switched off by GPUTRACE_CUPTI." : "GPU times are recorded.");
   } else {
-    checks.add("CUPTI", false, "It cannot be tried without the driver.");
+    check_cupti_is_installed(checks);
   }
 
   clocks::Survey survey;
   clocks::survey_opencl(survey);
   for (const clocks::OpenClDevice& device : survey.opencl) checks.add("OpenCL", true, device.name);
-  for (const std::string& problem : survey.problems) checks.add("OpenCL", false, problem);
+  for (const std::string& problem : survey.problems)
+    checks.add(
+        "OpenCL", false,
+        fmt::format("{} Remedy, to run OpenCL on the CPU: `{}`.", problem, command_for_opencl()));
   return checks.conclude(has_cuda || !survey.opencl.empty());
 }
 

@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "launcher/support/close_from.h"
 #include "launcher/support/library.h"
 #include "launcher/timeline/conditions.h"
 #include "trace/environment.h"
@@ -83,7 +84,7 @@ Monitor::Monitor(const std::filesystem::path& trace_folder) : process_(getpid())
   prctl(PR_SET_NAME, "gputrace-nvml");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != launcher) _exit(0);
-  closefrom(0);
+  close_from(0);
   watch(trace_folder);
 }
 

@@ -17,6 +17,7 @@
 #include "launcher/run/pseudo_terminal.h"
 #include "launcher/run/spool.h"
 #include "launcher/run/terminal_link.h"
+#include "launcher/support/close_from.h"
 #include "launcher/support/descriptor.h"
 #include "launcher/support/words.h"
 
@@ -39,7 +40,7 @@ void close_all_but(std::array<int, 4> kept) {
     for (; std::cmp_less(first, descriptor); ++first) close(static_cast<int>(first));
     ++first;
   }
-  closefrom(static_cast<int>(first));
+  close_from(static_cast<int>(first));
 }
 
 /// A pipe keeps a write of up to PIPE_BUF bytes in one piece, whoever else writes to it. So the

@@ -31,7 +31,7 @@ Witness::Witness() {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDIN_FILENO + 1);
+
   sigset_t all;
   sigfillset(&all);
   posix_spawnattr_t attributes;

@@ -9,6 +9,7 @@
 #include "launcher/support/text.h"
 #include "launcher/timeline/failures.h"
 #include "trace/cuda_status.h"
+#include "trace/cupti_places.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -69,13 +70,12 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  fmt::format("A library's calls of {} could not be intercepted.", notice.text),
                  "load fewer libraries, or run outside a sandbox that forbids mprotect"};
     case NoticeKind::cupti_missing:
-      return Gap{
-          "no-cupti",
-          fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
-                      "order was checked.",
-                      notice.text),
-          fmt::format("install the CUDA toolkit's CUPTI, or set {} to the path of libcupti.so",
-                      environment::cupti)};
+      return Gap{"no-cupti",
+                 fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
+                             "order was checked.",
+                             notice.text),
+                 fmt::format("run `{}`, or set {} to the path of libcupti.so",
+                             trace::command_for_cupti, environment::cupti)};
     case NoticeKind::cupti_error:
       return Gap{"cupti-error",
                  fmt::format("CUPTI failed ({}), so GPU times are missing.", notice.text),

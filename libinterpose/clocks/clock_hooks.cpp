@@ -19,8 +19,6 @@
 namespace gputrace::interpose {
 namespace {
 
-using Slot = const std::uintptr_t*;
-
 std::atomic<bool> is_ready = false;
 constinit Real<int(timeval*, void*)> real_gettimeofday("gettimeofday");
 constinit Real<std::time_t(std::time_t*)> real_time("time");
@@ -51,8 +49,8 @@ constexpr clockid_t wall_ticks = INT32_MAX;
 /// Return addresses in libraries whose reads are never timers. The driver makes most of all reads.
 std::array<std::atomic<std::uintptr_t>, 512> ignored_callers;
 
-std::atomic<std::uintptr_t>& entry_for(Slot return_slot) {
-  return ignored_callers[(mix(0, *return_slot) >> 32U) % ignored_callers.size()];
+std::atomic<std::uintptr_t>& entry_for(const CallSite& caller) {
+  return ignored_callers[(mix(0, caller.address) >> 32U) % ignored_callers.size()];
 }
 
 bool is_watching() { return !Recorder::is_inside() && is_ready && has_trace_folder(); }
@@ -73,17 +71,17 @@ constexpr std::uint8_t incidental = trace::clock_flag::incidental;
 
 /// `read` calls the real function and returns an array of Reading.
 template <class Read>
-[[gnu::noinline]] void record(Slot return_slot, Purpose purpose, const Read& read) {
+[[gnu::noinline]] void record(const CallSite& caller, Purpose purpose, const Read& read) {
   Recorder recorder;
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
   const bool follows_plan = recorder && verify::has_plan;
   if (recorder.is_in_window() || follows_plan)
-    stack = recorder->stacks.capture(return_slot, purpose, recorder->writer);
+    stack = recorder->stacks.capture(caller, purpose, recorder->writer);
   if (follows_plan && stack.id != 0) verify::before_clock_read(stack.id, recorder);
   if (stack.id != 0) cuda::sampler::before_clock_read(stack.id, recorder);
   const auto readings = recorder.forward(read);
-  if (stack.caller_keeps_own_time) entry_for(return_slot) = *return_slot;
+  if (stack.caller_keeps_own_time) entry_for(caller) = caller.address;
   if (stack.id == 0 || follows_plan) return;
   for (auto [clock, value, flags] : readings) {
     if (value < 0) continue;
@@ -100,22 +98,23 @@ template <class Read>
 
 /// Calls `real`, and records the readings that `readings_in` finds in its result.
 template <class Call, class ReadingsIn>
-[[gnu::always_inline]] inline auto observe(Slot return_slot, Purpose purpose, const Call& real,
-                                           const ReadingsIn& readings_in) {
-  if (entry_for(return_slot).load(std::memory_order_relaxed) == *return_slot || !is_watching()) {
+[[gnu::always_inline]] inline auto observe(const CallSite& caller, Purpose purpose,
+                                           const Call& real, const ReadingsIn& readings_in) {
+  if (entry_for(caller).load(std::memory_order_relaxed) == caller.address || !is_watching()) {
     return real();
   }
   decltype(real()) result{};
-  record(return_slot, purpose, [&] { return readings_in(result = real()); });
+  record(caller, purpose, [&] { return readings_in(result = real()); });
   return result;
 }
 
 /// The same for a call that gives one value, whose nanoseconds `value_of` finds.
 template <class Call, class ValueOf>
-[[gnu::always_inline]] inline auto observe(Slot return_slot, clockid_t clock, std::uint8_t flags,
-                                           const Call& real, const ValueOf& value_of) {
-  return observe(return_slot,
-                 clock == CLOCK_REALTIME ? Purpose::indirect_read : Purpose::clock_read, real,
+[[gnu::always_inline]] inline auto observe(const CallSite& caller, clockid_t clock,
+                                           std::uint8_t flags, const Call& real,
+                                           const ValueOf& value_of) {
+  return observe(caller, clock == CLOCK_REALTIME ? Purpose::indirect_read : Purpose::clock_read,
+                 real,
                  [&](auto result) { return std::array{Reading{clock, value_of(result), flags}}; });
 }
 
@@ -141,7 +140,7 @@ auto convert_date(Real<Function>& real, const std::time_t* seconds, Arguments...
 
 GPUTRACE_HOOK int clock_gettime(clockid_t clock_id, timespec* tp) noexcept {
   return observe(
-      GPUTRACE_RETURN_SLOT(), clock_id, 0, [&] { return real_clock_gettime(clock_id, tp); },
+      GPUTRACE_CALL_SITE(), clock_id, 0, [&] { return real_clock_gettime(clock_id, tp); },
       [&](int result) { return result == 0 ? to_nanoseconds(*tp) : -1; });
 }
 
@@ -150,22 +149,24 @@ GPUTRACE_HOOK int hook_gettimeofday(timeval* time, void* zone) noexcept asm("get
 int hook_gettimeofday(timeval* time, void* zone) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_gettimeofday, time, zone));
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, 0,
-      [&] { return real_gettimeofday.get()(time, zone); },
+      GPUTRACE_CALL_SITE(), CLOCK_REALTIME, 0, [&] { return real_gettimeofday.get()(time, zone); },
       [&](int result) { return result == 0 && time != nullptr ? nanoseconds_in(*time) : -1; });
 }
 
 GPUTRACE_HOOK int timespec_get(timespec* ts, int base) noexcept {
   if (!is_ready) return base == TIME_UTC && real_clock_gettime(CLOCK_REALTIME, ts) == 0 ? base : 0;
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, 0, [&] { return real_timespec_get.get()(ts, base); },
+      GPUTRACE_CALL_SITE(), CLOCK_REALTIME, 0, [&] { return real_timespec_get.get()(ts, base); },
       [&](int result) { return result == TIME_UTC ? to_nanoseconds(*ts) : -1; });
 }
 
 GPUTRACE_HOOK std::time_t time(std::time_t* timer) noexcept {
-  if (!is_ready) return syscall(SYS_time, timer);
+  if (!is_ready) {
+    const std::time_t seconds = early(CLOCK_REALTIME_COARSE).tv_sec;
+    return timer != nullptr ? *timer = seconds : seconds;
+  }
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_REALTIME, incidental, [&] { return real_time.get()(timer); },
+      GPUTRACE_CALL_SITE(), CLOCK_REALTIME, incidental, [&] { return real_time.get()(timer); },
       [](std::time_t result) { return to_nanoseconds({result, 0}); });
 }
 
@@ -173,7 +174,7 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
   constexpr std::int64_t tick = 1'000'000'000 / CLOCKS_PER_SEC;
   if (!is_ready) return to_nanoseconds(early(CLOCK_PROCESS_CPUTIME_ID)) / tick;
   return observe(
-      GPUTRACE_RETURN_SLOT(), CLOCK_PROCESS_CPUTIME_ID, 0, [] { return real_clock.get()(); },
+      GPUTRACE_CALL_SITE(), CLOCK_PROCESS_CPUTIME_ID, 0, [] { return real_clock.get()(); },
       [](std::clock_t result) { return result * tick; });
 }
 
@@ -183,7 +184,7 @@ GPUTRACE_HOOK int getrusage(int who, rusage* usage) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_getrusage, who, usage));
   const auto real = [&] { return real_getrusage.get()(who, usage); };
   if (who != RUSAGE_SELF && who != RUSAGE_THREAD) return real();
-  return observe(GPUTRACE_RETURN_SLOT(), Purpose::indirect_read, real, [&](int result) {
+  return observe(GPUTRACE_CALL_SITE(), Purpose::indirect_read, real, [&](int result) {
     const bool is_thread = who == RUSAGE_THREAD;
     const std::int64_t user = result == 0 ? nanoseconds_in(usage->ru_utime) : -1;
     const std::int64_t all = result == 0 ? user + nanoseconds_in(usage->ru_stime) : -1;
@@ -197,7 +198,7 @@ GPUTRACE_HOOK std::clock_t hook_times(tms* used) noexcept asm("times");
 std::clock_t hook_times(tms* used) noexcept {
   if (!is_ready) return syscall(SYS_times, used);
   return observe(
-      GPUTRACE_RETURN_SLOT(), Purpose::indirect_read, [&] { return real_times.get()(used); },
+      GPUTRACE_CALL_SITE(), Purpose::indirect_read, [&] { return real_times.get()(used); },
       [&](std::clock_t result) {
         const bool has_cpu_times = used != nullptr && result != -1;
         const std::int64_t user = has_cpu_times ? used->tms_utime * nanoseconds_in_tick : -1;

@@ -30,7 +30,7 @@ CUresult change_capture(const Invocation& invocation, Recorder& recorder) {
   if (before == after) return result;
   open_captures += after ? 1 : -1;
   const bool has_graph = !after && result == CUDA_SUCCESS && invocation.arguments[1] != 0;
-  write_fact({.stack = recorder.stack(invocation.return_slot),
+  write_fact({.stack = recorder.stack(invocation.caller),
               .queue = invocation.queue(),
               .object = has_graph ? *invocation.pointer<trace::Handle>(1)
                                   : invocation.word_or_zero(invocation.entry.object),

@@ -146,7 +146,7 @@ void* in_attached_cupti(const char* symbol, void* found) {
 
 CUresult share_cupti(Invocation& invocation) {
   // The calls that CUPTI makes to itself are not the program's.
-  if (is_in_library(reinterpret_cast<void*>(*invocation.return_slot), "libcupti."))
+  if (is_in_library(reinterpret_cast<void*>(invocation.caller.address), "libcupti."))
     return invocation.run();
   {
     const std::scoped_lock lock(mutex);

@@ -9,11 +9,13 @@
 #include <mutex>
 #include <string>
 
+#include "libinterpose/loader/modules.h"
 #include "libinterpose/process.h"
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/unwind.h"
 #include "trace/cuda_status.h"
 #include "trace/environment.h"
+#include "trace/library_code.h"
 
 namespace gputrace::interpose::cuda::early_warning {
 namespace {
@@ -46,25 +48,25 @@ std::string describe(std::span<const NativeFrame> frames) {
   std::string text;
   int shown = 0;
   for (const NativeFrame& frame : frames) {
-    const link_map* const module = module_at(*frame.slot);
+    const link_map* const module = module_at(frame.address);
     if (module == nullptr) continue;
     const char* const name = *module->l_name != '\0' ? module->l_name : program_invocation_name;
     const std::string_view base = basename(name);
     if (base.starts_with("libcudart")) continue;
-    if (shown == 3 || (shown > 0 && base.starts_with("libc.so"))) break;
+    if (shown == 3 || (shown > 0 && trace::is_c_library(base))) break;
     std::array<char, 80> place{};
     std::snprintf(place.data(), place.size(), "%s%.40s+%#lx", shown++ > 0 ? " < " : "",
-                  basename(name), *frame.slot - 1 - module->l_addr);
+                  basename(name), frame.address - 1 - module->l_addr);
     text += place.data();
   }
   return text;
 }
 
-Site* site_of(int status, const std::uintptr_t* return_slot) {
+Site* site_of(int status, const CallSite& caller) {
   std::array<NativeFrame, 8> buffer{};
-  const auto frames = unwind(return_slot, buffer);
+  const auto frames = unwind(caller, buffer);
   std::uint64_t key = mix(0, static_cast<std::uint64_t>(status));
-  for (const NativeFrame& frame : frames) key = mix(key, *frame.slot);
+  for (const NativeFrame& frame : frames) key = mix(key, frame.address);
   auto* const site = std::ranges::find_if(
       sites, [&](const Site& other) { return other.key == key || other.key == 0; });
   if (site == sites.end()) return nullptr;
@@ -98,7 +100,7 @@ void settle(const Predicate& matches) {
 
 }  // namespace
 
-void interval_read(const trace::Call& call, const std::uintptr_t* return_slot) {
+void interval_read(const trace::Call& call, const CallSite& caller) {
   const auto same_events = [&](const Failure& failure) {
     return failure.start == call.queue && failure.stop == call.object;
   };
@@ -115,7 +117,7 @@ void interval_read(const trace::Call& call, const std::uintptr_t* return_slot) {
       std::span(failures.data(), failure_count),
       [&](const Failure& failure) { return same_events(failure) && failure.stack == call.stack; });
   if (is_pending) return;
-  Site* const site = site_of(call.status, return_slot);
+  Site* const site = site_of(call.status, caller);
   if (call.status != trace::cuda_status::not_ready) {
     warn(site);  // No retry can mend it.
   } else if (failure_count < failures.size()) {

@@ -4,11 +4,12 @@
 
 #include <cstdint>
 
+#include "libinterpose/stack/call_site.h"
 #include "trace/records.h"
 
 namespace gputrace::interpose::cuda::early_warning {
 
-void interval_read(const trace::Call& call, const std::uintptr_t* return_slot);
+void interval_read(const trace::Call& call, const CallSite& caller);
 void event_replaced(trace::Handle event);
 /// Safe in a signal handler.
 void process_ends();

@@ -116,7 +116,7 @@ CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
     call.flags = flag::poll;
   }
   write(call, recorder);
-  early_warning::interval_read(call, invocation.return_slot);
+  early_warning::interval_read(call, invocation.caller);
   return result;
 }
 
@@ -126,7 +126,7 @@ CUresult load_kernel(const Invocation& invocation, Recorder& recorder) {
   if (!trace::cuda_status::is_unloadable(result)) return result;
   const Position position = invocation.entry.object;
   const char* const name = position != absent ? invocation.pointer<const char>(position) : nullptr;
-  write_fact({.stack = recorder.stack(invocation.return_slot),
+  write_fact({.stack = recorder.stack(invocation.caller),
               .object = name != nullptr ? recorder->writer.text(name) : 0,
               .op = Op::load_failed,
               .status = static_cast<std::int16_t>(result)},

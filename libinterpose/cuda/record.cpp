@@ -23,7 +23,7 @@ CUresult run_to_end(const Invocation& invocation, trace::Call& call, Recorder& r
 CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recorder) {
   const std::uint64_t form = sampler::form_of(invocation);
   const auto describe = [&] {
-    work.stack = recorder.launch_stack(invocation.return_slot, form);
+    work.stack = recorder.launch_stack(invocation.caller, form);
     sampler::take_work(work, form, recorder);
   };
   // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
@@ -61,7 +61,7 @@ void write(trace::Call call, Recorder& recorder) {
 CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
   const bool is_captured = (call.flags & trace::flag::captured) != 0;
   if (invocation.entry.submits() && !is_captured) return submit(invocation, call, recorder);
-  call.stack = recorder.stack(invocation.return_slot);
+  call.stack = recorder.stack(invocation.caller);
   if ((call.op == trace::Op::mark_queue || call.op == trace::Op::mark_context) && !is_captured)
     sampler::before_mark(call, recorder);
   call.begin = now();
@@ -80,7 +80,7 @@ void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& inv
   constexpr trace::Nanos shortest_set_up = 20'000;
   const trace::Nanos end = now();
   if (kind != OverheadKind::allocation && end - begin < shortest_set_up) return;
-  recorder.write({.stack = recorder.stack(invocation.return_slot),
+  recorder.write({.stack = recorder.stack(invocation.caller),
                   .begin = begin,
                   .end = end,
                   .op = trace::Op::overhead,

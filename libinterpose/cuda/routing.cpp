@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::string_view driver_file = "libcuda.so";
 
-Word enter(const Hook& hook, const Word* return_slot, const Word* registers) {
-  Invocation invocation{{hook.target, return_slot, arguments_of(return_slot, registers)},
+Word enter(const Hook& hook, const Word* frame, const Word* registers) {
+  const CallSite caller = call_site_of(frame, frame + 2);
+  Invocation invocation{{hook.target, caller, arguments_of(caller, registers)},
                         *static_cast<const Entry*>(hook.subject)};
   return intercept(invocation);
 }

@@ -1,44 +1,18 @@
-// dlsym, dlopen and dlmopen. They decide by their return address whose scope and search path to
-// use, so the hooks ask a function where to go, and then jump there with the caller's stack
-// untouched.
+// dlsym, dlopen and dlmopen decide by their return address whose scope and search path to use. So
+// their hooks, which are assembly code, ask a function here where to go, and then jump there with
+// the caller's stack untouched.
 #include <dlfcn.h>
 
 #include <string_view>
 #include <utility>
 
 #include "libinterpose/cuda/routing.h"
+#include "libinterpose/export.h"
 #include "libinterpose/loader/imports.h"
+#include "libinterpose/loader/modules.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/routing.h"
 #include "libinterpose/recorder.h"
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUTRACE_JUMP_HOOK(name, chooser)     \
-  asm(".pushsection .text\n"                  \
-      ".globl " #name                         \
-      "\n"                                    \
-      ".type " #name ", @function\n" #name    \
-      ":\n"                                   \
-      ".cfi_startproc\n"                      \
-      "endbr64\n"                             \
-      "push %rdi\n.cfi_adjust_cfa_offset 8\n" \
-      "push %rsi\n.cfi_adjust_cfa_offset 8\n" \
-      "push %rdx\n.cfi_adjust_cfa_offset 8\n" \
-      "call " #chooser                        \
-      "\n"                                    \
-      "pop %rdx\n.cfi_adjust_cfa_offset -8\n" \
-      "pop %rsi\n.cfi_adjust_cfa_offset -8\n" \
-      "pop %rdi\n.cfi_adjust_cfa_offset -8\n" \
-      "jmp *%rax\n"                           \
-      ".cfi_endproc\n"                        \
-      ".size " #name ", . - " #name           \
-      "\n"                                    \
-      ".popsection")
-// NOLINTEND(bugprone-macro-parentheses)
-
-GPUTRACE_JUMP_HOOK(dlsym, gputrace_choose_dlsym);
-GPUTRACE_JUMP_HOOK(dlopen, gputrace_choose_dlopen);
-GPUTRACE_JUMP_HOOK(dlmopen, gputrace_choose_dlmopen);
 
 namespace gputrace::interpose {
 namespace {
@@ -94,6 +68,13 @@ extern "C" [[gnu::used]] Dlmopen* gputrace_choose_dlmopen(Lmid_t space, const ch
       recorder->writer.notice(trace::NoticeKind::other_namespace, 0, path);
   }
   return real.get();
+}
+
+GPUTRACE_HOOK int dlclose(void* handle) noexcept {
+  static constinit Real<int(void*)> real("dlclose");
+  const int result = real.get()(handle);
+  list_modules();
+  return result;
 }
 
 }  // namespace gputrace::interpose

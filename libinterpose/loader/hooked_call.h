@@ -1,7 +1,7 @@
 // One call of an API function, on its way from a hook to the real one.
 //
-// The functions take only integers and pointers, fourteen at most. The x86-64 calling convention
-// lets one signature of fourteen words forward any of them, whichever header declared it.
+// The functions take only integers and pointers, fourteen at most. Both calling conventions
+// let one signature of fourteen words forward any of them, whichever header declared it.
 #pragma once
 
 #include <array>
@@ -26,7 +26,7 @@ inline constexpr Position absent = 0xff;
 template <class Result>
 struct HookedCall {
   void* real;
-  const Word* return_slot;
+  CallSite caller;
   Arguments arguments;
 
   template <class Target>

@@ -8,77 +8,13 @@
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/sampler.h"
 
-#ifndef __x86_64__
-#error "The hooks, and the stack walk, are written for x86-64."
-#endif
-
-// Stub number i puts the address of hook number i in r11, which carries no argument, and jumps to
-// that hook's routine.
-asm(R"(
-  .pushsection .text
-  .balign 16
-gputrace_stubs:
-  .cfi_startproc
-  .set .Loffset, 0
-  .rept 16384
-  endbr64
-  lea gputrace_hooks + .Loffset(%rip), %r11
-  jmp *(%r11)
-  .balign 16
-  .set .Loffset, .Loffset + 104
-  .endr
-  .cfi_endproc
-
-  .macro begin_with_arguments name
-  .type \name, @function
-\name:
-  .cfi_startproc
-  endbr64
-  push %rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset %rbp, -16
-  mov %rsp, %rbp
-  .cfi_def_cfa_register %rbp
-  .irp register, r9, r8, rcx, rdx, rsi, rdi
-  push %\register
-  .endr
-  mov %r11, %rdi
-  .endm
-
-  begin_with_arguments gputrace_intercept
-  lea 8(%rbp), %rsi
-  mov %rsp, %rdx
-  call *8(%r11)
-  leave
-  .cfi_def_cfa %rsp, 8
-  ret
-  .cfi_endproc
-
-  begin_with_arguments gputrace_pass
-  push %rax
-  sub $136, %rsp
-  .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-  movups %xmm\i, 16 * \i(%rsp)
-  .endr
-  call *8(%r11)
-  mov %rax, %r11
-  .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-  movups 16 * \i(%rsp), %xmm\i
-  .endr
-  add $136, %rsp
-  .irp register, rax, rdi, rsi, rdx, rcx, r8, r9, rbp
-  pop %\register
-  .endr
-  .cfi_def_cfa %rsp, 8
-  jmp *%r11
-  .cfi_endproc
-  .popsection
-)");
-
 namespace gputrace::interpose {
 
-constexpr std::size_t hook_count = 16384;
-static_assert(sizeof(Hook) == 104);
+constexpr std::size_t hook_count = GPUTRACE_HOOK_COUNT;
+static_assert(sizeof(Hook) == GPUTRACE_HOOK_SIZE);
+
+// Stub number i jumps to the routine of hook number i. That is one of the two below, which save the
+// arguments and call the hook's handler.
 
 extern "C" {
 [[gnu::used]] constinit std::array<Hook, hook_count> gputrace_hooks{};

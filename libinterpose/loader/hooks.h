@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <string_view>
@@ -13,7 +14,7 @@
 namespace gputrace::interpose {
 
 struct Hook {
-  // The assembly code reads these two.
+  // The assembly code knows where the first four lie.
   std::atomic<void (*)()> routine;
   void* handler;
 
@@ -25,8 +26,9 @@ struct Hook {
   std::atomic<pid_t> noted_by;
 };
 
-/// Makes the call itself, so the function must fit `Arguments`.
-using Interceptor = Word(const Hook& hook, const Word* return_slot, const Word* registers);
+/// Makes the call itself, so the function must fit `Arguments`. `frame` is the routine's frame
+/// pointer.
+using Interceptor = Word(const Hook& hook, const Word* frame, const Word* registers);
 /// Returns the function to jump to, with registers and stack as the caller left them. So that
 /// function may have any signature.
 using Chooser = void*(Hook& hook);
@@ -41,11 +43,12 @@ void* unknown_call_hook(std::string_view name, void* target);
 
 void note_not_hooked(std::string_view name);
 
-inline Arguments arguments_of(const Word* return_slot, const Word* registers) {
-  const Word* const stack = return_slot + 1;
-  return {registers[0], registers[1], registers[2], registers[3], registers[4],
-          registers[5], stack[0],     stack[1],     stack[2],     stack[3],
-          stack[4],     stack[5],     stack[6],     stack[7]};
+inline Arguments arguments_of(const CallSite& caller, const Word* registers) {
+  Arguments all;
+  std::ranges::copy_n(registers, machine::argument_registers, all.begin());
+  std::ranges::copy_n(caller.base + 1, all.size() - machine::argument_registers,
+                      all.begin() + machine::argument_registers);
+  return all;
 }
 
 /// The row of a table of entry points that has this name, or null.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <span>
 #include <utility>
@@ -10,9 +11,10 @@
 #include "libinterpose/cuda/routing.h"
 #include "libinterpose/export.h"
 #include "libinterpose/loader/hooks.h"
+#include "libinterpose/loader/modules.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/routing.h"
-#include "libinterpose/stack/unwind.h"
+#include "trace/library_code.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -85,9 +87,9 @@ void* bind_late(Hook& hook) {
 }
 
 bool store(const dl_phdr_info& module, void** slot, void* value) {
-  constexpr Elf64_Addr page_size = 4096;
+  const auto page_size = static_cast<Elf64_Addr>(getpagesize());
   const auto address = reinterpret_cast<Elf64_Addr>(slot);
-  const auto page_of = [](Elf64_Addr at) { return at & ~(page_size - 1); };
+  const auto page_of = [&](Elf64_Addr at) { return at & ~(page_size - 1); };
   bool is_data = false;
   bool is_protected = false;
   for (const Elf64_Phdr& segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
@@ -109,8 +111,8 @@ bool store(const dl_phdr_info& module, void** slot, void* value) {
 void hook_import(const dl_phdr_info& module, const link_map& map, const Tables& tables,
                  const Elf64_Rela& relocation) {
   const auto type = ELF64_R_TYPE(relocation.r_info);
-  const bool is_call = type == R_X86_64_JUMP_SLOT;
-  if (!is_call && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) return;
+  const bool is_call = type == machine::call_relocation;
+  if (!is_call && type != machine::address_relocation && type != machine::data_relocation) return;
   const Elf64_Sym& symbol = tables.symbols[ELF64_R_SYM(relocation.r_info)];
   const bool is_import = symbol.st_shndx == SHN_UNDEF;
   const Elf64_Addr address = map.l_addr + relocation.r_offset;
@@ -171,6 +173,7 @@ int count_module(dl_phdr_info* /*module*/, std::size_t /*size*/, void* count) {
 // Nothing under it may call dlsym, which takes the loader's locks in the other order.
 void hook_new_imports() {
   const int program_errno = errno;
+  list_modules();
   dl_iterate_phdr(
       [](dl_phdr_info* first, std::size_t /*size*/, void* /*nothing*/) {
         static constinit std::size_t loads_seen = 0;
@@ -199,7 +202,7 @@ void* hook_for(std::string_view name, void* definition) {
   if (!is_code(definition) || is_own(definition)) return definition;
   if (cuda::is_hooked(name)) return cuda::hook_for(name, definition);
   if (opencl::is_hooked(name)) return opencl::hook_for(name, definition);
-  return is_in_library(definition, "libc.so") ? own_export(name) : definition;
+  return is_in_c_library(definition) ? own_export(name) : definition;
 }
 
 // The start-up code of every executable and library calls gprof's __gmon_start__ if there is one.

@@ -2,40 +2,20 @@
 
 #include <dlfcn.h>
 
-#include <cstring>
+#include <pthread.h>
+
+#include <climits>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "libinterpose/stack/unwind.h"
+#include "libinterpose/loader/modules.h"
+#include "libinterpose/machine/machine.h"
 #include "trace/library_code.h"
 
-// Calls `function` so that it returns through the `ret` instruction at `bounce`, and so takes the
-// library that holds it for its caller. A shadow stack would forbid that, and gets a plain call.
-asm(R"(
-  .pushsection .text
-  .type gputrace_call_from, @function
-gputrace_call_from:
-  xor %eax, %eax
-  rdsspq %rax
-  test %rax, %rax
-  jnz 1f
-  lea 2f(%rip), %rax
-  push %rax
-  push %rcx
-1:
-  jmp *%rdx
-2:
-  ret
-  .popsection
-)");
-
 namespace gputrace::interpose {
-
-extern "C" [[gnu::visibility("hidden")]] void* gputrace_call_from(void* handle, const char* name,
-                                                                  Dlsym* function,
-                                                                  const void* bounce);
 
 namespace {
 
@@ -75,17 +55,49 @@ Placement place(const void* address) {
   return found;
 }
 
-/// glibc's pointer to this thread's dlerror state, or null. Its distance from errno is the same in
-/// every thread.
-void** dlerror_state() {
+/// The first call delivers a message, and the second frees it.
+void clear_dlerror() {
+  if (dlerror() != nullptr) dlerror();
+}
+
+/// Before 2.34, glibc keeps a thread's dlerror state under a key. That is the one whose value a
+/// failed look-up brings back.
+std::intptr_t find_dlerror_key() {
+  const auto fail = [] { return dlvsym(RTLD_NEXT, "gputrace_has_no_such_symbol", ""); };
+  fail();
+  for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; ++key) {
+    void* const value = pthread_getspecific(key);
+    if (value == nullptr) continue;
+    pthread_setspecific(key, nullptr);
+    fail();
+    const bool is_back = pthread_getspecific(key) != nullptr;
+    pthread_setspecific(key, value);
+    if (is_back) return key;
+  }
+  return -1;
+}
+
+/// Replaces glibc's pointer to this thread's dlerror state.
+void* exchange_dlerror_state(void* state) {
   constexpr std::intptr_t unknown = 1;
+  /// From errno, which is the same in every thread.
   static constinit std::atomic<std::intptr_t> distance = unknown;
+  static constinit std::atomic<std::intptr_t> key = -1;
   const auto base = reinterpret_cast<std::intptr_t>(&errno);
   if (distance == unknown) {
-    void* const state = dlvsym(RTLD_NEXT, "__libc_dlerror_result", "GLIBC_PRIVATE");
-    distance = state != nullptr ? reinterpret_cast<std::intptr_t>(state) - base : 0;
+    distance = 0;  // An allocator that the look-up calls may come here again.
+    if (void* const found = dlvsym(RTLD_NEXT, "__libc_dlerror_result", "GLIBC_PRIVATE")) {
+      distance = reinterpret_cast<std::intptr_t>(found) - base;
+    } else {
+      key = find_dlerror_key();
+      clear_dlerror();
+    }
   }
-  return distance != 0 ? reinterpret_cast<void**>(base + distance) : nullptr;
+  if (distance != 0) return std::exchange(*reinterpret_cast<void**>(base + distance), state);
+  if (key < 0) return nullptr;
+  void* const old = pthread_getspecific(static_cast<pthread_key_t>(key));
+  pthread_setspecific(static_cast<pthread_key_t>(key), state);
+  return old;
 }
 
 /// The look-up itself clears dlerror, so it is made before the program runs.
@@ -93,20 +105,18 @@ void** dlerror_state() {
 
 }  // namespace
 
-KeepDlerror::KeepDlerror() {
-  if (void** const state = dlerror_state()) saved_ = std::exchange(*state, nullptr);
-}
+KeepDlerror::KeepDlerror() : saved_(exchange_dlerror_state(nullptr)) {}
 
 KeepDlerror::~KeepDlerror() {
-  // The first call delivers a message, and the second frees it.
-  if (dlerror() != nullptr) dlerror();
-  if (void** const state = dlerror_state()) *state = saved_;
+  clear_dlerror();
+  // Only an old glibc leaves a state without a message.
+  std::free(exchange_dlerror_state(saved_));
   errno = errno_;
 }
 
 Dlsym* next_dlsym() {
   static constinit std::atomic<void*> next = nullptr;
-  if (next == nullptr) next = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+  if (next == nullptr) next = dlvsym(RTLD_NEXT, "dlsym", machine::first_glibc);
   return reinterpret_cast<Dlsym*>(next.load());
 }
 
@@ -117,20 +127,17 @@ Dlsym* next_dlsym() {
 }
 
 void* dlsym_as(const void* caller, void* handle, const char* name) {
-  constexpr int ret = 0xc3;
   if (handle != RTLD_DEFAULT && handle != RTLD_NEXT) return real_dlsym(handle, name);
   const std::span code = place(caller).code;
-  const void* const bounce = code.empty() ? nullptr : std::memchr(code.data(), ret, code.size());
-  if (bounce == nullptr) return real_dlsym(handle, name);
-  void* const volatile found = gputrace_call_from(handle, name, next_dlsym(), bounce);
-  return found;
+  if (code.empty()) return real_dlsym(handle, name);
+  return machine::call_from(code.data(), code.size(), next_dlsym(), handle, name);
 }
 
 void* find_real(const char* name, const char* library) {
   const KeepDlerror kept;
   // The first test spares libc's functions a lock that the child of a fork may find taken.
   void* const next = real_dlsym(RTLD_NEXT, name);
-  if (is_in_library(next, "libc.so") || is_code(next)) return next;
+  if (is_in_c_library(next) || is_code(next)) return next;
   void* const handle = library != nullptr ? open_if_loaded(library) : nullptr;
   return handle != nullptr ? real_dlsym(handle, name) : nullptr;
 }
@@ -164,6 +171,11 @@ bool is_code(const void* address) { return address != nullptr && place(address).
 bool is_in_library(const void* address, std::string_view name) {
   const link_map* const module = module_at(reinterpret_cast<std::uintptr_t>(address));
   return module != nullptr && trace::base_name(module->l_name).starts_with(name);
+}
+
+bool is_in_c_library(const void* address) {
+  const link_map* const module = module_at(reinterpret_cast<std::uintptr_t>(address));
+  return module != nullptr && trace::is_c_library(module->l_name);
 }
 
 }  // namespace gputrace::interpose

@@ -95,7 +95,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   if (is_measured && programs_event == nullptr && call.op == Op::kernel) {
     const std::uint64_t form =
         sampling::form_of(invocation.arguments[1], work_items_of(invocation));
-    call.stack = recorder.launch_stack(invocation.return_slot, form);
+    call.stack = recorder.launch_stack(invocation.caller, form);
     call.begin = now();
     is_measured = sampler::take_command(call, form);
     if (!is_measured) call.flags |= flag::unsampled;

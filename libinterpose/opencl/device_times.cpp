@@ -14,6 +14,7 @@
 #include "libinterpose/opencl/runtime.h"
 #include "libinterpose/opencl/sampler.h"
 #include "libinterpose/process.h"
+#include "trace/thread_id.h"
 
 namespace gputrace::interpose::opencl {
 namespace {
@@ -181,7 +182,7 @@ void drain_device_times_at_exit() {
   std::atexit(drain_device_times);
   // The main thread's destructors run ahead of all exit handlers, and so while the compiler that a
   // runtime needs for a kernel's first launch is still whole.
-  if (gettid() == getpid()) {
+  if (std::cmp_equal(trace::this_thread_id(), getpid())) {
     abi::__cxa_thread_atexit([](void* /*nothing*/) { drain_device_times(); }, nullptr, &owner);
   }
 }

@@ -74,7 +74,7 @@ Word run_timed(Invocation& invocation, trace::Call& call, Recorder& recorder) {
   cl_int own_status = CL_SUCCESS;
   const bool is_lent = error != absent && invocation.arguments[error] == 0;
   if (is_lent) invocation.arguments[error] = reinterpret_cast<Word>(&own_status);
-  if (call.stack == 0) call.stack = recorder.stack(invocation.return_slot);
+  if (call.stack == 0) call.stack = recorder.stack(invocation.caller);
   call.flags |= trace::flag::opencl;
   if (call.begin == 0) call.begin = now();
   const Word result = invocation.run(recorder);

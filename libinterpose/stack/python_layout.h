@@ -1,4 +1,4 @@
-// Where CPython keeps a thread's frames, on x86-64.
+// Where CPython keeps a thread's frames, on 64-bit machines.
 #pragma once
 
 #include <cstddef>

@@ -79,26 +79,25 @@ Extent extent_of(std::span<const Walker::Frame> frames, Purpose purpose) {
 
 }  // namespace
 
-CapturedStack StackCache::capture(const std::uintptr_t* return_slot, Purpose purpose,
-                                  trace::Writer& writer) {
-  CapturedStack stack = native_stack(return_slot, purpose, writer);
+CapturedStack StackCache::capture(const CallSite& caller, Purpose purpose, trace::Writer& writer) {
+  CapturedStack stack = native_stack(caller, purpose, writer);
   if (!stack.enters_python || stack.id == 0) return stack;
   stack.id = with_python_frames(stack.id, writer);
   return stack;
 }
 
-trace::Id StackCache::capture_launch(const std::uintptr_t* return_slot, std::uint64_t form,
+trace::Id StackCache::capture_launch(const CallSite& caller, std::uint64_t form,
                                      trace::Writer& writer) {
   constexpr std::uint32_t walks_needed = 4;
   constexpr std::uint32_t walk_period = 61;
-  const auto walk = [&] { return capture(return_slot, Purpose::gpu_call, writer).id; };
+  const auto walk = [&] { return capture(caller, Purpose::gpu_call, writer).id; };
   if (python::readable_interpreter() == nullptr || form == 0 || measures_every_kernel() ||
       ++launches_ < sampling::fewest_launches)
     return walk();
   const auto frames = python::walk(walked_);
   if (frames.empty()) return walk();
   const std::uint64_t key =
-      mix(mix(key_of(0, frames), form), reinterpret_cast<std::uintptr_t>(return_slot));
+      mix(mix(key_of(0, frames), form), reinterpret_cast<std::uintptr_t>(caller.base));
   Habit* const habit = habits_.find(key);
   if (habit != nullptr && habit->stack != 0 && ++habit->launches > walks_needed &&
       habit->launches % walk_period != 0)
@@ -117,10 +116,10 @@ std::uint64_t StackCache::fingerprint_of(trace::Id stack) const {
   return known != nullptr ? known->value() : 0;
 }
 
-CapturedStack StackCache::native_stack(const std::uintptr_t* return_slot, Purpose purpose,
+CapturedStack StackCache::native_stack(const CallSite& caller, Purpose purpose,
                                        trace::Writer& writer) {
   const auto frames = walker_.walk(
-      return_slot,
+      caller,
       {python::readable_interpreter(), purpose == Purpose::gpu_call ? 1 : deepest_clock_function});
   const std::uint64_t key = key_of(mix(0, static_cast<std::uint64_t>(purpose)), frames);
   if (const CapturedStack* const known = captured_.find(key)) return *known;

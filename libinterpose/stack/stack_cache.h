@@ -28,12 +28,11 @@ struct CapturedStack {
 
 class StackCache {
  public:
-  CapturedStack capture(const std::uintptr_t* return_slot, Purpose purpose, trace::Writer& writer);
+  CapturedStack capture(const CallSite& caller, Purpose purpose, trace::Writer& writer);
 
   /// For work of a known form that has come from one Python line many times, the native frames
   /// under that line are mostly not walked again.
-  trace::Id capture_launch(const std::uintptr_t* return_slot, std::uint64_t form,
-                           trace::Writer& writer);
+  trace::Id capture_launch(const CallSite& caller, std::uint64_t form, trace::Writer& writer);
 
   /// Takes an id that capture() gave. It is known only while `verify` has a plan.
   [[nodiscard]] std::uint64_t fingerprint_of(trace::Id stack) const;
@@ -42,8 +41,7 @@ class StackCache {
   trace::Id text_id(std::string_view text, trace::Writer& writer);
 
  private:
-  CapturedStack native_stack(const std::uintptr_t* return_slot, Purpose purpose,
-                             trace::Writer& writer);
+  CapturedStack native_stack(const CallSite& caller, Purpose purpose, trace::Writer& writer);
   trace::Id native_id(std::span<const Walker::Frame> frames, trace::Writer& writer);
   trace::Id python_id(trace::Id native, std::span<const python::Frame> frames,
                       trace::Writer& writer);

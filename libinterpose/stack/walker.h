@@ -10,7 +10,9 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
+#include "libinterpose/loader/modules.h"
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/unwind.h"
 
@@ -32,20 +34,20 @@ class Walker {
     std::size_t frames = 0;
   };
 
-  /// The frames, innermost first, from the one whose return address is at `return_slot`. The word
-  /// under that must be the saved rbp. They are valid until the next walk.
-  std::span<Frame> walk(const std::uintptr_t* return_slot, Limit limit);
+  /// The frames, innermost first, from `caller` on. They are valid until the next walk.
+  std::span<Frame> walk(const CallSite& caller, Limit limit);
 
  private:
-  /// Distances are in words from the frame's own slot, and zero stands for none.
+  /// Distances are in words from the frame's own base, and zero stands for none.
   struct Step {
     std::uintptr_t function;
     const link_map* module;
     std::uint32_t to_caller;
+    std::uint32_t to_return_address;
     std::uint32_t to_frame_pointer;
     /// A frame that aligns itself also keeps its caller's stack pointer.
-    std::uint32_t to_saved_rsp;
-    std::uint32_t to_saved_rbp;
+    std::uint32_t to_saved_stack_pointer;
+    std::uint32_t to_saved_frame_pointer;
     /// Where the step of its latest caller is in the table.
     std::uint32_t callers_place;
   };
@@ -54,10 +56,11 @@ class Walker {
     Step* step;
   };
 
-  static Step step_between(const NativeFrame& frame, const NativeFrame& caller);
-  [[nodiscard]] Found find(const std::uintptr_t* slot, std::uintptr_t rbp,
-                           std::uint32_t& hint) const;
-  std::span<Frame> learn(const std::uintptr_t* return_slot, Limit limit);
+  /// Nothing if it cannot be told where the return address is.
+  static std::optional<Step> step_between(const NativeFrame& frame, const NativeFrame& caller);
+  static CallSite take(const Step& step, const CallSite& from);
+  [[nodiscard]] Found find(const CallSite& site, std::uint32_t& hint) const;
+  std::span<Frame> learn(const CallSite& caller, Limit limit);
 
   KeyTable<Step> steps_;
   std::uint32_t first_place_ = 0;

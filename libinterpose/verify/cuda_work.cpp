@@ -162,16 +162,16 @@ void before_call(const cuda::Invocation& invocation, const Recorder& recorder) {
   if (entry.meaning == Meaning::destroy_stream) {
     outlive(invocation.pointer<CUstream_st>(entry.stream));
   } else if (entry.meaning == Meaning::record_event) {
-    if (Visit visit(invocation.return_slot, recorder); visit)
+    if (Visit visit(invocation.caller, recorder); visit)
       flush_before_event(reinterpret_cast<CUstream>(invocation.queue()), visit);
   } else if (entry.meaning == Meaning::elapsed_time) {
-    if (Visit visit(invocation.return_slot, recorder); visit) {
+    if (Visit visit(invocation.caller, recorder); visit) {
       wait_for_event(invocation.pointer<CUevent_st>(entry.stream), visit);
       wait_for_event(invocation.pointer<CUevent_st>(entry.object), visit);
     }
   } else if (entry.meaning == Meaning::poll_event) {
     // PyTorch's elapsed_time queries both events, and raises an error if either has not fired.
-    if (Visit visit(invocation.return_slot, recorder); visit) {
+    if (Visit visit(invocation.caller, recorder); visit) {
       wait(visit);
       wait_for_event(invocation.pointer<CUevent_st>(entry.object), visit);
     }

@@ -98,7 +98,7 @@ void before_call(const opencl::Invocation& invocation, const Recorder& recorder)
                         static_cast<void*>(&queue), nullptr);
     if (submit(queue)) visit.poll([&] { return is_complete(event); });
   } else if (invocation.entry.event != absent) {
-    if (Visit visit(invocation.return_slot, recorder); visit)
+    if (Visit visit(invocation.caller, recorder); visit)
       flush(invocation.pointer<_cl_command_queue>(0), visit);
   }
 }

@@ -61,9 +61,9 @@ void pause_after(trace::Nanos waited) {
   }
 }
 
-std::uint64_t fingerprint_at(const std::uintptr_t* return_slot, const Recorder& recorder) {
+std::uint64_t fingerprint_at(const CallSite& caller, const Recorder& recorder) {
   StackCache& stacks = recorder->stacks;
-  return stacks.fingerprint_of(stacks.capture(return_slot, Purpose::gpu_call, recorder->writer).id);
+  return stacks.fingerprint_of(stacks.capture(caller, Purpose::gpu_call, recorder->writer).id);
 }
 
 }  // namespace
@@ -75,8 +75,8 @@ Visit::Visit(std::uint64_t fingerprint) {
     place_ = &*found;
 }
 
-Visit::Visit(const std::uintptr_t* return_slot, const Recorder& recorder)
-    : Visit(fingerprint_at(return_slot, recorder)) {}
+Visit::Visit(const CallSite& caller, const Recorder& recorder)
+    : Visit(fingerprint_at(caller, recorder)) {}
 
 Visit::~Visit() {
   if (place_ == nullptr ||

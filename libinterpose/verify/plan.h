@@ -16,8 +16,8 @@ class Visit {
  public:
   /// Is false unless the plan has such a place, and it has not been dropped.
   explicit Visit(std::uint64_t fingerprint);
-  /// Takes the place of the GPU call whose return address is at `return_slot`.
-  Visit(const std::uintptr_t* return_slot, const Recorder& recorder);
+  /// Takes the place of the GPU call that `caller` makes.
+  Visit(const CallSite& caller, const Recorder& recorder);
   /// Reports the outcome.
   ~Visit();
   Visit(const Visit&) = delete;

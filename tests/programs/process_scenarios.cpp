@@ -16,6 +16,7 @@
 #include <thread>
 #include <vector>
 
+#include "launcher/support/close_from.h"
 #include "tests/programs/driver_gpu.h"
 #include "tests/programs/scenario.h"
 
@@ -173,7 +174,7 @@ SCENARIO(many_threads) {
 
 SCENARIO(closes_everything) {
   Gpu gpu;
-  closefrom(3);
+  gputrace::close_from(3);
   if (chdir("/") != 0) std::abort();
   for (int i = 0; i < 2000; ++i) time_rightly(gpu, 0);
 }

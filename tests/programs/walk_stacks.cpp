@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <random>
 
-#include "libinterpose/export.h"
 #include "libinterpose/stack/walker.h"
 
 namespace {
@@ -23,14 +22,13 @@ long wrong_walks = 0;
 
 [[gnu::noinline]] void compare() {
   const long before = unwinds;
-  const auto walked = walker.walk(GPUTRACE_RETURN_SLOT(), {});
+  const auto walked = walker.walk(GPUTRACE_CALL_SITE(), {});
   slow_walks += unwinds - before;
   static std::array<NativeFrame, gputrace::interpose::deepest_stack> buffer;
   const auto is_same = [](const Walker::Frame& fast, const NativeFrame& exact) {
-    return fast.address == *exact.slot && fast.function == exact.function;
+    return fast.address == exact.address && fast.function == exact.function;
   };
-  if (walked.empty() ||
-      !std::ranges::equal(walked, unwind(GPUTRACE_RETURN_SLOT(), buffer), is_same))
+  if (walked.empty() || !std::ranges::equal(walked, unwind(GPUTRACE_CALL_SITE(), buffer), is_same))
     ++wrong_walks;
 }
 

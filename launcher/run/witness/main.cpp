@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "launcher/run/witness/protocol.h"
+#include "launcher/support/close_from.h"
 
 namespace gputrace::witness {
 namespace {
@@ -69,4 +70,7 @@ void serve() {
 }  // namespace
 }  // namespace gputrace::witness
 
-int main() { gputrace::witness::serve(); }
+int main() {
+  gputrace::close_from(STDIN_FILENO + 1);
+  gputrace::witness::serve();
+}

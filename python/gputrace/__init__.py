@@ -1,0 +1,1 @@
+"""Checks whether the GPU timings that a program prints are true."""
