@@ -44,6 +44,7 @@ add_subdirectory(trace)
 add_subdirectory(libinterpose)
 add_subdirectory(cupti_collector)
 add_subdirectory(launcher)
+include(cmake/Manual.cmake)
 include(cmake/Package.cmake)
 
 if(GPUTRACE_TESTS)

@@ -28,9 +28,6 @@ else()
   install(TARGETS gputrace RUNTIME DESTINATION bin)
 endif()
 
-install(FILES packaging/gputrace.1 DESTINATION share/man/man1)
-install(FILES packaging/gputrace.bash DESTINATION share/bash-completion/completions RENAME gputrace)
-
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Checks whether the GPU timings that a program prints are true")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs an unmodified CUDA or OpenCL program, sets each of its timers

@@ -50,6 +50,13 @@ std::uint64_t size_of(const CUpti_ActivityKernel9& kernel) {
 
 std::uint64_t size_of(const auto& transfer) { return transfer.bytes; }
 
+bool is_pageable(const CUpti_ActivityMemcpy5& copy) {
+  return copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+         copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+}
+
+bool is_pageable(const auto& /*other*/) { return false; }
+
 }  // namespace
 
 ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : host_(host) {
@@ -158,6 +165,7 @@ void ActivityWriter::write_work(const Record& record, trace::ActivityKind kind, 
                                     .end = is_timed ? clocks_.time_of(record.end) : 0,
                                     .name = id,
                                     .kind = kind,
+                                    .is_pageable = is_pageable(record),
                                     .size = trace::saturated(size_of(record))};
   writer_.append(activity);
   ++pieces_;

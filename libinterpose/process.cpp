@@ -35,6 +35,8 @@ using Line = std::array<char, std::size_t{3} * PATH_MAX>;
 enum class FileState : std::uint8_t { absent, opening, open, failed };
 
 Path directory;
+/// If it is set, a forked child records there.
+Path folder_of_children;
 Path library_path;
 trace::File file;
 std::atomic<FileState> file_state = FileState::absent;
@@ -52,6 +54,7 @@ void resolve(const char* path, Path& absolute) {
 }
 
 void start_afresh_in_child() {
+  if (folder_of_children[0] != '\0') directory = folder_of_children;
   std::construct_at(&file);
   file_state = FileState::absent;
   Recorder::forget_all_threads();
@@ -159,6 +162,8 @@ void append_to(const char* name, std::string_view bytes) {
     trace::mark_loss(directory.data());
   syscall(SYS_close, list);
 }
+
+void set_folder_of_children(const char* folder) { resolve(folder, folder_of_children); }
 
 bool has_trace_folder() { return directory[0] != '\0'; }
 

@@ -12,6 +12,8 @@ trace::File* trace_file();
 
 /// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
 bool has_trace_folder();
+/// Takes a folder in which forked children are to record, or an empty path.
+void set_folder_of_children(const char* folder);
 
 /// Returns a descriptor, or -1. It is safe in a signal handler, and no cancellation point.
 int open_in_trace_folder(const char* name, int flags);

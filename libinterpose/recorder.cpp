@@ -84,7 +84,7 @@ Recorder::~Recorder() {
 }
 
 void Recorder::write(const trace::Call& call) const {
-  if (!is_in_window_ && !trace::has_lasting_effect(call)) return;
+  if (!is_in_window_ && !trace::is_lasting(call)) return;
   if ((call.flags & trace::flag::poll) == 0) {
     if ((epoch_word.load(std::memory_order_relaxed) & was_read) != 0) ++epoch_word;
   } else if (state_->polls.is_repeat(call, epoch())) {

@@ -24,7 +24,8 @@ void configure() {
     closes_at = std::strtoll(rest, nullptr, 10);
     is_limited = true;
   }
-  if (const char* const range = std::getenv(environment::capture_range)) {
+  if (const char* const range = std::getenv(environment::capture_range);
+      range != nullptr && *range != '\0') {
     std::string_view(range).copy(capture_range.data(), capture_range.size() - 1);
     is_limited = true;
   }
@@ -50,6 +51,12 @@ bool is_capture_range(std::string_view nvtx_name) {
 
 void enter_range() { ++open_ranges; }
 void leave_range() { --open_ranges; }
+
+bool set_requested(bool is_requested) {
+  if (std::string_view(capture_range.data()) != environment::on_request) return false;
+  open_ranges = is_requested ? 1 : 0;
+  return true;
+}
 
 void set_profiler_running(bool is_running) {
   if (std::string_view(capture_range.data()) == environment::cuda_profiler)

@@ -24,5 +24,7 @@ void enter_range();
 void leave_range();
 
 void set_profiler_running(bool is_running);
+/// Returns false, and does nothing, unless the program is recorded on request.
+bool set_requested(bool is_requested);
 
 }  // namespace gputrace::interpose::window

@@ -51,14 +51,13 @@ need_conda() {
 
 # Sets up cmake/conda-toolchain.cmake for a processor.
 use_toolchain() {
-  local platform
   case $1 in
-    x86_64) platform=linux-64 ;;
-    aarch64) platform=linux-aarch64 ;;
+    x86_64) GPUTRACE_PLATFORM=linux-64 ;;
+    aarch64) GPUTRACE_PLATFORM=linux-aarch64 ;;
     *) echo "There is no build for $1: name x86_64 or aarch64." >&2 && exit 2 ;;
   esac
   export GPUTRACE_MACHINE=$1 GPUTRACE_TOOLCHAIN=$PWD/build/toolchain-$1
-  need_conda "$GPUTRACE_TOOLCHAIN" "gxx_$platform=14.3" "sysroot_$platform=2.28"
+  need_conda "$GPUTRACE_TOOLCHAIN" "gxx_$GPUTRACE_PLATFORM=14.3" "sysroot_$GPUTRACE_PLATFORM=2.28"
 }
 
 need_libraries() {

@@ -33,6 +33,13 @@ add_test(NAME on_gpu COMMAND sh -c
   $<TARGET_FILE:gputrace_tests>)
 set_tests_properties(on_gpu PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 
+# scripts/test makes the environment.
+set(venv ${PROJECT_BINARY_DIR}/venv/bin)
+add_test(NAME python_package COMMAND ${venv}/pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(python_package PROPERTIES COST 100
+  ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/python;PYTEST_PLUGINS=gputrace.pytest_plugin;PYTHONDONTWRITEBYTECODE=1"
+  ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${venv};PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
+
 add_test(NAME in_browser COMMAND sh -c "command -v chromedriver || exit 77; \"$0\" [browser]"
   $<TARGET_FILE:gputrace_tests>)
 set_tests_properties(in_browser PROPERTIES SKIP_RETURN_CODE 77)

@@ -15,9 +15,12 @@ inline constexpr const char* size_limit = "GPUTRACE_MAX_TRACE_SIZE";
 inline constexpr unsigned long long default_size_limit = 4ULL << 30U;
 /// Two times of the trace's clock, between which calls are recorded.
 inline constexpr const char* window = "GPUTRACE_WINDOW";
-/// What opens and closes the recording: `cuda_profiler`, or `nvtx_prefix` and a range's name.
+/// What opens and closes the recording: `cuda_profiler`, `on_request`, or `nvtx_prefix` and a
+/// range's name.
 inline constexpr const char* capture_range = "GPUTRACE_CAPTURE_RANGE";
 inline constexpr const char* cuda_profiler = "cuda-profiler";
+/// The program opens and closes parts, as the Python package does for a test or a cell.
+inline constexpr const char* on_request = "on-request";
 inline constexpr const char* nvtx_prefix = "nvtx:";
 /// If it is set, the interposer gives no warnings of its own.
 inline constexpr const char* quiet = "GPUTRACE_QUIET";
@@ -51,6 +54,8 @@ inline constexpr const char* written_files = "written";
 inline constexpr const char* plan_file = "plan";
 inline constexpr const char* place_reports = "places";
 inline constexpr const char* originals_folder = "originals";
+/// Describes a part, in a folder of its own within the trace folder.
+inline constexpr const char* part_file = "part.json";
 /// Holds the launcher's samples of those GPUs' state.
 inline constexpr const char* conditions_file = "conditions";
 /// Starts the names of the files that hold what the program printed.

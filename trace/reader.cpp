@@ -24,11 +24,18 @@ std::vector<Item> items_in(std::string_view tail) {
 
 using Tail = std::string_view;
 
+Nanos time_of(const Call& call) { return call.begin; }
+Nanos time_of(const BriefCall& call) { return call.begin; }
+Nanos time_of(const ClockRead& read) { return read.time; }
+Nanos time_of(const ApiCall& call) { return call.middle; }
+Nanos time_of(const GpuActivity& activity) { return activity.end; }
+Nanos time_of(const DriverOverhead& overhead) { return overhead.end; }
+
 /// Gives `visit` each record of a chunk with its tail. Calls and clock reads get their thread.
 template <class Visit>
 class ChunkParser {
  public:
-  explicit ChunkParser(Visit visit) : visit_(std::move(visit)) {}
+  ChunkParser(Nanos since, Visit visit) : since_(since), visit_(std::move(visit)) {}
 
   /// Leaves in `chunk` what follows its records. Returns false at one that makes no sense.
   bool parse(std::string_view& chunk) {
@@ -59,6 +66,9 @@ class ChunkParser {
     if (bytes.size() < sizeof record) return false;
     std::memcpy(&record, &bytes.front(), sizeof record);
     if constexpr (std::is_same_v<Record, Thread>) tid_ = record.tid;
+    if constexpr (requires { time_of(record); }) {
+      if (since_ != 0 && time_of(record) < since_ && !is_lasting(record)) return true;
+    }
     visit_(completed(record), bytes.substr(sizeof record));
     return true;
   }
@@ -80,6 +90,7 @@ class ChunkParser {
             tid_};
   }
 
+  Nanos since_;
   Visit visit_;
   std::uint32_t tid_ = 0;
 };
@@ -109,6 +120,7 @@ struct Extent {
   std::shared_ptr<RawFile> file;
   std::size_t offset = 0;
   std::size_t size = 0;
+  Nanos since = 0;
 };
 
 template <class Record>
@@ -118,7 +130,7 @@ void add_batch(Batches<Record>& batches, const Extent& extent, std::size_t count
     std::vector<Record> records;
     records.reserve(count);
     std::string_view bytes = extent.file->read(extent.offset, extent.size);
-    ChunkParser([&]<class Found>(const Found& record, Tail /*tail*/) {
+    ChunkParser(extent.since, [&]<class Found>(const Found& record, Tail /*tail*/) {
       if constexpr (std::is_same_v<Found, Record>) records.push_back(record);
     }).parse(bytes);
     if (records.size() != count) throw std::runtime_error("a trace file changed while it was read");
@@ -134,14 +146,19 @@ class ChunkLoader {
   explicit ChunkLoader(Process& process) : process_(process) {}
 
   /// Returns false if the file ends before `offset`.
-  bool load(const std::shared_ptr<RawFile>& file, std::size_t offset) {
+  bool load(const std::shared_ptr<RawFile>& file, std::size_t offset, Nanos since) {
+    if (Thread first{}; since != 0) {
+      file->read(offset, sizeof first).copy(reinterpret_cast<char*>(&first), sizeof first);
+      if (first.spent_at != 0 && first.spent_at < since) return true;
+    }
     const std::string_view chunk = file->read(offset, chunk_size);
     if (chunk.empty()) return false;
     std::string_view rest = chunk;
-    const bool is_sound =
-        ChunkParser([this](const auto& record, Tail tail) { this->add(record, tail); }).parse(rest);
+    const bool is_sound = ChunkParser(since, [this](const auto& record, Tail tail) {
+                            this->add(record, tail);
+                          }).parse(rest);
     if (!is_sound || chunk.size() != chunk_size) process_.damaged = true;
-    const Extent extent{file, offset, chunk.size() - rest.size()};
+    const Extent extent{file, offset, chunk.size() - rest.size(), since};
     add_batch(process_.calls, extent, calls_, first_call_);
     add_batch(process_.api_calls, extent, api_calls_);
     add_batch(process_.activities, extent, activities_);
@@ -204,7 +221,7 @@ std::vector<std::filesystem::path> raw_files_in(const std::filesystem::path& dir
   return files;
 }
 
-Process read_process(const std::filesystem::path& file) {
+Process read_process(const std::filesystem::path& file, Nanos since) {
   const auto input = std::make_shared<RawFile>(file);
   Process process;
   const std::string_view header = input->read(0, header_size);
@@ -220,7 +237,7 @@ Process read_process(const std::filesystem::path& file) {
         file.string() + " was written by another build of gputrace: use that build to read it");
   }
   std::size_t offset = header_size;
-  while (ChunkLoader(process).load(input, offset)) offset += chunk_size;
+  while (ChunkLoader(process).load(input, offset, since)) offset += chunk_size;
   return process;
 }
 

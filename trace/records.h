@@ -69,6 +69,9 @@ struct Thread {
   std::uint32_t tid;
   /// The low half of pthread_self(), which is CUPTI's default name for a thread.
   std::uint32_t self;
+  /// In a chunk's first record: when the writer left the chunk, if nothing in it is lasting.
+  /// Otherwise zero.
+  Nanos spent_at;
 };
 
 /// The tail is the text.
@@ -287,12 +290,21 @@ constexpr bool is_brief(const Call& call) {
 constexpr bool uses_gpu(const Call& call) { return call.op < Op::overhead; }
 
 /// Whether later calls cannot be understood without this one, however much is left out between.
-constexpr bool has_lasting_effect(const Call& call) {
+constexpr bool has_lasting_effect(Op op) {
   constexpr std::array lasting{Op::enter_context, Op::destroy_context, Op::create_queue,
                                Op::destroy_queue, Op::define_graph,    Op::graph_records,
                                Op::graph_waits,   Op::nest_context,    Op::graph_node,
                                Op::destroy_graph};
-  return std::ranges::find(lasting, call.op) != lasting.end();
+  return std::ranges::find(lasting, op) != lasting.end();
+}
+
+/// The same for any record.
+template <class Record>
+constexpr bool is_lasting(const Record& record) {
+  if constexpr (requires { record.op; }) return has_lasting_effect(record.op);
+  constexpr std::array passing{Type::clock_read, Type::api_call, Type::gpu_activity,
+                               Type::command_times, Type::overhead};
+  return std::ranges::find(passing, Record::type) == passing.end();
 }
 
 constexpr std::uint16_t holder_at(std::uintptr_t address) {
@@ -348,6 +360,8 @@ struct GpuActivity {
   Nanos end;
   Id name;
   ActivityKind kind;
+  /// A copy from or to pageable memory.
+  bool is_pageable;
   /// A kernel's blocks, or a transfer's bytes.
   std::uint32_t size;
 };

@@ -49,13 +49,17 @@ void* map_and_close(int descriptor, std::size_t offset, std::size_t size, Conten
   return error == 0 ? memory : nullptr;
 }
 
-/// The first failure counts. The system call keeps the clock read out of the trace.
-void stop_recording(FileHeader& header, std::int32_t error) {
+/// The system call keeps the read out of the trace.
+Nanos read_clock() {
   timespec now{};
   syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+/// The first failure counts.
+void stop_recording(FileHeader& header, std::int32_t error) {
   Nanos unset = 0;
-  if (std::atomic_ref(header.stopped_at)
-          .compare_exchange_strong(unset, now.tv_sec * 1'000'000'000 + now.tv_nsec))
+  if (std::atomic_ref(header.stopped_at).compare_exchange_strong(unset, read_clock()))
     std::atomic_ref(header.write_error).store(error);
 }
 
@@ -124,7 +128,11 @@ void Writer::notice(NoticeKind kind, std::int64_t value, std::string_view text) 
 bool Writer::take_chunk() {
   std::byte* const chunk = file_->map_chunk();
   if (chunk == nullptr) return false;
-  if (chunk_ != nullptr) munmap(chunk_, chunk_size);
+  if (chunk_ != nullptr) {
+    if (!holds_lasting_) reinterpret_cast<Thread*>(chunk_)->spent_at = read_clock();
+    munmap(chunk_, chunk_size);
+  }
+  holds_lasting_ = false;
   chunk_ = chunk;
   ++generation_;
   *reinterpret_cast<Thread*>(chunk) = thread_;

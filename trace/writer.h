@@ -49,6 +49,7 @@ class Writer {
   Record* append(const Record& record, std::span<const Item> tail = {}) {
     const std::size_t size = sizeof record + tail.size_bytes();
     if (padded(size) > room_ && !take_chunk()) return nullptr;
+    holds_lasting_ = holds_lasting_ || is_lasting(record);
     std::byte* const place = next_;
     next_ += padded(size);
     room_ -= padded(size);
@@ -79,6 +80,7 @@ class Writer {
   std::size_t room_ = 0;
   Thread thread_{};
   std::uint32_t generation_ = 0;
+  bool holds_lasting_ = false;
 };
 
 }  // namespace gputrace::trace

@@ -45,7 +45,7 @@ class Answer {
 int report_command(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   Outputs outputs(options);
-  Report report = read(options.operands.front(), {outputs.need_picture(), options.user_code});
+  Report report = read(options.operands.front(), {outputs.extras(), options.user_code});
   return outputs.write(report);
 }
 

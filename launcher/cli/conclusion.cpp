@@ -28,7 +28,7 @@ int save_and_report(const std::function<Evidence()>& gather, Outputs& outputs,
     } catch (const std::runtime_error& error) {
       failure = error.what();
     }
-    report = judge(evidence, outputs.need_picture());
+    report = judge(evidence, outputs.extras());
   }
   if (!failure.empty()) {
     const int status = outputs.write(report);

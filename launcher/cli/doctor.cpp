@@ -96,7 +96,7 @@ Report probe() {
   if (ending.signal != 0)
     throw std::runtime_error(
         fmt::format("A traced program was ended by signal {}.", ending.signal));
-  return judge(read_raw_folder(folder.path()), false);
+  return judge(read_raw_folder(folder.path()));
 }
 
 }  // namespace

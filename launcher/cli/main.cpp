@@ -7,6 +7,7 @@
 
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
+#include "launcher/cli/help.h"
 #include "launcher/support/descriptor.h"
 #include "launcher/support/spill.h"
 #include "trace/build.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <boost/program_options.hpp>
 #include <charconv>
-#include <sstream>
 
+#include "launcher/cli/help.h"
 #include "launcher/cli/quantities.h"
 #include "trace/environment.h"
 
@@ -33,70 +33,12 @@ constexpr auto commands = std::to_array<Command>({
     {"doctor", Action::doctor, 0, 0, "no arguments"},
 });
 
-po::typed_value<std::string>* value(const char* name) {
-  return po::value<std::string>()->value_name(name);
-}
-
-po::options_description recording_options() {
-  po::options_description options("Recording", 100);
-  auto add = options.add_options();
-  add("output,o", value("PATH"), "save a trace that `report` and `compare` read");
-  add("no-cupti", "check ordering only, without GPU times");
-  add("every-kernel", "measure all of a long loop's kernels, at a higher cost");
-  add("no-capture", "read neither the program's output nor its result files");
-  add("delay", value("TIME"), "start recording after this long, such as 30 or 2m");
-  add("duration", value("TIME"), "record for this long; the program runs on");
-  add("capture-range", value("RANGE"), "record only within cuda-profiler or nvtx:NAME");
-  add("max-trace-size", value("SIZE"), "stop recording at this size (default 4GB)");
-  return options;
-}
-
-po::options_description reporting_options() {
-  po::options_description options("Reporting", 100);
-  auto add = options.add_options();
-  add("json", value("FILE"), "also write the result as JSON");
-  add("html", value("FILE"), "also write a page with a timeline");
-  add("perfetto", value("FILE"), "also write a timeline for ui.perfetto.dev");
-  add("sarif", value("FILE"), "also write the findings as SARIF");
-  add("csv", value("FILE"), "also write the timer table as CSV");
-  add("claims-csv", value("FILE"), "also write each printed number and its verdict as CSV");
-  add("log-file", value("FILE"), "write the report here, and not to stderr");
-  add("quiet,q", "show only errors, warnings and gaps");
-  add("verbose,v", "show notes in full, and fold no table of printed numbers");
-  add("user-code", po::value<std::vector<std::string>>()->value_name("GLOB"),
-      "treat these installed files as your own; may be repeated");
-  add("suppressions", value("FILE"), "leave out the findings that it lists");
-  add("error-exitcode", value("N"), "exit with N on a finding, or if the run was not observed");
-  add("fail-on", value("LEVEL"), "what does so: error (default), warning or unchecked");
-  return options;
-}
-
-po::options_description verifying_options() {
-  po::options_description options("Verifying", 100);
-  auto add = options.add_options();
-  add("repeat", value("N"), "make N runs alone and N with waits, in turn");
-  add("cold-cache", "also run with the GPU's cache flushed before each timer");
-  add("patch", value("FILE"), "write a diff that adds the missing waits");
-  return options;
-}
-
-po::options_description described_options() {
-  po::options_description other("Other", 100);
-  auto add = other.add_options();
-  add("fail-above", value("PERCENT"), "compare: exit with 1 if anything is slower by more");
-  add("help,h", "show this help");
-  add("version", "show the version");
-  return po::options_description(100)
-      .add(recording_options())
-      .add(reporting_options())
-      .add(verifying_options())
-      .add(other);
-}
-
 bool applies(const std::string& option, Action action) {
-  if (verifying_options().find_nothrow(option, false) != nullptr) return action == Action::verify;
+  if (options_under("Verifying").find_nothrow(option, false) != nullptr)
+    return action == Action::verify;
   if (action == Action::verify) return option != "fail-above" && option != "no-capture";
-  if (recording_options().find_nothrow(option, false) != nullptr) return action == Action::run;
+  if (options_under("Recording").find_nothrow(option, false) != nullptr)
+    return action == Action::run;
   if (action == Action::run || action == Action::report) return option != "fail-above";
   if (option == "json") return action == Action::compare || action == Action::clocks;
   return option == "fail-above" && action == Action::compare;
@@ -125,7 +67,7 @@ struct SplitArguments {
 
 /// Splits at the first argument that is neither an option nor an option's value.
 SplitArguments split_flags(const std::vector<std::string>& arguments) {
-  const po::options_description described = described_options();
+  const po::options_description described = options_under();
   auto next = arguments.begin();
   while (next != arguments.end() && next->starts_with('-') && *next != "--" && *next != "-") {
     const po::option_description* const option = awaiting_value(*next++, described);
@@ -157,7 +99,7 @@ std::vector<std::string> take_operands(std::vector<std::string>& rest,
 po::variables_map parse_flags(const std::vector<std::string>& flags) {
   // An abbreviation that works today would be broken by tomorrow's option.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
-  const po::options_description described = described_options();
+  const po::options_description described = options_under();
   po::variables_map values;
   try {
     po::store(po::command_line_parser(flags).options(described).style(style).run(), values);
@@ -185,7 +127,9 @@ std::optional<std::string> range_in(const std::string& text) {
   constexpr std::size_t longest = 1000;
   const bool names_range = text.starts_with(environment::nvtx_prefix) &&
                            text != environment::nvtx_prefix && text.size() <= longest;
-  return names_range || text == environment::cuda_profiler ? std::optional(text) : std::nullopt;
+  return names_range || text == environment::cuda_profiler || text == environment::on_request
+             ? std::optional(text)
+             : std::nullopt;
 }
 
 std::optional<std::size_t> rounds_in(const std::string& text) {
@@ -211,15 +155,18 @@ void read_values(const po::variables_map& values, Options& options) {
                                      {Format::sarif, "sarif"},
                                      {Format::csv, "csv"},
                                      {Format::claims_csv, "claims-csv"},
+                                     {Format::lines_csv, "lines-csv"},
                                      {Format::patch, "patch"}}) {
     if (const auto file = path(name)) options.files[format] = *file;
   }
   options.trace_path = path("output");
   options.suppressions_file = path("suppressions");
+  options.lines = values.contains("lines");
   options.quiet = values.contains("quiet");
   options.verbose = values.contains("verbose");
   if (options.quiet && options.verbose)
     throw UsageError("--quiet and --verbose exclude each other");
+  if (options.quiet && options.lines) throw UsageError("--quiet and --lines exclude each other");
   if (values.contains("user-code"))
     options.user_code = values["user-code"].as<std::vector<std::string>>();
   if (std::ranges::count(options.user_code, "") > 0)
@@ -279,22 +226,6 @@ Options parse_options(const std::vector<std::string>& arguments) {
     throw UsageError(fmt::format("{} takes {}", command->name, command->operands));
   }
   return options;
-}
-
-std::string help_text() {
-  std::ostringstream text;
-  text
-      << R"(Usage: gputrace [options] [--] program [args]   run it, and say whether its GPU timings are true
-       gputrace verify [options] [--] program   run it again with the missing waits, and patch them in
-       gputrace report [options] PATH|PID       report on a saved trace, a folder or a running job
-       gputrace compare [options] OLD NEW       say what got faster or slower
-       gputrace clocks [--json FILE]            measure this machine's timers
-       gputrace explain [RULE]                  describe a finding
-       gputrace doctor                          check the driver, CUPTI, OpenCL and preloading
-
-The report goes to stderr, and the exit status is the program's.
-)" << described_options();
-  return text.str();
 }
 
 }  // namespace gputrace

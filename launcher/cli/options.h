@@ -18,7 +18,17 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Format : std::uint8_t { log, json, html, perfetto, sarif, csv, claims_csv, patch };
+enum class Format : std::uint8_t {
+  log,
+  json,
+  html,
+  perfetto,
+  sarif,
+  csv,
+  claims_csv,
+  lines_csv,
+  patch
+};
 
 struct Gate {
   Severity fails_on = Severity::error;
@@ -47,6 +57,7 @@ struct Options {
 
   std::optional<std::string> trace_path;
   std::map<Format, std::string> files;
+  bool lines = false;
   bool quiet = false;
   bool verbose = false;
   std::optional<std::string> suppressions_file;
@@ -60,7 +71,5 @@ struct Options {
 
 /// Takes the arguments after the command's own name. Throws UsageError.
 Options parse_options(const std::vector<std::string>& arguments);
-
-std::string help_text();
 
 }  // namespace gputrace

@@ -18,6 +18,7 @@
 #include "launcher/support/descriptor.h"
 #include "launcher/support/text.h"
 #include "launcher/support/words.h"
+#include "launcher/timeline/part.h"
 #include "launcher/verdicts/last_line.h"
 #include "trace/rank.h"
 
@@ -70,6 +71,7 @@ std::string verify_command_for(const Report& report, const Options& options, boo
     return finding.severity > Severity::note && is_cured_by_a_wait(finding.rule);
   };
   if (report.experiment || std::ranges::none_of(report.findings, lacks_a_wait)) return {};
+  if (options.action == Options::Action::report && is_part(options.operands.front())) return {};
   std::string command = "gputrace verify --patch waits.diff";
   if (!is_for_stderr || options.action != Options::Action::run || trace::rank_of_this_process())
     return command + " -- PROGRAM";
@@ -82,8 +84,11 @@ std::string verify_command_for(const Report& report, const Options& options, boo
 std::string text_of(const Report& report, const Options& options, bool is_for_stderr) {
   const bool in_colour = is_for_stderr && wants_colour(STDERR_FILENO);
   return options.quiet ? quiet_report(report, in_colour)
-                       : terminal_report(report, in_colour, options.verbose,
-                                         verify_command_for(report, options, is_for_stderr));
+                       : terminal_report(report, in_colour,
+                                         {.is_verbose = options.verbose,
+                                          .shows_lines = options.lines,
+                                          .verify_command =
+                                              verify_command_for(report, options, is_for_stderr)});
 }
 
 std::string contents_of(Format format, const Report& report, const std::string& patch,
@@ -101,6 +106,8 @@ std::string contents_of(Format format, const Report& report, const std::string& 
       return csv_report(report);
     case Format::claims_csv:
       return claims_csv_report(report);
+    case Format::lines_csv:
+      return lines_csv_report(report);
     case Format::patch:
       return patch;
     case Format::log:
@@ -133,8 +140,10 @@ Outputs::Outputs(const Options& options) : options_(options) {
   }
 }
 
-bool Outputs::need_picture() const {
-  return files_.contains(Format::html) || files_.contains(Format::perfetto);
+Extras Outputs::extras() const {
+  const bool has_page = files_.contains(Format::html);
+  return {.picture = has_page || files_.contains(Format::perfetto),
+          .lines = has_page || options_.lines || files_.contains(Format::lines_csv)};
 }
 
 void Outputs::suppress(Report& report) const { gputrace::suppress(suppressions_, report); }

@@ -6,6 +6,7 @@
 #include "launcher/cli/options.h"
 #include "launcher/cli/output_file.h"
 #include "launcher/cli/suppressions.h"
+#include "launcher/verdicts/analysis.h"
 
 namespace gputrace {
 
@@ -14,7 +15,7 @@ class Outputs {
   /// Claims the files and reads the suppressions. Throws UsageError.
   explicit Outputs(const Options& options);
 
-  [[nodiscard]] bool need_picture() const;
+  [[nodiscard]] Extras extras() const;
 
   /// Moves the findings that the user has accepted out of the way.
   void suppress(Report& report) const;

@@ -4,6 +4,7 @@
 #include "launcher/run/capture.h"
 #include "launcher/run/monitor.h"
 #include "launcher/support/scratch_folder.h"
+#include "trace/environment.h"
 
 namespace gputrace {
 namespace {
@@ -28,6 +29,10 @@ Ending run_command(const Options& options) {
   if (options.trace_path) trace.emplace(*options.trace_path, folder.path());
 
   const Ending ending = record(options, folder.path());
+  // The program has had its reports.
+  if (options.recording.capture_range == environment::on_request && !trace &&
+      options.files.empty() && !options.gate)
+    return ending;
   const auto gather = [&] {
     Evidence evidence = read_raw_folder(folder.path());
     evidence.add_user_code(options.user_code);

@@ -9,6 +9,7 @@
 #include "launcher/cli/trace_file.h"
 #include "launcher/saved/trace_reader.h"
 #include "launcher/support/scratch_folder.h"
+#include "launcher/timeline/part.h"
 #include "launcher/verdicts/analysis.h"
 #include "launcher/verdicts/merge.h"
 #include "trace/environment.h"
@@ -33,9 +34,9 @@ fs::path raw_folder_of(const std::string& pid) {
 }
 
 Report read_raw(const fs::path& folder, const ReportOptions& options) {
-  Evidence evidence = read_raw_folder(folder);
+  Evidence evidence = is_part(folder) ? read_part(folder) : read_raw_folder(folder);
   evidence.add_user_code(options.user_code);
-  return judge(evidence, options.with_picture);
+  return judge(evidence, options.extras);
 }
 
 Report read_one(const fs::path& trace, const ReportOptions& options) {
@@ -44,7 +45,8 @@ Report read_one(const fs::path& trace, const ReportOptions& options) {
 }
 
 Report read_folder(const fs::path& folder, const ReportOptions& options) {
-  if (exists(folder / environment::loaded_marker) || !trace::raw_files_in(folder).empty())
+  if (is_part(folder) || exists(folder / environment::loaded_marker) ||
+      !trace::raw_files_in(folder).empty())
     return read_raw(folder, options);
   std::set<fs::path> traces;
   for (const auto& entry : fs::directory_iterator(folder)) {

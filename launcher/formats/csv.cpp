@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "launcher/formats/lines_table.h"
 #include "launcher/support/text.h"
 #include "launcher/verdicts/medians.h"
 
@@ -46,6 +47,23 @@ std::string claims_csv_report(const Report& report) {
                    std::string(name_of(claim.verdict)), claim.rule, text(claim.reason),
                    exact(claim.corrected), exact(claim.alone), exact(claim.rerun),
                    exact(claim.cold_cache), exact(claim.untraced)});
+  }
+  return csv;
+}
+
+std::string lines_csv_report(const Report& report) {
+  std::string csv =
+      "file,line,function,source,gpu_ms,gpu_estimated,launches,bytes_copied,blocked_ms,hidden_"
+      "waits\r\n";
+  for (const LineUse& use : report.lines.value_or(std::vector<LineUse>())) {
+    std::vector<std::string> waits(use.hidden_waits.size());
+    std::ranges::transform(use.hidden_waits, waits.begin(),
+                           [](const HiddenWait& wait) { return name_of(wait); });
+    csv += row_of({text(use.location.file), line(use.location), text(use.location.function),
+                   text(use.source), use.lacks_gpu_times ? "" : number(to_ms(use.gpu_time)),
+                   use.is_estimated ? "true" : "false", std::to_string(use.launches),
+                   std::to_string(use.bytes_copied), number(to_ms(use.blocked)),
+                   text(fmt::format("{}", fmt::join(waits, "; ")))});
   }
   return csv;
 }

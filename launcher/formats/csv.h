@@ -9,5 +9,7 @@ namespace gputrace {
 std::string csv_report(const Report& report);
 
 std::string claims_csv_report(const Report& report);
+/// A row for each source line.
+std::string lines_csv_report(const Report& report);
 
 }  // namespace gputrace

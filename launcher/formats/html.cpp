@@ -11,6 +11,7 @@
 #include "embedded/page.css.h"
 #include "embedded/page.html.h"
 #include "embedded/page.js.h"
+#include "embedded/source.js.h"
 #include "embedded/timeline.js.h"
 #include "launcher/formats/json.h"
 #include "launcher/formats/layout.h"
@@ -67,6 +68,26 @@ Json plot_of(const std::vector<Measurement>& runs) {
   return points;
 }
 
+/// For each file, its numbered lines around those that the page says something of.
+Json listings_of(const Report& report) {
+  constexpr int context = 3;
+  Json files = Json::object();
+  const auto add = [&](const Location& place) {
+    const auto source = report.sources.find(place.file);
+    if (source == report.sources.end()) return;
+    const std::map<int, std::string>& lines = source->second.lines;
+    const auto end = lines.upper_bound(place.line + context);
+    for (auto line = lines.lower_bound(place.line - context); line != end; ++line)
+      files[place.file][std::to_string(line->first)] = line->second;
+  };
+  for (const LineUse& line : report.lines.value_or(std::vector<LineUse>())) add(line.location);
+  for (const TimerSummary& timer : report.timers) {
+    add(timer.start);
+    add(timer.stop);
+  }
+  return files;
+}
+
 /// The JSON report, and what else the page needs.
 Json data_of(const Report& report, const Layout& layout) {
   Json data = json_of(report);
@@ -95,6 +116,7 @@ Json data_of(const Report& report, const Layout& layout) {
   data.update({{"verdict", text},
                {"mood", mood},
                {"names", report.picture.names},
+               {"listings", listings_of(report)},
                {"leftOut", layout.left_out},
                {"rows", Json::array()},
                {"processes", Json::array()}});
@@ -118,7 +140,7 @@ std::string html_report(const Report& report) {
   return fmt::format(fmt::runtime(embedded::page_html), fmt::arg("style", embedded::page_css),
                      fmt::arg("data", data), fmt::arg("slices", packed(layout)),
                      fmt::arg("timeline", embedded::timeline_js),
-                     fmt::arg("page", embedded::page_js));
+                     fmt::arg("source", embedded::source_js), fmt::arg("page", embedded::page_js));
 }
 
 }  // namespace gputrace

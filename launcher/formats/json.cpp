@@ -111,6 +111,14 @@ Json convert(const ClaimCounts& counts) {
   return all;
 }
 
+Json convert(const HiddenWait& wait) {
+  return {{"cause", wait.cause},
+          {"within", or_null(wait.within)},
+          {"count", wait.count},
+          {"blocked_ms", to_ms(wait.blocked)}};
+}
+
+Json convert(const LineUse& line);
 Json convert(const Finding& finding, const Report& report);
 Json convert(const TimerSummary& timer, const Report& report);
 
@@ -119,6 +127,17 @@ Json convert(const std::vector<Item>& items, const Context&... context) {
   Json array = Json::array();
   for (const Item& item : items) array.push_back(convert(item, context...));
   return array;
+}
+
+Json convert(const LineUse& line) {
+  return {{"location", convert(line.location)},
+          {"source", or_null(line.source)},
+          {"gpu_ms", line.lacks_gpu_times ? Json() : Json(to_ms(line.gpu_time))},
+          {"gpu_estimated", line.is_estimated},
+          {"launches", line.launches},
+          {"bytes_copied", line.bytes_copied},
+          {"blocked_ms", to_ms(line.blocked)},
+          {"hidden_waits", convert(line.hidden_waits)}};
 }
 
 Json convert(const Finding& finding, const Report& report) {
@@ -189,6 +208,7 @@ Json json_of(const Report& report) {
           {"kernels", convert(report.kernels)},
           {"copies", convert(report.copies)},
           {"ranges", convert(report.ranges)},
+          {"lines", report.lines ? convert(*report.lines) : Json()},
           {"conditions", convert(report.conditions)}};
 }
 

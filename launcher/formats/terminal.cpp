@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "launcher/formats/claims_table.h"
+#include "launcher/formats/lines_table.h"
 #include "launcher/support/text.h"
+#include "launcher/symbols/kernel_names.h"
 #include "launcher/verdicts/last_line.h"
 #include "launcher/verdicts/medians.h"
 
@@ -17,7 +19,12 @@ namespace {
 /// The JSON report has the rest.
 constexpr std::size_t most_work_rows = 15;
 constexpr std::size_t most_brief_work_rows = 5;
-constexpr std::size_t widest_work_name = 60;
+
+KernelNames kernel_names_in(const Report& report) {
+  std::vector<std::string> names(report.kernels.size());
+  std::ranges::transform(report.kernels, names.begin(), &WorkSummary::name);
+  return KernelNames(names);
+}
 
 fmt::text_style bold(fmt::terminal_color colour) { return fmt::emphasis::bold | fmt::fg(colour); }
 
@@ -34,14 +41,10 @@ void detail(Page& page, std::string_view label, const std::string& text) {
   page.paragraph(lead_of(label), {text});
 }
 
-std::string gpu_time(double ms, bool is_estimated) {
-  return (is_estimated ? "~" : "") + duration(ms);
-}
-
-std::string gpu_ran(const Finding& finding, const std::string& busy) {
+std::string gpu_ran(const Finding& finding, const std::string& busy, const KernelNames& names) {
   if (finding.main_work.empty()) return busy;
   return fmt::format("{}{} in {}", busy, finding.has_other_work ? ", the longest part" : "",
-                     shorten(printable(finding.main_work), widest_work_name));
+                     names.of(finding.main_work));
 }
 
 /// The largest parts first, down to half a percent.
@@ -112,7 +115,8 @@ void add_brief_notes(Page& page, const Report& report) {
   }
 }
 
-void add_finding(Page& page, const Report& report, const Finding& finding) {
+void add_finding(Page& page, const Report& report, const Finding& finding,
+                 const KernelNames& names) {
   add_heading(page, finding);
   if (!finding.excerpt.empty()) {
     page.line({fmt::format("   {} | ", finding.location.line), fmt::emphasis::faint},
@@ -138,7 +142,8 @@ void add_finding(Page& page, const Report& report, const Finding& finding) {
   if (times.reported_ms && (finding.corrected.empty() || ranks.size() > 1))
     add_time("measured", duration(*times.reported_ms), &Times::reported_ms);
   if (const double busy = times.gpu_busy_ms.value_or(0); busy > 0)
-    add_time("GPU ran", gpu_ran(finding, gpu_time(busy, times.is_estimated)), &Times::gpu_busy_ms);
+    add_time("GPU ran", gpu_ran(finding, gpu_time(busy, times.is_estimated), names),
+             &Times::gpu_busy_ms);
   if (finding.explanation.split) add_split(page, *finding.explanation.split);
   detail(page, "fix", finding.explanation.fix);
   if (!finding.no_edit_because.empty())
@@ -193,14 +198,14 @@ void add_distributions(Page& page, const Report& report, bool is_verbose) {
   page.table(std::move(by_rank), "<><", true);
 }
 
-void add_work(Page& page, const Report& report, std::size_t most) {
+void add_work(Page& page, const Report& report, std::size_t most, const KernelNames& names) {
   std::vector<Page::Row> rows{
       {{"Kernel or copy"}, {"Calls"}, {"Total"}, {"Median"}, {"Min"}, {"Max"}}};
   for (const auto part : {std::span(report.kernels).first(std::min(report.kernels.size(), most)),
                           std::span(report.copies)}) {
     for (const WorkSummary& work : part) {
       const Spread spread = spread_of(milliseconds_of(work.lengths)).value_or(Spread{});
-      rows.push_back({{work.name},
+      rows.push_back({{names.of(work.name)},
                       {std::to_string(work.count())},
                       {gpu_time(work.total_ms(), work.unsampled > 0)},
                       {duration(spread.median)},
@@ -208,7 +213,7 @@ void add_work(Page& page, const Report& report, std::size_t most) {
                       {duration(spread.max)}});
     }
   }
-  page.table(std::move(rows), "<>>>>>", false, rest_of(report.kernels.size(), most, "more kernel"));
+  page.table(std::move(rows), "<>>>>>", true, rest_of(report.kernels.size(), most, "more kernel"));
 }
 
 void add_ranges(Page& page, const Report& report) {
@@ -275,17 +280,21 @@ void add_verdict(Page& page, const Report& report) {
 
 }  // namespace
 
-std::string terminal_report(const Report& report, bool in_colour, bool is_verbose,
-                            const std::string& verify_command) {
+std::string terminal_report(const Report& report, bool in_colour, const TerminalOptions& options) {
+  const auto& [is_verbose, shows_lines, verify_command] = options;
+  const KernelNames names = kernel_names_in(report);
   Page page(in_colour);
   if (report.used_gpu || !report.gaps.empty()) page.blank_line();
   for (const Finding& finding : report.findings) {
-    if (is_verbose || finding.severity > Severity::note) add_finding(page, report, finding);
+    if (is_verbose || finding.severity > Severity::note) add_finding(page, report, finding, names);
   }
   if (!is_verbose) add_brief_notes(page, report);
-  add_work(page, report,
-           is_verbose || report.claims.empty() ? most_work_rows : most_brief_work_rows);
-  add_ranges(page, report);
+  if (is_verbose || !shows_lines) {
+    add_work(page, report,
+             is_verbose || report.claims.empty() ? most_work_rows : most_brief_work_rows, names);
+    add_ranges(page, report);
+  }
+  if (shows_lines) add_lines_table(page, report, is_verbose);
   add_timers(page, report);
   add_distributions(page, report, is_verbose);
   add_gaps(page, report);
@@ -301,8 +310,9 @@ std::string terminal_report(const Report& report, bool in_colour, bool is_verbos
 
 std::string quiet_report(const Report& report, bool in_colour) {
   Page page(in_colour);
+  const KernelNames names = kernel_names_in(report);
   for (const Finding& finding : report.findings) {
-    if (finding.severity > Severity::note) add_finding(page, report, finding);
+    if (finding.severity > Severity::note) add_finding(page, report, finding, names);
   }
   add_gaps(page, report);
   if (!page.text().empty() || report.timers.empty()) add_verdict(page, report);

@@ -111,6 +111,7 @@ class CppCode : public SourceCode {
         arguments[2].all({"update_expression", "assignment_expression"}).empty() &&
         !statement_of(read).is({"for_statement"}))
       return fmt::format("{}EventSynchronize({});", callee.substr(0, at), arguments[2].text());
+    if (!place.queue_wait.empty()) return place.queue_wait + ';';
     const bool is_cuda =
         place.idiom == "cudaDeviceSynchronize()" || place.idiom == "cuCtxSynchronize()";
     return is_cuda && can_call_cuda_ && !place.spans_devices ? fmt::format("{};", place.idiom) : "";

@@ -32,8 +32,7 @@ std::set<std::filesystem::path> source_folders_of(std::span<const Finding> findi
 }
 
 std::string why_no_edit(const WaitPlace& place) {
-  if (place.idiom.find("on the queue") != std::string_view::npos)
-    return "an OpenCL wait must name its queue";
+  if (place.is_opencl()) return "an OpenCL wait must name its queue";
   if (place.spans_devices) return "the wait must name the device";
   std::vector<Location> frames = place.frames;
   if (place.timed_call) frames.push_back(*place.timed_call);

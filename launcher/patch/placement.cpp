@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include <ranges>
+
+#include "launcher/patch/queue_wait.h"
 #include "launcher/support/words.h"
 
 namespace gputrace {
@@ -48,11 +51,20 @@ std::vector<SyntaxNode> calls_on(const SourceCode& code, int line) {
   return calls;
 }
 
+/// Takes the frames under a line of Python. PyOpenCL's arrays, and other packages, keep a queue of
+/// their own.
+bool takes_queue_first(std::span<const Location> frames) {
+  const auto callee = std::ranges::find_if(frames | std::views::reverse, &Location::is_python);
+  return callee == frames.rend() || callee->function.starts_with("enqueue_") ||
+         (callee->function.starts_with("kernel_call") && callee->file.find("pyopencl") != npos);
+}
+
 class Placer {
  public:
-  Placer(const WaitPlace& place, SourceTree& tree) : place_(place), tree_(tree) {}
+  Placer(WaitPlace place, SourceTree& tree) : place_(std::move(place)), tree_(tree) {}
 
   Placement place() {
+    if (place_.is_opencl()) return for_queue();
     for (std::size_t i = place_.frames.size(); i-- > 0;) {
       const Location& frame = place_.frames[i];
       const std::string inner = i > 0 ? place_.frames[i - 1].short_function() : "";
@@ -75,6 +87,21 @@ class Placer {
     const auto path =
         frame.is_user_code() && frame.line > 0 ? SourceTree::editable(frame.file) : std::nullopt;
     return path ? tree_.code_of(*path, frame.is_python) : nullptr;
+  }
+
+  /// Only where the timer's own function makes the OpenCL call.
+  Placement for_queue() {
+    if (place_.frames.empty() || place_.spans_devices) return {};
+    const Location& timer = place_.frames.back();
+    const auto work = std::ranges::find_if(place_.work, &Location::is_user_code);
+    const SourceCode* const code = code_at(timer);
+    if (code == nullptr || work == place_.work.end() || work->file != timer.file ||
+        !work->in_same_function(timer) ||
+        (work->is_python && !takes_queue_first({place_.work.begin(), work})))
+      return {};
+    place_.queue_wait = wait_for_queue(*code, work->line, timer.line, timer.is_python);
+    return before_read(timer,
+                       place_.frames.size() > 1 ? place_.frames.rbegin()[1].short_function() : "");
   }
 
   Placement in_file_of(const Location& frame, Splices splices) {
@@ -173,7 +200,7 @@ class Placer {
         frame, code->wait_after(calls.front(), timer.file == frame.file ? timer.line : 0, place_));
   }
 
-  const WaitPlace& place_;
+  WaitPlace place_;
   SourceTree& tree_;
 };
 

@@ -160,6 +160,7 @@ class PythonCode : public SourceCode {
 
   [[nodiscard]] std::vector<std::string> wait_for_all(const SyntaxNode& use,
                                                       const WaitPlace& place) const {
+    if (!place.queue_wait.empty()) return {place.queue_wait};
     const std::size_t bracket = place.idiom.find('(');
     if (place.idiom.find('.') > bracket || place.idiom.find(' ') != npos || place.spans_devices)
       return {};

@@ -25,6 +25,8 @@ namespace gputrace {
   RULE(warm_cache)                \
   RULE(too_short)                 \
   RULE(launch_bound)              \
+  RULE(no_tensor_cores)           \
+  RULE(pageable_copies)           \
   RULE(unstable_conditions)       \
   RULE(empty_timer)               \
   RULE(event_leak)

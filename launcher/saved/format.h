@@ -183,6 +183,7 @@ void columns(auto& io, trace::GpuActivity& activity) {
   io.column(activity.name);
   io.column(activity.kind, trace::ActivityKind::memset);
   io.column(activity.size);
+  io.column(activity.is_pageable);
 }
 
 void columns(auto& io, trace::CommandTimes& times) {

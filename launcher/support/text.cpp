@@ -88,6 +88,17 @@ std::string duration(double milliseconds) {
   return fmt::format("{:.3f} s", milliseconds / 1e3);
 }
 
+std::string gpu_time(double milliseconds, bool is_estimated) {
+  return (is_estimated ? "~" : "") + duration(milliseconds);
+}
+
+std::string size_in_bytes(double bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units.at(unit));
+}
+
 std::string percent(double part, double whole) {
   return fmt::format("{:.0f}%", 100 * part / whole);
 }

@@ -21,6 +21,12 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width);
 /// "4.10 µs", "20.001 ms" or "12.500 s".
 std::string duration(double milliseconds);
 
+/// The same, with "~" before an estimate.
+std::string gpu_time(double milliseconds, bool is_estimated);
+
+/// "512 B" or "33.6 MB", in powers of 1000.
+std::string size_in_bytes(double bytes);
+
 /// "37%".
 std::string percent(double part, double whole);
 

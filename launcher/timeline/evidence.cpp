@@ -31,18 +31,6 @@ JobProcess identify(const trace::Process& process) {
   return identity;
 }
 
-RecordedProcess read_raw_process(const fs::path& file, Symbolizer& symbolizer) {
-  RecordedProcess process{.records = trace::read_process(file)};
-  const trace::FileHeader& header = process.records.header;
-  process.identity = identify(process.records);
-  process.stacks = symbolizer.stacks_of(process.records);
-  if (header.write_error != 0) process.recorded_until = header.stopped_at;
-  // A zombie has no mappings.
-  process.is_still_running =
-      header.exited == 0 && std::ifstream(fmt::format("/proc/{}/maps", header.pid)).peek() != EOF;
-  return process;
-}
-
 /// A file that is still being written may end in half a line, and half a number is a wrong one.
 std::string whole_lines_of(const fs::path& file) {
   std::error_code error;
@@ -77,6 +65,17 @@ void allow_many_open_files() {
 
 }  // namespace
 
+void Evidence::add_process(trace::Process records) {
+  RecordedProcess& process = processes.emplace_back(RecordedProcess{.records = std::move(records)});
+  const trace::FileHeader& header = process.records.header;
+  process.identity = identify(process.records);
+  process.stacks = symbolizer->stacks_of(process.records);
+  if (header.write_error != 0) process.recorded_until = header.stopped_at;
+  // A zombie has no mappings.
+  process.is_still_running =
+      header.exited == 0 && std::ifstream(fmt::format("/proc/{}/maps", header.pid)).peek() != EOF;
+}
+
 void Evidence::add_user_code(std::span<const std::string> globs) {
   user_code.insert(user_code.end(), globs.begin(), globs.end());
   if (user_code.empty()) return;
@@ -103,11 +102,17 @@ std::string host_name() {
   return system.nodename;
 }
 
+ConditionLog conditions_in(const fs::path& raw_folder) {
+  std::ifstream log(raw_folder / environment::conditions_file);
+  return log ? read_conditions(log)
+             : ConditionLog{.problem = "no sample was taken, which needs the launcher and CUDA"};
+}
+
 Evidence read_raw_folder(const fs::path& folder) {
   allow_many_open_files();
   Evidence evidence{.symbolizer = std::make_unique<Symbolizer>()};
   for (const fs::path& file : trace::raw_files_in(folder))
-    evidence.processes.push_back(read_raw_process(file, *evidence.symbolizer));
+    evidence.add_process(trace::read_process(file));
   if (exists(folder / environment::loss_marker)) {
     evidence.gaps.push_back(
         {"calls-lost",
@@ -129,11 +134,7 @@ Evidence read_raw_folder(const fs::path& folder) {
     std::ranges::move(results.files, std::back_inserter(evidence.output));
     std::ranges::move(results.gaps, std::back_inserter(evidence.gaps));
   }
-  std::ifstream conditions(folder / environment::conditions_file);
-  evidence.conditions =
-      conditions
-          ? read_conditions(conditions)
-          : ConditionLog{.problem = "no sample was taken, which needs the launcher and CUDA"};
+  evidence.conditions = conditions_in(folder);
   return evidence;
 }
 

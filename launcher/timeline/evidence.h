@@ -56,6 +56,9 @@ struct Evidence {
   std::unique_ptr<Symbolizer> symbolizer;
   std::deque<Stack> saved_stacks;
 
+  /// Takes what a raw file holds.
+  void add_process(trace::Process records);
+
   /// Adds to `user_code`, before the evidence is judged.
   void add_user_code(std::span<const std::string> globs);
 
@@ -64,6 +67,8 @@ struct Evidence {
 };
 
 std::string host_name();
+
+ConditionLog conditions_in(const std::filesystem::path& raw_folder);
 
 /// Gathers the evidence in a folder of raw files. Throws if it cannot be read.
 Evidence read_raw_folder(const std::filesystem::path& folder);

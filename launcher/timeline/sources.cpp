@@ -20,20 +20,27 @@ std::string relative_path_of(const std::string& file) {
   return relative.empty() || *relative.begin() == ".." ? "" : relative;
 }
 
-SourceFile read_source_file(const std::string& path) {
+std::map<int, std::string> numbered_lines(std::istream& input) {
   constexpr std::size_t longest_line = 1000;
+  std::map<int, std::string> lines;
+  int number = 0;
+  for (std::string text; std::getline(input, text);)
+    lines[++number] = text.substr(0, std::min(longest_line, text.find_last_not_of(" \t\r") + 1));
+  return lines;
+}
+
+SourceFile read_source_file(const std::string& path) {
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return {};
-  SourceFile source{relative_path_of(path)};
   std::ifstream file(path);
-  int number = 0;
-  for (std::string text; std::getline(file, text);)
-    source.lines[++number] =
-        text.substr(0, std::min(longest_line, text.find_last_not_of(" \t\r") + 1));
-  return source;
+  return {relative_path_of(path), numbered_lines(file)};
 }
 
 }  // namespace
+
+void Sources::add(const std::string& name, std::istream& text) {
+  files_[name].lines = numbered_lines(text);
+}
 
 const SourceFile& Sources::file(const std::string& path) const {
   const auto [entry, is_new] = files_.try_emplace(path);

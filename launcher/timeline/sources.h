@@ -1,6 +1,7 @@
 // What findings quote of the user's source files.
 #pragma once
 
+#include <istream>
 #include <map>
 #include <string>
 #include <utility>
@@ -27,6 +28,9 @@ class Sources {
   /// Has only these files, by path.
   explicit Sources(std::map<std::string, SourceFile> saved)
       : files_(std::move(saved)), is_saved_(true) {}
+
+  /// For code that is in no file.
+  void add(const std::string& name, std::istream& text);
 
   /// Empty if it cannot be read.
   [[nodiscard]] const SourceFile& file(const std::string& path) const;

@@ -230,19 +230,22 @@ struct GpuThread {
 struct Activity {
   Nanos start = 0;
   Nanos end = 0;
-  trace::Id name : 29;
+  trace::Id name : 28;
   trace::ActivityKind kind : 2;
   bool is_estimated : 1;
+  /// A copy from or to pageable memory.
+  bool is_pageable : 1;
   /// A kernel's blocks or work-items, or a transfer's bytes. Zero if it is unknown.
   std::uint32_t size = 0;
 };
 
 /// Takes CUPTI's or OpenCL's record, and its times on the host's clock.
 Activity activity_of(const auto& record, Nanos start, Nanos end) {
-  constexpr trace::Id greatest_name = (1U << 29U) - 1;
+  constexpr trace::Id greatest_name = (1U << 28U) - 1;
   Activity activity{.start = start, .end = end, .size = record.size};
   activity.name = record.name & greatest_name;
   activity.kind = record.kind;
+  if constexpr (requires { record.is_pageable; }) activity.is_pageable = record.is_pageable;
   return activity;
 }
 

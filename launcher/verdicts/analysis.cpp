@@ -85,9 +85,24 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
   for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));
 }
 
+/// `timelines` has one for each of the evidence's processes, or none.
+void add_lines(const Evidence& evidence, const Timelines& timelines, Report& report) {
+  std::vector<LineUse> lines;
+  for (std::size_t i = 0; i < timelines.size(); ++i)
+    std::ranges::move(lines_of(evidence.processes[i], *timelines[i], evidence.sources),
+                      std::back_inserter(lines));
+  const auto keep_source = [&](const Location& place) {
+    if (place.is_user_code() && place.line > 0 && !report.sources.contains(place.file))
+      report.sources[place.file] = evidence.sources.file(place.file);
+  };
+  for (const LineUse& line : lines) keep_source(line.location);
+  for (const TimerSummary& timer : report.timers) keep_source(timer.stop);
+  report.lines = merge_lines(std::move(lines));
+}
+
 }  // namespace
 
-Report judge(const Evidence& evidence, bool with_picture) {
+Report judge(const Evidence& evidence, Extras extras) {
   Report report;
   const Timelines owned = replay(evidence, report);
   std::vector<const Timeline*> timelines;
@@ -95,17 +110,18 @@ Report judge(const Evidence& evidence, bool with_picture) {
   add_verdicts(evidence, timelines, report);
   sort_report(report);
   std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });
-  if (with_picture) report.picture = draw(timelines);
+  if (extras.picture) report.picture = draw(timelines);
+  if (extras.lines) add_lines(evidence, owned, report);
   for (const Gap& gap : evidence.all_gaps()) add_once(report.gaps, gap);
   return report;
 }
 
 Report report_on_trace(const std::filesystem::path& file, const ReportOptions& options) {
   TraceReader reader(file);
-  if (reader.format() == 1) return read_saved_verdicts(reader, options.with_picture);
+  if (reader.format() == 1) return read_saved_verdicts(reader, options.extras.picture);
   Evidence evidence = load_evidence(reader);
   evidence.add_user_code(options.user_code);
-  return judge(evidence, options.with_picture);
+  return judge(evidence, options.extras);
 }
 
 }  // namespace gputrace

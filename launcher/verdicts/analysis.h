@@ -8,18 +8,23 @@
 
 namespace gputrace {
 
+/// The parts of a report that only some outputs need.
+struct Extras {
+  bool picture = false;
+  bool lines = false;
+};
+
 /// What a command asks of a report on saved evidence.
 struct ReportOptions {
-  bool with_picture = false;
+  Extras extras;
   /// Besides the globs that the run itself was given.
   std::vector<std::string> user_code;
 };
 
-/// The picture is needed only by the outputs that draw a timeline.
-Report judge(const Evidence& evidence, bool with_picture = false);
+Report judge(const Evidence& evidence, Extras extras = {});
 
-/// Judges a trace of format 2 or 3 afresh, and gives the verdicts that one of format 1 has saved.
-/// Throws std::runtime_error, with the cause, for a file that is corrupt, foreign or newer.
+/// Judges a trace of format 2 or later afresh, and gives the verdicts that one of format 1 has
+/// saved. Throws std::runtime_error, with the cause, for a file that is corrupt, foreign or newer.
 Report report_on_trace(const std::filesystem::path& file, const ReportOptions& options);
 
 }  // namespace gputrace

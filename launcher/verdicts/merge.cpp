@@ -165,6 +165,11 @@ Report merge_reports(std::vector<Report> reports) {
     if (report.experiment) all.experiment = report.experiment;
     absorb(all.conditions, report.conditions);
     move_processes(report, all);
+    if (report.lines) {
+      append(*report.lines, all.lines.value_or(std::vector<LineUse>()));
+      all.lines = merge_lines(std::move(*report.lines));
+    }
+    all.sources.merge(report.sources);
     for (const Gap& gap : report.gaps) add_once(all.gaps, gap);
   }
   if (const auto gap = check_ranks(all.processes)) all.gaps.push_back(*gap);

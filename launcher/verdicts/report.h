@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/lines/lines.h"
 #include "launcher/rules/rule.h"
 #include "launcher/support/statistics.h"
 #include "launcher/timers/measure/ranges.h"
@@ -49,10 +50,14 @@ struct WaitPlace {
   std::optional<Location> timed_call;
   /// How the program would wait for all work, as Words has it.
   std::string_view idiom;
-  /// The work may be on a device that such a wait does not cover.
+  /// For OpenCL, the call that would do so. The patch finds it.
+  std::string queue_wait;
+  /// The work may be on a device, or in an OpenCL queue, that such a wait does not cover.
   bool spans_devices = false;
   /// The timer starts and stops on the same line.
   bool is_one_line = false;
+
+  [[nodiscard]] bool is_opencl() const { return idiom.ends_with("on the queue"); }
 };
 
 /// New text for some whole lines of a source file.
@@ -235,6 +240,10 @@ struct Report {
   std::vector<WorkSummary> kernels;
   std::vector<WorkSummary> copies;
   std::vector<RangeSummary> ranges;
+  /// These two are there only if an output needs them. The source is that of the lines' and the
+  /// timers' files.
+  std::optional<std::vector<LineUse>> lines;
+  std::map<std::string, SourceFile> sources;
   /// While the timers ran.
   Conditions conditions;
   /// Empty unless an output needs it.

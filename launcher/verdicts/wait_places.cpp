@@ -72,6 +72,11 @@ class PlaceList {
       line = line_of(run, run.timeline->work[i - 1]);
     if (line != nullptr) place.timed_call = *line;
     place.idiom = words_for(work).wait_for_all;
+    if (work.api == Api::opencl) {
+      place.spans_devices = std::ranges::any_of(run.timeline->work, [&](const Work& other) {
+        return other.point.queue != work.point.queue;
+      });
+    }
   }
 
   void add_event_read(const MeasuredRun& run) {

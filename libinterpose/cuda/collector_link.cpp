@@ -100,10 +100,10 @@ void follow_window(const Recorder& recorder) {
                   .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
 }
 
-void drain_collector() {
+void drain_collector(trace::Nanos patience) {
   const trace::NoCancellation guard;
   // After a fault no work will end.
-  if (const auto* const own = own_collector()) own->drain(has_faulted() ? 0 : longest_drain);
+  if (const auto* const own = own_collector()) own->drain(has_faulted() ? 0 : patience);
 }
 
 }  // namespace gputrace::interpose::cuda

@@ -1,6 +1,7 @@
 // Loads the CUPTI collector that lies beside this library.
 #pragma once
 
+#include "libinterpose/process.h"
 #include "libinterpose/recorder.h"
 
 namespace gputrace::interpose::cuda {
@@ -13,8 +14,9 @@ void watch_managed_memory();
 /// Pauses the collector outside the window, and resumes it inside.
 void follow_window(const Recorder& recorder);
 
-/// Lets running work end, for at most two seconds, and saves its times. Only for a context or a
-/// process that is ending: anywhere else a wait would hide the very bug that is looked for.
-void drain_collector();
+/// Lets running work end, for at most `patience`, and saves its times. Only for a context, a
+/// process or a recorded part that is ending: anywhere else a wait would hide the very bug that is
+/// looked for.
+void drain_collector(trace::Nanos patience = longest_drain);
 
 }  // namespace gputrace::interpose::cuda

@@ -3,6 +3,7 @@
 // child of a vfork, so the new environment is built on the stack.
 #include <alloca.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,6 +43,7 @@ constinit auto settings = std::to_array<Setting>({{"LD_PRELOAD", true},
                                                   {environment::window},
                                                   {environment::capture_range},
                                                   {environment::result_files},
+                                                  {environment::every_kernel},
                                                   {environment::quiet}});
 
 using Execve = int(const char*, Strings, Strings);
@@ -52,7 +54,7 @@ constinit Real<Execve> real_execvpe("execvpe");
 constinit Real<Spawn> real_spawn("posix_spawn");
 constinit Real<Spawn> real_spawnp("posix_spawnp");
 constinit Real<int(int, Strings, Strings)> real_fexecve("fexecve");
-constinit Real<int(int, const char*, Strings, Strings, int)> real_execveat("execveat");
+
 constinit Real<int(const char*)> real_system("system");
 constinit Real<std::FILE*(const char*, const char*)> real_popen("popen");
 
@@ -63,7 +65,7 @@ void set(Setting& setting, std::string_view value) {
 [[gnu::constructor]] void remember_settings() {
   // dlsym is not safe in the child of a threaded program, and clears dlerror.
   [](auto&... real) { (real.get(), ...); }(real_execve, real_execvpe, real_spawn, real_spawnp,
-                                           real_fexecve, real_execveat, real_system, real_popen);
+                                           real_fexecve, real_system, real_popen);
   if (std::getenv(environment::trace_dir) == nullptr) return;
   Setting& preload = settings[0];
   Setting& library_path = settings[1];
@@ -201,8 +203,10 @@ GPUTRACE_HOOK int fexecve(int fd, Strings argv, Strings envp) noexcept {
 
 GPUTRACE_HOOK int execveat(int fd, const char* path, Strings argv, Strings envp,
                            int flags) noexcept {
-  return with_settings(
-      envp, [&](Strings all) { return real_execveat.get()(fd, path, argv, all, flags); });
+  // glibc has it only from 2.34 on.
+  return with_settings(envp, [&](Strings all) {
+    return static_cast<int>(syscall(SYS_execveat, fd, path, argv, all, flags));
+  });
 }
 
 GPUTRACE_HOOK int system(const char* command) {

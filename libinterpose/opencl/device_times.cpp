@@ -149,6 +149,14 @@ void collect_all_device_times(Recorder& recorder) { collect(recorder, no_limit, 
 
 void collect_ended_commands(Recorder& recorder) { collect(recorder, no_limit, lookahead); }
 
+void collect_device_times_until(trace::Nanos limit, Recorder& recorder) {
+  for (; owner == getpid(); usleep(drain_step_us)) {
+    collect_all_device_times(recorder);
+    const std::scoped_lock lock(held().mutex);
+    if (held().commands.empty() || now() >= limit) return;
+  }
+}
+
 // It may run in a signal handler, so it frees nothing and waits for no lock.
 void drain_device_times() {
   if (owner != getpid()) return;

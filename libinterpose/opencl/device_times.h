@@ -32,6 +32,9 @@ void collect_all_device_times(Recorder& recorder);
 /// The same, but cheaply for a long queue: it does not look far past commands that are running.
 void collect_ended_commands(Recorder& recorder);
 
+/// For a recorded part that is ending: lets running commands end.
+void collect_device_times_until(trace::Nanos limit, Recorder& recorder);
+
 /// For a process that is ending: lets running commands end, for at most two seconds.
 void drain_device_times();
 void drain_device_times_at_exit();

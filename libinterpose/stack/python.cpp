@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "libinterpose/loader/modules.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/python_layout.h"
 #include "libinterpose/stack/python_lines.h"
-#include "libinterpose/loader/modules.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::python {

@@ -103,7 +103,8 @@ TEST_CASE("a timer helper is located at its callers, inlined or not", "[driver]"
   CHECK(busy_ms(outcome, 1) == Approx(4).epsilon(0.02));
 }
 
-TEST_CASE("without debug information the function is named, and without symbols the offset") {
+TEST_CASE("without debug information the function is named, and without symbols the offset",
+          "[native]") {
   const Shell shell(Shell::Driver::fake);
   const Outcome plain = shell.run(
       "strip -g -o plain $BUILD/tests/event_scenarios_unoptimized; traced ./plain not_ready");

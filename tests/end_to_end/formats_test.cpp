@@ -89,8 +89,12 @@ TEST_CASE("the page shows the finding and the work that spills, zooms, and runs 
   CHECK(wrong["errors"].empty());
   const std::string text = wrong["text"];
   CHECK(has(text, "all 12 printed numbers are wrong"));
-  CHECK(occurrences(text, "refuted") == 12);
-  CHECK(occurrences(text, "about ") == 13);
+  const std::size_t listing = text.find("GPU time Launches Copied Blocked");
+  REQUIRE(listing != std::string::npos);
+  CHECK(occurrences(text.substr(0, listing), "refuted") == 12);
+  CHECK(occurrences(text.substr(0, listing), "about ") == 13);
+  CHECK(has(text.substr(listing), "s.launch();"));
+  CHECK(occurrences(text.substr(listing), "refuted: ") == 4);
   CHECK(has(text, "s.launch();"));
   CHECK(has(text, hostile_text));
   CHECK(wrong["images"] == 0);

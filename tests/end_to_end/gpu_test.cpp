@@ -79,5 +79,12 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
   CHECK(fixed.verdicts() == Strings{"ok"});
 }
 
+TEST_CASE("a copy from pageable memory gets a note, and is a hidden wait", "[.gpu]") {
+  const Outcome outcome = trace_on_gpu("--lines sample_pageable_copies");
+  CHECK(std::ranges::count(outcome.findings(), "pageable-copies note") == 1);
+  CHECK(occurrences(outcome.err, "1 wait: a copy from pageable memory") == 2);
+  CHECK_FALSE(has(trace_on_gpu("sample_pageable_copies fixed").err, "[pageable-copies]"));
+}
+
 }  // namespace
 }  // namespace gputrace::test

@@ -44,8 +44,7 @@ TEST_CASE("doctor names what is missing") {
 TEST_CASE("the manual page and the usage page name every option") {
   const Shell shell;
   const std::string help = shell.run("gputrace --help").out;
-  const std::string page =
-      shell.run(R"(sed 's/\\-/-/g' $BUILD/tests/source/packaging/gputrace.1)").out;
+  const std::string page = shell.run(R"(sed 's/\\-/-/g' $BUILD/share/gputrace.1)").out;
   const std::string usage = shell.run("cat $BUILD/tests/source/docs/usage.md").out;
   const std::regex option("--[a-z][-a-z]*");
   for (std::sregex_iterator found(help.begin(), help.end(), option);
@@ -62,11 +61,14 @@ TEST_CASE("bash completes options, values and rules, and leaves the program's ar
                                                 {"--fail-on w", "warning"},
                                                 {"explain cold", "cold-start"},
                                                 {"-q doct", "doctor"},
+                                                {"--lines doct", "doctor"},
+                                                {"verify --pat", "--patch"},
+                                                {"verify ./app --pat", ""},
                                                 {"report t --sar", "--sarif"},
                                                 {"./app --perf", ""},
                                                 {"-o doct", ""}}));
   const Outcome outcome = Shell().run(
-      "source $BUILD/tests/source/packaging/gputrace.bash; COMP_WORDS=(gputrace " + words +
+      "source $BUILD/share/gputrace.bash; COMP_WORDS=(gputrace " + words +
       "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gputrace gputrace; echo -n ${COMPREPLY[@]}");
   CHECK(outcome.out == completion);
 }

@@ -57,7 +57,7 @@ TEST_CASE("a timing macro is a timer, at the line that uses it", "[driver]") {
   CHECK(outcome.report["findings"][0]["location"]["line"] == outcome.printed("line"));
 }
 
-TEST_CASE("all paths through a recursion share their stacks") {
+TEST_CASE("all paths through a recursion share their stacks", "[native]") {
   const std::string program =
       GENERATE("host_scenarios times_leaves_of_a_tree",
                "/usr/bin/python3 $BUILD/tests/python/scenarios.py times_leaves_of_a_tree");
@@ -103,7 +103,8 @@ TEST_CASE("logs, progress, timeouts and heartbeats are no timers", "[driver]") {
   CHECK(outcome.report["used_gpu"] == true);
 }
 
-TEST_CASE("the clock hooks are safe in signal handlers, under jemalloc and before constructors") {
+TEST_CASE("the clock hooks are safe in signal handlers, under jemalloc and before constructors",
+          "[native]") {
   const Shell shell(Shell::Driver::fake);
   CHECK(shell.run("gputrace clock_scenarios reads_in_signal_handlers").out == "finished\n");
   CHECK(shell.run("gputrace clock_scenarios keeps_results_and_errno").out == "finished\n");

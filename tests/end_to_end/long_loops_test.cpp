@@ -75,7 +75,7 @@ TEST_CASE("a saved trace of a sampled loop gives the same estimates") {
         live.report["kernels"]);
 }
 
-TEST_CASE("a long OpenCL loop is sampled, and a kernel after it is measured", "[opencl]") {
+TEST_CASE("a long OpenCL loop is sampled, and a kernel after it is measured", "[opencl][native]") {
   const Outcome outcome = Shell().run("traced opencl_scenarios long_loop");
   CAPTURE(outcome.err);
   const auto& kernel = outcome.report["kernels"].at(0);

@@ -35,7 +35,7 @@ TEST_CASE("a forked child leaves its parent's trace alone") {
   CHECK(outcome.report["kernels"].at(0)["count"] == 4);
 }
 
-TEST_CASE("children are followed, and their findings merged") {
+TEST_CASE("children are followed, and their findings merged", "[native]") {
   const std::string command =
       GENERATE("process_scenarios forks_before_cuda",
                "sh -c 'event_scenarios not_ready & event_scenarios not_ready; wait'",
@@ -144,7 +144,7 @@ TEST_CASE("a bare run warns, says where its trace is, and can be reported") {
   CHECK(has(foreign.err, "is not a gputrace file"));
 }
 
-TEST_CASE("a bare run of a program that uses no GPU leaves nothing") {
+TEST_CASE("a bare run of a program that uses no GPU leaves nothing", "[native]") {
   const Outcome outcome =
       run_on_fake("LD_PRELOAD=$BUILD/lib/libinterpose.so date >/dev/null; ls tmp");
   CHECK(outcome.out.empty());
@@ -191,14 +191,14 @@ TEST_CASE("an error that came before the size limit is still reported") {
   CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
 }
 
-TEST_CASE("a stripped program gets the same findings, by offset") {
+TEST_CASE("a stripped program gets the same findings, by offset", "[native]") {
   const Outcome outcome =
       run_on_fake("strip -o app $BUILD/tests/event_scenarios; traced ./app not_ready");
   REQUIRE(outcome.findings() == Strings{"event-not-ready error"});
   CHECK(has(outcome.err, "error: app+0x"));
 }
 
-TEST_CASE("programs that are built with a sanitizer run as they do alone") {
+TEST_CASE("programs that are built with a sanitizer run as they do alone", "[native]") {
   const std::string sanitizer = GENERATE("address", "thread");
   CAPTURE(sanitizer);
   const Outcome outcome = run_on_fake("setarch -R gputrace --json report.json event_scenarios_" +

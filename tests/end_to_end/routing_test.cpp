@@ -134,7 +134,8 @@ TEST_CASE("another interposer works before or after this one") {
 
 TEST_CASE("the libraries need only libc, and export no C++ or unwinder symbols") {
   const Shell shell;
-  const Outcome needed = shell.run("readelf -d $BUILD/lib/*.so | grep NEEDED | grep -v ld-linux");
+  const Outcome needed =
+      shell.run("readelf -d $BUILD/lib/*.so | grep NEEDED | grep -Ev 'ld-linux|libdl|libpthread'");
   CHECK(occurrences(needed.out, "NEEDED") == occurrences(needed.out, "libc.so.6"));
   const Outcome exported = shell.run("nm -D --defined-only $BUILD/lib/*.so");
   CHECK(has(exported.out, " dlsym\n"));

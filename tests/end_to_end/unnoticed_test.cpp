@@ -10,7 +10,7 @@ TEST_CASE("a known stack is not followed off the end of a smaller one") {
 }
 
 TEST_CASE("frames of any shape are walked as the unwinder would, and seldom need it") {
-  const Outcome outcome = run_on_fake("walk_stacks");
+  const Outcome outcome = Shell().run(GENERATE("walk_stacks", "walk_framed_stacks"));
   CHECK(outcome.printed("wrong") == 0);
   CHECK(outcome.printed("slow") < 200);
 }
@@ -25,7 +25,7 @@ TEST_CASE("the hooks on libc keep dlerror") {
   CHECK(run_on_fake("gputrace clock_scenarios keeps_dlerror").out == "finished\n");
 }
 
-TEST_CASE("a child with a cleared environment is traced, however it is started") {
+TEST_CASE("a child with a cleared environment is traced, however it is started", "[native]") {
   const std::string how =
       GENERATE("execl", "execlp", "execle", "fexecve", "execveat", "system", "popen");
   CAPTURE(how);
@@ -35,7 +35,7 @@ TEST_CASE("a child with a cleared environment is traced, however it is started")
   CHECK(outcome.verdicts() == Strings{"ok"});
 }
 
-TEST_CASE("a child with AddressSanitizer starts in a cleared environment") {
+TEST_CASE("a child with AddressSanitizer starts in a cleared environment", "[native]") {
   const Outcome outcome = run_on_fake(
       "setarch -R gputrace --json report.json env -i LD_LIBRARY_PATH=$LD_LIBRARY_PATH "
       "$BUILD/tests/event_scenarios_address waits_for_event");

@@ -165,7 +165,8 @@ TEST_CASE("a terminal is refused only if the program reads it") {
   CHECK(has(outcome.out, "1 of 2 printed numbers is wrong\r\nstatus 0"));
 }
 
-TEST_CASE("a run that fails gives its status and no verdict, and the first results stay") {
+TEST_CASE("a run that fails gives its status and no verdict, and the first results stay",
+          "[native]") {
   const Shell shell(Driver::fake);
   const Outcome outcome =
       shell.run("gputrace verify --json report.json verify_scenarios fails_later");
@@ -254,7 +255,8 @@ TEST_CASE("verify refuses what it cannot do") {
   CHECK(has(outcome.err, cause));
 }
 
-TEST_CASE("a package's timer that the traced run cannot find is refuted by experiment") {
+TEST_CASE("a package's timer that the traced run cannot find is refuted by experiment",
+          "[native]") {
   const Outcome outcome = Shell(Driver::fake).run(R"sh(
       mkdir -p site-packages/torch; cp $BUILD/tests/python/spinning.py site-packages/torch/__init__.py
       cat >site-packages/meter.py <<END
@@ -274,7 +276,7 @@ END
   CHECK_FALSE(has(outcome.out, "meter.py"));
 }
 
-TEST_CASE("a patched Python program prints what verify said it would") {
+TEST_CASE("a patched Python program prints what verify said it would", "[native]") {
   const Outcome outcome = Shell(Driver::fake).run(R"(
       mkdir -p site-packages/torch; cp $BUILD/tests/python/spinning.py site-packages/torch/__init__.py
       export PYTHONPATH=$PWD/site-packages; sed 's/$/\r/' $BUILD/tests/python/timed.py >'my timed.py'; cp my*.py before

@@ -1,5 +1,4 @@
 // Things that programs do to their own process while they use the GPU.
-#include <cudaProfiler.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -19,6 +18,12 @@
 #include "launcher/support/close_from.h"
 #include "tests/programs/driver_gpu.h"
 #include "tests/programs/scenario.h"
+
+// Their header is a package of its own.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" CUresult cuProfilerStart();
+extern "C" CUresult cuProfilerStop();
+// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
@@ -96,7 +101,10 @@ SCENARIO(starts_child_afresh) {
   if (how == "execlp") execlp(file, file, scenario.c_str(), nullptr);
   if (how == "execle") execle(file, file, scenario.c_str(), nullptr, variables.data());
   if (how == "fexecve") fexecve(open(file, O_RDONLY), arguments.data(), variables.data());
-  if (how == "execveat") execveat(AT_FDCWD, file, arguments.data(), variables.data(), 0);
+  using Execveat = int(int, const char*, char* const*, char* const*, int);  // Old headers lack it.
+  if (how == "execveat")
+    reinterpret_cast<Execveat*>(dlsym(RTLD_DEFAULT, "execveat"))(AT_FDCWD, file, arguments.data(),
+                                                                 variables.data(), 0);
   int status = 0;
   if (how == "system") status = std::system(command.c_str());
   if (how == "popen") status = pclose(popen(command.c_str(), "w"));

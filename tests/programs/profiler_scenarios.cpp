@@ -2,6 +2,7 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 

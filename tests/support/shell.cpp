@@ -34,8 +34,8 @@ Strings Outcome::objections() const {
 
 Strings Outcome::without_advice() const {
   Strings found = findings();
-  for (const std::string rule :
-       {"cold-start", "launch-bound", "too-short", "unstable-conditions"}) {
+  for (const std::string rule : {"cold-start", "launch-bound", "no-tensor-cores", "pageable-copies",
+                                 "too-short", "unstable-conditions"}) {
     std::erase(found, rule + " note");
   }
   return found;

@@ -271,5 +271,13 @@ TEST_CASE("the roundest count in a range is found, with the sizes that were prin
   CHECK(near(2e3 * 1234567, {1234567}) == 2e3 * 1234567);
 }
 
+TEST_CASE("a row that is the longest of some runs does not repeat a row that is their shortest") {
+  TimingProgram t;
+  for (const double ms : {12.0, 11.0, 19.0}) t.print("took {:.5f} ms", t.time_kernels(1, ms, true));
+  for (const double ms : {25.0, 21.0, 29.0, 27.0, 23.0})
+    t.print("took {:.5f} ms", t.time_kernels(1, ms, true, 20));
+  CHECK(t.claims() == std::vector<std::string>(8, "confirmed"));
+}
+
 }  // namespace
 }  // namespace gputrace::test

@@ -46,7 +46,7 @@ struct Saved {
   /// Nothing if the bytes are refused.
   [[nodiscard]] std::optional<Report> load(const std::string& bytes) const try {
     std::ofstream(path, std::ios::binary) << bytes;
-    return report_on_trace(path, {true});
+    return report_on_trace(path, {.extras = {.picture = true, .lines = true}});
   } catch (const std::runtime_error& error) {
     CHECK(has(error.what(), path.string()));
     return std::nullopt;

@@ -52,11 +52,12 @@ TEST_CASE("unsampled work is counted exactly, and timed as its like was") {
   CHECK(json["kernels"][1]["name"] == "later");
   CHECK(json["kernels"][1]["count"] == 6);
 
-  const std::string text = terminal_report(report, false, false, "");
+  const std::string text = terminal_report(report, false);
   CHECK(has(text, "~0.23"));
   CHECK(has(text, "11 of 116 calls"));
   CHECK(csv_report(report).ends_with(",true\r\n"));
-  CHECK(std::ranges::count(judge(t.evidence(), true).picture.names, "later (estimated)") == 1);
+  CHECK(std::ranges::count(judge(t.evidence(), {.picture = true}).picture.names,
+                           "later (estimated)") == 1);
 }
 
 TEST_CASE("unsampled work whose like was never measured is a gap, and its order is still checked") {
@@ -139,7 +140,7 @@ TEST_CASE("a number that tracing has moved by 5% gets an estimate without that")
     // An H100's loop of empty kernels takes 5.9 µs a launch traced, and 3.9 alone.
     CHECK(report.claims.at(0).value == Approx(6).epsilon(0.01));
     CHECK(report.claims[0].untraced.value_or(0) == Approx(4).epsilon(0.05));
-    CHECK(has(terminal_report(report, false, false, ""), "Untraced"));
+    CHECK(has(terminal_report(report, false), "Untraced"));
   }
   SECTION("its rate") {
     t.print("{:.3f} it/s", 1e3 / time_each(0.001));

@@ -234,5 +234,23 @@ TEST_CASE("where no edit is safe, none is made") {
             "not below the working directory"));
 }
 
+TEST_CASE("an OpenCL wait names the queue that the work went to, if that is sure") {
+  const auto [work, expected] = GENERATE(table<std::string, std::string>({
+      {"for (;;) check(clEnqueueTask(s.queue, k, 0));", "clFinish(s.queue);\n  t = now();"},
+      {"queue->enqueueTask(k);", "queue->finish();\n  t = now();"},
+      {"for (auto q : all) clEnqueueTask(q, k, 0);", "must name its queue"},
+      {"{ auto q = get(); clEnqueueTask(q, k, 0); }", "must name its queue"},
+      {"clEnqueueTask(all[i], k, 0);", "must name its queue"},
+      {"launch(queue, k, 0);", "must name its queue"},
+  }));
+  CHECK(has(patched({.file = "a.cpp",
+                     .source = "void helper() {\n  " + work + "\n  t = now();\n}\n",
+                     .read = {3},
+                     .work = 2,
+                     .idiom = "clFinish on the queue",
+                     .work_function = "helper"}),
+            expected));
+}
+
 }  // namespace
 }  // namespace gputrace::test

@@ -1,4 +1,6 @@
 // Raw files, which are read more than once.
+#include <chrono>
+#include <fstream>
 #include <random>
 #include <ranges>
 
@@ -28,6 +30,34 @@ TEST_CASE("calls come in the order of their beginning, and then of the file") {
   const std::vector<std::uint32_t> found = in_order(in_batches(calls));
   std::ranges::stable_sort(calls, {}, &trace::Call::begin);
   CHECK(std::ranges::equal(found, calls, {}, {}, &trace::Call::count));
+}
+
+TEST_CASE("of what came before a part, only the lasting records are read") {
+  const ScratchFolder folder;
+  trace::File file;
+  REQUIRE(file.create(folder.path().c_str(), UINT32_MAX));
+  trace::Writer writer;
+  writer.attach(file);
+  const auto launch = [&](Nanos time, int count) {
+    for (int i = 0; i < count; ++i) writer.append(trace::Call{.begin = time, .op = Op::kernel});
+  };
+  launch(1, 5000);
+  writer.append(trace::Call{.begin = 2, .op = Op::create_queue});
+  launch(3, 5000);
+  const trace::Id text = writer.text("kept");
+  launch(4, 5000);
+  const Nanos since = std::chrono::steady_clock::now().time_since_epoch().count();
+  launch(since, 3000);
+
+  // The second chunk holds only launches, so it is not even looked at.
+  const auto path = trace::raw_files_in(folder.path()).at(0);
+  std::fstream(path).seekp(trace::header_size + trace::chunk_size + sizeof(trace::Thread))
+      << "damage";
+  CHECK(trace::read_process(path).damaged);
+  const trace::Process part = trace::read_process(path, since);
+  CHECK_FALSE(part.damaged);
+  CHECK(in_order(part.calls).size() == 3001);
+  CHECK(part.text(text) == "kept");
 }
 
 TEST_CASE("a raw file is read as it was when it was opened") {

@@ -106,10 +106,14 @@ function findingCard(finding, position) {
 const CLAIM_STYLES = { refuted: "error", doubtful: "warning", unchecked: "note", confirmed: "ok" };
 const OPEN_CLAIMS = 30;
 
-/** Wrong ones come first, and those past the first few are shown when they are asked for. */
-function claimsTable() {
+function worstClaimsFirst() {
   const order = Object.keys(CLAIM_STYLES);
-  const claims = [...data.claims].sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
+  return [...data.claims].sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
+}
+
+/** Those past the first few are shown when they are asked for. */
+function claimsTable() {
+  const claims = worstClaimsFirst();
   const reruns = Object.entries({ untraced: "Untraced, estimated", alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
     .filter(([key]) => claims.some((claim) => claim[key] !== null));
   const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "Why"];
@@ -150,6 +154,7 @@ document.querySelector("main").append(
     tag("h3", styled("span", "warning", "gap: "), gap.kind), tag("p", gap.message), facts([["remedy", gap.remedy]]))),
   ...section("Printed numbers", data.claims, claimsTable),
   ...section("Findings", data.findings, () => data.findings.map(findingCard)),
+  ...section("Source", data.lines ?? [], listings),
   ...section("Timers", data.timers, () => [
     table(["Timer", "Kind", "Runs", "Measured", "GPU busy", "Verdict"], data.timers.map((timer) => [
       timer.title, timer.kind, timer.count, timer.reported_ms === null ? "no value" : duration(timer.reported_ms),

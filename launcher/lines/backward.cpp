@@ -1,0 +1,68 @@
+#include "launcher/lines/backward.h"
+
+#include <algorithm>
+#include <regex>
+
+namespace gputrace {
+
+BackwardPasses::BackwardPasses(const Timeline& timeline, const Sources& sources) {
+  std::unordered_map<const Stack*, const Location*> callers;
+  const Stack* last = nullptr;
+  for (const Work& work : timeline.work) {
+    if (!is_in_pass(*work.stack)) {
+      last = work.stack;
+      continue;
+    }
+    const Location*& caller = callers[last];
+    if (caller == nullptr) caller = find_caller(last, sources);
+    if (passes_.empty() || passes_.back().second != caller)
+      passes_.emplace_back(work.submitted, caller);
+  }
+}
+
+const Location& BackwardPasses::place_of(const Stack& stack, Nanos time) {
+  if (passes_.empty() || !is_in_pass(stack) || stack.site().is_user_code()) return stack.site();
+  const auto next =
+      std::ranges::upper_bound(passes_, time, {}, [](auto pass) { return pass.first; });
+  return *(next == passes_.begin() ? next : next - 1)->second;
+}
+
+bool BackwardPasses::is_in_pass(const Stack& stack) {
+  const auto [known, is_new] = is_in_pass_.try_emplace(&stack);
+  if (is_new) {
+    known->second = std::ranges::any_of(stack.frames(), [](const Location& frame) {
+      return frame.function.starts_with("torch::autograd::Engine::");
+    });
+  }
+  return known->second;
+}
+
+/// `last` is the stack of the last work before the pass. `loss.backward()` itself launches a
+/// kernel, which makes the first gradient. A call that is given one does not, and is looked for in
+/// the source.
+const Location* BackwardPasses::find_caller(const Stack* last, const Sources& sources) {
+  static const Location unknown{.function = "a backward pass"};
+  if (last == nullptr) return &unknown;
+  if (std::ranges::any_of(last->frames(), [](const Location& frame) {
+        return frame.file.ends_with("/torch/autograd/__init__.py");
+      }))
+    return &last->site();
+
+  constexpr int most_lines_ahead = 30;
+  static const std::regex call(R"(^[^#]*\b(backward|autograd\.grad)\()");
+  for (const Location& frame : last->frames()) {
+    if (!frame.is_user_code()) continue;
+    const std::map<int, std::string>& lines = sources.file(frame.file).lines;
+    const auto end = lines.upper_bound(frame.line + most_lines_ahead);
+    for (auto line = lines.lower_bound(frame.line); line != end; ++line) {
+      if (line->second.find("def ") != std::string::npos) break;
+      if (!std::regex_search(line->second, call)) continue;
+      Location& caller = found_in_source_.emplace_back(frame);
+      caller.line = line->first;
+      return &caller;
+    }
+  }
+  return &unknown;
+}
+
+}  // namespace gputrace
