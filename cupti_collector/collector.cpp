@@ -131,6 +131,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
           },
       .switch_to = switch_to,
       .watch_managed_memory = [] { session.watch_managed_memory(); },
+      .note_context_end = [] { session.note_context_end(); },
       .cupti_library = cupti->library,
       .drain = drain,
       .stop = stop};

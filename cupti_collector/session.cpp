@@ -48,6 +48,7 @@ void Session::hand_over() {
   // Sampling ends here, and a window's pause goes on.
   if (std::exchange(is_sampling_, false)) is_paused_ = false;
   was_handed_over_ = true;
+  ignores_choice_of_calls_ = true;
 }
 
 void Session::pause(bool is_paused) {
@@ -78,7 +79,7 @@ void Session::detach() {
   cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   is_detached_ = cupti_.finalize() == CUPTI_SUCCESS;
   is_recording_ = !is_detached_;
-  was_detached_ = was_detached_ || is_detached_;
+  if (is_detached_) ignores_choice_of_calls_ = true;
 }
 
 void Session::set_paused(bool is_paused) {
@@ -86,8 +87,10 @@ void Session::set_paused(bool is_paused) {
   if (is_paused) {
     disable_records();
   } else {
-    // The calls come first, so that no other thread's work is recorded without its call.
-    if (enable_submitting_calls(true)) enable_work();
+    // The calls come before the work, so that no other thread's work is recorded without its call.
+    if (check(cupti_.enable(CUPTI_ACTIVITY_KIND_OVERHEAD), "cuptiActivityEnable") &&
+        enable_submitting_calls(true))
+      enable_work();
   }
 }
 
@@ -158,15 +161,16 @@ bool Session::check(CUptiResult result, const char* what) {
 }
 
 bool Session::enable_submitting_calls(bool enabled) {
-  if (cupti_.enable_driver_function != nullptr && !was_handed_over_ && !was_detached_) {
+  if (enabled)
+    records_all_calls_ = ignores_choice_of_calls_ || cupti_.enable_driver_function == nullptr;
+  if (!records_all_calls_) {
     for (CUpti_CallbackId id = 0; id < cupti_.driver_submits.size(); ++id) {
       if (cupti_.driver_submits[id]) cupti_.enable_driver_function(id, enabled ? 1 : 0);
     }
     return true;
   }
-  // Once CUPTI has been finalized, or a profiler has switched whole kinds, a choice of functions
-  // records nothing. So all are recorded, and the writer drops the rest. A driver call that the
-  // runtime makes then has only the runtime's record.
+  // The writer drops the rest. A driver call that the runtime makes then has only the runtime's
+  // record.
   const auto set = [&](CUpti_ActivityKind kind) {
     return check((enabled ? cupti_.enable : cupti_.disable)(kind), "cuptiActivityEnable");
   };

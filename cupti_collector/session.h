@@ -1,6 +1,8 @@
 // gputrace's use of CUPTI's activity API.
 #pragma once
 
+#include <atomic>
+
 #include "cupti_collector/activity_writer.h"
 #include "cupti_collector/buffer_pool.h"
 
@@ -16,6 +18,7 @@ class Session {
   void hand_over();
   void pause(bool is_paused);
   void watch_managed_memory();
+  void note_context_end() { ignores_choice_of_calls_ = true; }
   /// Returns the state that it has reached.
   trace::CuptiState switch_to(trace::CuptiState state);
   /// Writes out finished work. Returns whether nothing is still running.
@@ -47,7 +50,10 @@ class Session {
   bool is_paused_ = false;
   bool is_sampling_ = false;
   bool is_detached_ = false;
-  bool was_detached_ = false;
+  /// A new choice of functions records nothing once CUPTI has been finalized, a context has ended,
+  /// or a profiler has switched whole kinds of call.
+  std::atomic<bool> ignores_choice_of_calls_ = false;
+  bool records_all_calls_ = false;
   bool was_handed_over_ = false;
   bool has_failed_ = false;
   bool has_asked_for_managed_memory_ = false;

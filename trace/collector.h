@@ -40,6 +40,7 @@ struct Collector {
   void (*switch_to)(CuptiState state);
   /// Also records the migration of managed memory, from now on.
   void (*watch_managed_memory)();
+  void (*note_context_end)();
   /// The dlopen handle of the copy of CUPTI that it uses.
   void* cupti_library;
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a

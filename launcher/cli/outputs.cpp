@@ -143,7 +143,8 @@ Outputs::Outputs(const Options& options) : options_(options) {
 Extras Outputs::extras() const {
   const bool has_page = files_.contains(Format::html);
   return {.picture = has_page || files_.contains(Format::perfetto),
-          .lines = has_page || options_.lines || files_.contains(Format::lines_csv)};
+          .lines = has_page || options_.lines || files_.contains(Format::lines_csv),
+          .context = options_.lines};
 }
 
 void Outputs::suppress(Report& report) const { gputrace::suppress(suppressions_, report); }

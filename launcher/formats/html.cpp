@@ -68,22 +68,10 @@ Json plot_of(const std::vector<Measurement>& runs) {
   return points;
 }
 
-/// For each file, its numbered lines around those that the page says something of.
 Json listings_of(const Report& report) {
-  constexpr int context = 3;
   Json files = Json::object();
-  const auto add = [&](const Location& place) {
-    const auto source = report.sources.find(place.file);
-    if (source == report.sources.end()) return;
-    const std::map<int, std::string>& lines = source->second.lines;
-    const auto end = lines.upper_bound(place.line + context);
-    for (auto line = lines.lower_bound(place.line - context); line != end; ++line)
-      files[place.file][std::to_string(line->first)] = line->second;
-  };
-  for (const LineUse& line : report.lines.value_or(std::vector<LineUse>())) add(line.location);
-  for (const TimerSummary& timer : report.timers) {
-    add(timer.start);
-    add(timer.stop);
+  for (const auto& [file, lines] : report.sources) {
+    for (const auto& [number, text] : lines) files[file][std::to_string(number)] = text;
   }
   return files;
 }

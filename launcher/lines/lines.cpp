@@ -57,9 +57,8 @@ class LineCounter {
     for (auto& [use, hidden] : std::views::values(lines_)) {
       for (const auto& [cause, tally] : hidden) {
         const bool adds_pageable = tally.is_from_pageable && !cause.name.ends_with("memory");
-        use.hidden_waits.push_back({cause.name + (adds_pageable ? " from pageable memory" : ""),
-                                    cause.within, std::max(tally.copies, tally.waits),
-                                    tally.blocked});
+        use.hidden_waits.push_back({cause.name + (adds_pageable ? " (pageable)" : ""), cause.within,
+                                    std::max(tally.copies, tally.waits), tally.blocked});
       }
       lines.push_back(std::move(use));
     }

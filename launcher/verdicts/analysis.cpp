@@ -86,17 +86,26 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
 }
 
 /// `timelines` has one for each of the evidence's processes, or none.
-void add_lines(const Evidence& evidence, const Timelines& timelines, Report& report) {
+void add_lines(const Evidence& evidence, const Timelines& timelines, int context, Report& report) {
   std::vector<LineUse> lines;
   for (std::size_t i = 0; i < timelines.size(); ++i)
     std::ranges::move(lines_of(evidence.processes[i], *timelines[i], evidence.sources),
                       std::back_inserter(lines));
-  const auto keep_source = [&](const Location& place) {
-    if (place.is_user_code() && place.line > 0 && !report.sources.contains(place.file))
-      report.sources[place.file] = evidence.sources.file(place.file);
+  const auto keep_source = [&](const Location& place, int before) {
+    if (!place.is_user_code() || place.line == 0) return;
+    const std::map<int, std::string>& all = evidence.sources.file(place.file).lines;
+    const auto first = all.lower_bound(place.line - before - context);
+    if (first != all.end())
+      report.sources[place.file].insert(first, all.upper_bound(place.line + context));
   };
-  for (const LineUse& line : lines) keep_source(line.location);
-  for (const TimerSummary& timer : report.timers) keep_source(timer.stop);
+  for (const LineUse& line : lines) keep_source(line.location, 0);
+  for (const TimerSummary& timer : report.timers) {
+    keep_source(timer.start, 0);
+    keep_source(
+        timer.stop,
+        std::max(
+            0, static_cast<int>(evidence.sources.excerpt_of(timer.start, timer.stop).size()) - 1));
+  }
   report.lines = merge_lines(std::move(lines));
 }
 
@@ -111,7 +120,7 @@ Report judge(const Evidence& evidence, Extras extras) {
   sort_report(report);
   std::erase_if(timelines, [](const Timeline* timeline) { return timeline->threads.empty(); });
   if (extras.picture) report.picture = draw(timelines);
-  if (extras.lines) add_lines(evidence, owned, report);
+  if (extras.lines) add_lines(evidence, owned, extras.context ? 3 : 0, report);
   for (const Gap& gap : evidence.all_gaps()) add_once(report.gaps, gap);
   return report;
 }

@@ -12,6 +12,8 @@ namespace gputrace {
 struct Extras {
   bool picture = false;
   bool lines = false;
+  /// The source around those lines, which a saved trace mostly lacks.
+  bool context = false;
 };
 
 /// What a command asks of a report on saved evidence.

@@ -169,7 +169,7 @@ Report merge_reports(std::vector<Report> reports) {
       append(*report.lines, all.lines.value_or(std::vector<LineUse>()));
       all.lines = merge_lines(std::move(*report.lines));
     }
-    all.sources.merge(report.sources);
+    for (auto& [file, lines] : report.sources) all.sources[file].merge(lines);
     for (const Gap& gap : report.gaps) add_once(all.gaps, gap);
   }
   if (const auto gap = check_ranks(all.processes)) all.gaps.push_back(*gap);

@@ -240,10 +240,10 @@ struct Report {
   std::vector<WorkSummary> kernels;
   std::vector<WorkSummary> copies;
   std::vector<RangeSummary> ranges;
-  /// These two are there only if an output needs them. The source is that of the lines' and the
-  /// timers' files.
+  /// These two are there only if an output needs them. The source is that of the lines and the
+  /// timers, by file and line.
   std::optional<std::vector<LineUse>> lines;
-  std::map<std::string, SourceFile> sources;
+  std::map<std::string, std::map<int, std::string>> sources;
   /// While the timers ran.
   Conditions conditions;
   /// Empty unless an output needs it.

@@ -81,6 +81,10 @@ void watch_managed_memory() {
   if (const auto* const own = own_collector()) own->watch_managed_memory();
 }
 
+void note_context_end() {
+  if (const auto* const own = own_collector()) own->note_context_end();
+}
+
 void follow_window(const Recorder& recorder) {
   static std::atomic<bool> is_paused = false;
   const bool must_pause = !recorder.is_in_window();
@@ -93,6 +97,7 @@ void follow_window(const Recorder& recorder) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   own->pause(must_pause);
+  if (!must_pause) sampler::note_resumption();
   is_paused = must_pause;
   recorder.write({.begin = begin,
                   .end = now(),

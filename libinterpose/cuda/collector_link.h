@@ -10,6 +10,7 @@ namespace gputrace::interpose::cuda {
 void start_collector(Recorder& recorder);
 
 void watch_managed_memory();
+void note_context_end();
 
 /// Pauses the collector outside the window, and resumes it inside.
 void follow_window(const Recorder& recorder);

@@ -131,6 +131,7 @@ CUresult destroy_context(const Invocation& invocation, trace::Handle context, Re
   verify::cuda_work::forget(context);
   const CUresult result =
       record(invocation, {.object = context, .op = trace::Op::destroy_context}, recorder);
+  note_context_end();
   sampler::after_context_end(recorder);
   return result;
 }

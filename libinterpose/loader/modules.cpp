@@ -10,6 +10,11 @@
 
 namespace gputrace::interpose {
 
+[[gnu::weak, gnu::visibility("default")]] int ask_glibc(std::uintptr_t address,
+                                                        void* found) asm("_dl_find_object");
+
+namespace {
+
 /// glibc's `dl_find_object`.
 struct FoundObject {
   std::uint64_t flags;
@@ -19,11 +24,6 @@ struct FoundObject {
   const void* frame_table;
   std::array<std::uint64_t, 7> reserved;
 };
-
-[[gnu::weak, gnu::visibility("default")]] int ask_glibc(std::uintptr_t address,
-                                                        FoundObject* found) asm("_dl_find_object");
-
-namespace {
 
 struct Listed {
   /// Zero while the entry is free. It is set last.
@@ -99,18 +99,23 @@ int list_if_changed(dl_phdr_info* first, std::size_t /*size*/, void* state) {
 
 LoadedModule find_module(std::uintptr_t address) {
   if (ask_glibc != nullptr) {
-    FoundObject found;
-    return ask_glibc(address, &found) == 0 ? LoadedModule{found.map, found.frame_table}
-                                           : LoadedModule{};
+    FoundObject object;
+    return ask_glibc(address, &object) == 0 ? LoadedModule{object.map, object.frame_table}
+                                            : LoadedModule{};
   }
   if (listed_count == 0) list_modules();
+  // A library may lie in the hole between the loader's own segments, so the latest start counts.
+  LoadedModule found;
+  std::uintptr_t latest = 0;
   for (const Listed& entry : entries()) {
     const std::uintptr_t start = entry.start;
-    if (start == 0 || address < start || address >= entry.end) continue;
-    const LoadedModule found{entry.map, entry.frame_table};
-    if (entry.start == start) return found;
+    if (start <= latest || address < start || address >= entry.end) continue;
+    const LoadedModule own{entry.map, entry.frame_table};
+    if (entry.start != start) continue;
+    found = own;
+    latest = start;
   }
-  return {};
+  return found;
 }
 
 void list_modules() {

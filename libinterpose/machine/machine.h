@@ -7,8 +7,10 @@
 #include <cstdint>
 
 // The assembly code needs these as text.
+// NOLINTBEGIN(modernize-macro-to-enum)
 #define GPUTRACE_HOOK_COUNT 16384
 #define GPUTRACE_HOOK_SIZE 104
+// NOLINTEND(modernize-macro-to-enum)
 #define GPUTRACE_TEXT_OF(value) #value
 #define GPUTRACE_TEXT(macro) GPUTRACE_TEXT_OF(macro)
 

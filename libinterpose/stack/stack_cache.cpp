@@ -99,7 +99,8 @@ trace::Id StackCache::capture_launch(const CallSite& caller, std::uint64_t form,
   const std::uint64_t key =
       mix(mix(key_of(0, frames), form), reinterpret_cast<std::uintptr_t>(caller.base));
   Habit* const habit = habits_.find(key);
-  if (habit != nullptr && habit->stack != 0 && ++habit->launches > walks_needed &&
+  if (habit != nullptr) ++habit->launches;
+  if (habit != nullptr && habit->stack != 0 && habit->launches > walks_needed &&
       habit->launches % walk_period != 0)
     return habit->stack;
   const trace::Id stack = walk();

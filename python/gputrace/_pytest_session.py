@@ -98,10 +98,10 @@ class Session:
         if found is None or not found.used_gpu:
             return None
         objects = found.gaps or any(finding.severity != "note" for finding in found.findings)
+        # The launcher's last lines matter only if they alone say why the test fails.
+        text = found.text.rpartition("\ngputrace: ")[0] if objects else ""
         return {
-            "text": (
-                (found.text if objects else "") + found.stderr * bool(found.returncode)
-            ).strip(),
+            "text": (text or found.stderr * bool(found.returncode)).strip(),
             "fails": found.returncode != 0,
             "claims": found.claim_counts,
         }

@@ -28,6 +28,12 @@ TEST_CASE(
   if (!on_real_gpu()) CHECK(was_detached(outcome) == is_safe);
 }
 
+TEST_CASE("a device that is reset while CUPTI is paused is measured again", "[driver]") {
+  const Outcome outcome = trace_loop("reset_between_loops");
+  CHECK(outcome.report["kernels"].at(0)["gpu_estimated"] == true);
+  CHECK(outcome.gaps().empty());
+}
+
 TEST_CASE("an old CUPTI is paused, and not detached") {
   const Outcome outcome = run_on_fake(
       "FAKE_CUPTI=old FAKE_CUPTI_LOG=1 traced sampling_scenarios untimed_loop_then_one_kernel");

@@ -183,7 +183,10 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
   });
 }
 CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, uint8_t enable) {
-  return change([&] { state().reports_calls = enable != 0 && !state().ignores_choice_of_calls; });
+  return change([&] {
+    state().reports_calls =
+        enable != 0 && !state().ignores_choice_of_calls && !fake::fake_was_reset();
+  });
 }
 CUptiResult cuptiActivityFlushAll(uint32_t forced) {
   return change([&] {

@@ -146,6 +146,8 @@ CUresult launch(unsigned threads, CUstream stream, void** parameters) {
                 static_cast<Time>(*static_cast<double*>(parameters[0]) * scale));
 }
 
+bool was_reset = false;
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,readability-named-parameter,readability-non-const-parameter)
@@ -153,6 +155,7 @@ extern "C" {
 
 void fake_observe(fake::Observer observer) { device().observer = observer; }
 
+bool fake_was_reset() { return was_reset; }
 Time fake_now() {
   return static_cast<Time>(std::chrono::system_clock::now().time_since_epoch().count());
 }
@@ -195,7 +198,10 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
 }
 
 CUresult cuCtxSynchronize() { return wait_until(all_drained_at()); }
-CUresult cuDevicePrimaryCtxReset(CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxReset(CUdevice) {
+  was_reset = true;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   const auto held = lock();

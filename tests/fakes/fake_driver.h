@@ -19,5 +19,6 @@ using Observer = void (*)(const Submitted* work, std::size_t count);
 
 extern "C" void fake_observe(Observer observer);
 extern "C" std::uint64_t fake_now();
+extern "C" bool fake_was_reset();
 
 }  // namespace fake

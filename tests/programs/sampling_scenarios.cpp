@@ -49,6 +49,17 @@ SCENARIO(passes) {
   print_count();
 }
 
+SCENARIO(reset_between_loops) {
+  for (int life = 0; life < 2; ++life) {
+    // A thread of its own keeps CUPTI from being detached.
+    std::jthread([] {
+      const Gpu gpu;
+      timed_passes(gpu, 800);
+      cuDevicePrimaryCtxReset(0);
+    }).join();
+  }
+}
+
 SCENARIO(just_too_short) {
   const Gpu gpu;
   for (int i = 0; i < 39; ++i) run_batch(gpu);

@@ -9,7 +9,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def without_numbers(text):
-    return re.sub(r"[\s_=]+", " ", re.sub(r"\d[\d.e+-]*( ?[mµ]?s\b)?", "#", text)).strip()
+    text = re.sub(r"(?<!status )\d[\d.e+-]*( ?[mµ]?s\b)?", "#", text)
+    return re.sub(r"[\s_=]+", " ", text).strip()
 
 
 @pytest.mark.parametrize("page", ["tutorial.md", "python.md"])
@@ -22,6 +23,8 @@ def test_the_commands_give_the_output_that_is_shown(shell, page):
             command, *shown = step.splitlines()
             printed = without_numbers(shell(command).stdout)
             for line in shown:
-                assert line == "…" or without_numbers(line) in printed, command
+                # Where a line is cut depends on the width of the numbers beside it.
+                uncut = line[: max(line.index("\u2026") - 5, 0)] if "\u2026" in line else line
+                assert without_numbers(uncut) in printed, command
             commands += 1
     assert commands > 0

@@ -58,7 +58,7 @@ struct ScheduledProgram {
     launch(count, kernel);
     read(start + 1);
   }
-  void repeat(int passes, const std::function<void()>& pass) const {
+  static void repeat(int passes, const std::function<void()>& pass) {
     for (int i = 0; i < passes; ++i) pass();
   }
   [[nodiscard]] std::size_t count(CuptiState to) const {
@@ -120,7 +120,7 @@ TEST_CASE("a loop that goes on is measured again every ten seconds") {
 TEST_CASE("switches fall between the passes of a timed loop") {
   ScheduledProgram p;
   p.read(50);
-  p.repeat(25'000, [&] { p.timed(100); });
+  ScheduledProgram::repeat(25'000, [&] { p.timed(100); });
   CHECK(p.count(CuptiState::detached) == 2);
   for (const auto& one : p.switches) {
     CHECK(one.place == 1);
@@ -136,9 +136,9 @@ TEST_CASE("switches fall between the passes of a timed loop") {
 
 TEST_CASE("switches fall outside the outermost of nested timers") {
   ScheduledProgram p;
-  p.repeat(2'000, [&] {
+  ScheduledProgram::repeat(2'000, [&] {
     p.read(1);
-    p.repeat(10, [&] { p.timed(120, 3); });
+    ScheduledProgram::repeat(10, [&] { p.timed(120, 3); });
     p.read(2);
   });
   REQUIRE(p.switches.size() >= 3);
@@ -149,13 +149,13 @@ TEST_CASE("there is no switch where one short timer starts as the last one stops
   ScheduledProgram p;
   p.read(9);
   SECTION("with one read") {
-    p.repeat(5'000, [&] {
+    ScheduledProgram::repeat(5'000, [&] {
       p.launch(100);
       p.read(1);
     });
   }
   SECTION("with a time for loading, and one for the whole step") {
-    p.repeat(5'000, [&] {
+    ScheduledProgram::repeat(5'000, [&] {
       p.timed(100);
       p.read(3);
     });
