@@ -185,6 +185,9 @@ def launch(
         except BaseException:
             _end(process)
             raise
+        # In a job of several ranks, the launcher puts the rank into each file's name.
+        data = next(Path(folder).glob("*.json"), data)
+        text = data.with_suffix(".txt")
         if not data.exists() or data.stat().st_size == 0:
             raise Error(stderr.strip() or f"gputrace ended with status {process.returncode}")
         report = json.loads(data.read_bytes())

@@ -42,14 +42,14 @@ def _copied_output() -> Iterator[list[str]]:
             stream.write = write
 
 
-def _cell_sources(shell: Any, numbers: dict[str, int]) -> list[dict[str, str]]:
-    """IPython misnumbers the code that a magic runs, so `numbers` has its cell, by its text."""
+def _cell_sources(shell: Any, typed: dict[str, tuple[int, str]]) -> list[dict[str, str]]:
+    """`typed` has the number and the text of each %%gputrace cell, by the code made from it."""
     sources = []
     for path in list(linecache.cache):
         if label := shell.compile.format_code_name(path):
-            text = "".join(linecache.getlines(path))
-            number = numbers.get(text.strip(), label[1].strip("In[]"))
-            is_the_magic = text.startswith("get_ipython().run_cell_magic('gputrace'")
+            code = "".join(linecache.getlines(path))
+            number, text = typed.get(code.strip(), (label[1].strip("In[]"), code))
+            is_the_magic = code.startswith("get_ipython().run_cell_magic('gputrace'")
             name = "<magic>" if is_the_magic else f"In[{number}]"
             sources.append({"path": path, "name": name, "text": text})
     return sources
@@ -58,7 +58,7 @@ def _cell_sources(shell: Any, numbers: dict[str, int]) -> list[dict[str, str]]:
 def add_magic(shell: Any) -> None:
     from IPython.core.error import UsageError
 
-    numbers: dict[str, int] = {}
+    typed: dict[str, tuple[int, str]] = {}
 
     def gputrace(line: str, cell: str) -> None:
         """Runs the cell, and says whether the GPU timings that it prints are true.
@@ -74,7 +74,8 @@ def add_magic(shell: Any) -> None:
         options = shlex.split(line)
         if not cell.lstrip().startswith("%%"):
             cell = "#\n" + cell  # So that lines are numbered as in the editor.
-        numbers[shell.transform_cell(cell).strip()] = len(shell.history_manager.input_hist_raw) - 1
+        number = len(shell.history_manager.input_hist_raw) - 1
+        typed[shell.transform_cell(cell).strip()] = number, cell
         with _copied_output() as output:
             part = _part.Part()
             try:
@@ -84,7 +85,7 @@ def add_magic(shell: Any) -> None:
         if isinstance(result.result, (float, str)):
             output.append(f"\n{result.result}\n")
         try:
-            found = part.judge("".join(output), options, _cell_sources(shell, numbers))
+            found = part.judge("".join(output), options, _cell_sources(shell, typed))
         except _api.Error as error:
             raise UsageError(str(error)) from None
         is_seen = found is not None and found.used_gpu

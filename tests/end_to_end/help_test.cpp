@@ -4,6 +4,7 @@
 #include "launcher/rules/rule.h"
 #include "tests/support/catch.h"
 #include "tests/support/shell.h"
+#include "trace/cupti_places.h"
 
 namespace gputrace::test {
 namespace {
@@ -39,6 +40,21 @@ TEST_CASE("doctor names what is missing") {
   const Outcome bare = shell.run("FAKE_NO_DEVICE=1 OCL_ICD_VENDORS=tmp gputrace doctor");
   CHECK(bare.status == 1);
   CHECK(has(bare.out, "cudaErrorNoDevice"));
+}
+
+TEST_CASE("doctor says how to get CUPTI, and a Python environment's is found") {
+  const Shell shell(Shell::Driver::fake);
+  CHECK(has(shell.run("GPUTRACE_CUPTI=/missing gputrace doctor | tr -s ' \\n' ' '").out,
+            "`pip install nvidia-cuda-cupti-cu12`"));
+  const std::string wheel =
+      shell.file("an [env]/lib/python3.12/site-packages/nvidia/cuda_cupti/lib/");
+  std::filesystem::create_directories(wheel);
+  const std::string bin = shell.file("an [env]/bin");
+  std::filesystem::create_directories(bin);
+  CHECK(std::ranges::any_of(trace::cupti_folders(bin), [&](const std::string& folder) {
+    std::error_code missing;
+    return std::filesystem::equivalent(folder, wheel, missing);
+  }));
 }
 
 TEST_CASE("the manual page and the usage page name every option") {

@@ -37,6 +37,12 @@ def test_a_program_that_fails_still_has_a_report():
     assert (run.returncode, run.stderr, run.used_gpu) == (2, "\ufffd", False)
 
 
+def test_it_runs_as_one_rank_of_a_job(monkeypatch):
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert "no GPU use" in gputrace.run(["true"]).text
+
+
 def test_errors_name_their_cause(shell):
     with pytest.raises(gputrace.Error, match="no-such-program"):
         gputrace.run(["no-such-program"])

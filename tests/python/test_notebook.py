@@ -41,6 +41,7 @@ def test_each_cell_gets_a_report_of_its_own(execute):
     assert "the printed number is right" in right
     assert "Launches" in right
     assert "refuted" in timeit
+    assert "2 | %timeit -n 2" in timeit
     assert "the printed number is right" in child
     assert "used no GPU" in idle
     assert "division by zero" in failed
