@@ -4,6 +4,8 @@ set(documents share/doc/gputrace)
 install(FILES LICENSE NOTICE DESTINATION ${documents})
 install(FILES README.md DESTINATION ${documents} COMPONENT manual)
 install(DIRECTORY docs samples DESTINATION ${documents} COMPONENT manual)
+# pip uninstalls a folder with all that is under it only if it has put a file right there.
+install(FILES NOTICE DESTINATION share RENAME gputrace.NOTICE COMPONENT wheel EXCLUDE_FROM_ALL)
 
 # The machine's shared libraries go in a folder of their own, which never enters the program's search
 # path. pip and conda build for the environment that they install into.
