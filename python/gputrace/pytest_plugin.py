@@ -1,8 +1,8 @@
 """The options of `pytest --gputrace`. Without the flag nothing else is loaded."""
 
-from typing import Optional
+from __future__ import annotations
 
-import pytest
+import pytest  # Its types are named only in annotations, since old releases lack them.
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,7 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_cmdline_main(config: pytest.Config) -> Optional[int]:
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
     if not config.option.gputrace or config.option.help or config.option.collectonly:
         return None
     from gputrace import _pytest_session
