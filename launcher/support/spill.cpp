@@ -66,6 +66,10 @@ void* watch(void* /*unused*/) {
 
 /// The thread takes none of the signals that the launcher waits for.
 void start_watching() {
+  // A helper that is forked must not find the mutex held.
+  constexpr auto unlock = [] { blocks.mutex.unlock(); };
+  [[maybe_unused]] static const int once =
+      pthread_atfork([] { blocks.mutex.lock(); }, unlock, unlock);
   sigset_t all;
   sigset_t before;
   sigfillset(&all);

@@ -50,8 +50,9 @@ SCENARIO(passes) {
 }
 
 SCENARIO(reset_between_loops) {
+  // A second thread keeps CUPTI from being detached.
+  cuInit(0);
   for (int life = 0; life < 2; ++life) {
-    // A thread of its own keeps CUPTI from being detached.
     std::jthread([] {
       const Gpu gpu;
       timed_passes(gpu, 800);
