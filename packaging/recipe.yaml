@@ -27,6 +27,7 @@ requirements:
     - pip
     - scikit-build-core
     - elfutils
+    - liblzma-devel
     - nlohmann_json
     - zlib
   run:

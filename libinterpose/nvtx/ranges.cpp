@@ -4,7 +4,6 @@
 // No domains are created, so all ranges are in the default one, and libraries that describe their
 // work in detail only for a profiler go on as they would alone.
 #define NVTX_NO_IMPL
-#include <iconv.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <cwchar>
@@ -17,6 +16,13 @@
 #include "libinterpose/export.h"
 #include "libinterpose/recorder.h"
 #include "libinterpose/window.h"
+
+// These are glibc's. In a conda environment, <iconv.h> would lead to another library's.
+extern "C" {
+void* iconv_open(const char* to, const char* from);
+std::size_t iconv(void* converter, char** from, std::size_t* unread, char** to, std::size_t* room);
+int iconv_close(void* converter);
+}
 
 namespace gputrace::interpose {
 namespace {
@@ -33,7 +39,7 @@ std::string text_of(const wchar_t* name) {
   std::size_t room = text.size();
   char* from = reinterpret_cast<char*>(const_cast<wchar_t*>(name));
   char* to = text.data();
-  iconv_t converter = iconv_open("UTF-8", "WCHAR_T");
+  void* const converter = iconv_open("UTF-8", "WCHAR_T");
   iconv(converter, &from, &unread, &to, &room);
   iconv_close(converter);
   return text.substr(0, text.size() - room);

@@ -26,7 +26,8 @@ _Unwind_Reason_Code visit(_Unwind_Context* context, void* argument) {
   if (walk.count == 0 && base != walk.first_base) return _URC_NO_REASON;
   if (address == 0 || interrupted != 0 || (machine::call_pushes_return_address && *base != address))
     return _URC_END_OF_STACK;
-  if (walk.count > 0 && base <= walk.frames[walk.count - 1].base) return _URC_END_OF_STACK;
+  // On AArch64, libffi has a frame of no size, whose record lies in its caller's.
+  if (walk.count > 0 && base < walk.frames[walk.count - 1].base) return _URC_END_OF_STACK;
   walk.frames[walk.count++] = {
       {address, base, _Unwind_GetGR(context, machine::frame_pointer_register)},
       _Unwind_GetRegionStart(context)};

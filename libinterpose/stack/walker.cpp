@@ -50,7 +50,7 @@ std::span<Walker::Frame> Walker::walk(const CallSite& caller, Limit limit) {
     if (step == nullptr) return learn(caller, limit);
     frames_[count] = {site.address, step->function, step->module};
     end = end_after(count, step->module, limit, end);
-    if (++count == end || step->to_caller == 0) return std::span(frames_).first(count);
+    if (++count == end || step->to_return_address == 0) return std::span(frames_).first(count);
     site = take(*step, site);
     hint = &step->callers_place;
   }
@@ -89,7 +89,9 @@ std::optional<Walker::Step> Walker::step_between(const NativeFrame& frame,
   Step step{.to_caller = size, .to_return_address = size};
   // A frame pointer points just under the return address, or under a copy in an aligned frame.
   const auto* const record = reinterpret_cast<const std::uintptr_t*>(frame.frame_pointer);
-  if (frame.frame_pointer % sizeof *record == 0 && record > frame.base && record < caller.base &&
+  const std::uintptr_t* const highest =
+      caller.base + (machine::call_pushes_return_address ? -1 : 1);
+  if (frame.frame_pointer % sizeof *record == 0 && record > frame.base && record <= highest &&
       record[0] == caller.frame_pointer && without_signature(record[1]) == caller.address) {
     step.to_frame_pointer = static_cast<std::uint32_t>(record - frame.base);
     step.to_saved_frame_pointer = step.to_frame_pointer;

@@ -81,7 +81,7 @@ TEST_CASE("a framework's own queries are a failed read, or no wait", "[python]")
   CHECK(has(outcome.report["findings"][0]["fix"].get<std::string>(), "call synchronize()"));
 }
 
-TEST_CASE("an unknown interpreter gets native frames and a gap") {
+TEST_CASE("an unknown interpreter gets native frames and a gap", "[native]") {
   const Outcome outcome = Shell(Shell::Driver::fake).run(R"(
       echo 'extern "C" const char* Py_GetVersion() { return "3.99.0"; }' |
         c++ -shared -fPIC -x c++ - -o future.so

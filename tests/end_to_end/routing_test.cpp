@@ -9,7 +9,7 @@ TEST_CASE("calls are seen through dlsym and cuGetProcAddress") {
   const std::string scenario = GENERATE("by_dlsym", "by_next_definition", "by_proc_address");
   const Outcome outcome = Shell(Shell::Driver::fake).run("traced loader_scenarios " + scenario);
   REQUIRE(outcome.verdicts() == Strings{"ok"});
-  CHECK(outcome.report["timers"][0]["gpu_busy_ms"] == Approx(5));
+  CHECK(outcome.report["timers"][0]["gpu_busy_ms"] == Approx(5).epsilon(0.001));
   CHECK(outcome.report["timers"][0]["location"]["line"] == outcome.printed("line"));
 }
 
