@@ -12,7 +12,7 @@ source:
 
 build:
   skip: not linux
-  script: python -m pip install . --no-deps --no-build-isolation -vv
+  script: CMAKE_GENERATOR=Ninja python -m pip install . --no-deps --no-build-isolation -vv
 
 requirements:
   build:
