@@ -13,7 +13,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cuda_headers ${cuda_folder})
 
 # These are built as a user would, by one nvcc command. Only tests on a GPU run them.
 function(add_cuda_program name source)
-  if(NOT CUDAToolkit_NVCC_EXECUTABLE)
+  if(NOT CUDAToolkit_FOUND)
     return()
   endif()
   add_custom_command(OUTPUT ${name} DEPENDS ${source} DEPFILE ${name}.d
