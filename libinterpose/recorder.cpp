@@ -112,6 +112,13 @@ void Recorder::write(const trace::Call& call) const {
   }
 }
 
+void Recorder::write_stall(trace::Nanos begin, trace::Nanos end) const {
+  write({.begin = begin,
+         .end = end,
+         .op = trace::Op::overhead,
+         .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
+}
+
 void Recorder::forget_all_threads() {
   all_slots = nullptr;
   own_slot = nullptr;

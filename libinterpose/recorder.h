@@ -56,6 +56,8 @@ class Recorder {
 
   /// Appends a call, unless it is outside the window or is a poll that tells nothing new.
   void write(const trace::Call& call) const;
+  /// Notes that gputrace itself has held the thread up.
+  void write_stall(trace::Nanos begin, trace::Nanos end) const;
 
   /// Is new after each call, by any thread, that can change what a poll or a clock read means.
   static std::uint64_t epoch() {

@@ -6,7 +6,6 @@
 
 #include "launcher/lines/backward.h"
 #include "launcher/lines/wait_causes.h"
-#include "launcher/timeline/builder.h"
 
 namespace gputrace {
 namespace {

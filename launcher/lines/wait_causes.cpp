@@ -41,7 +41,7 @@ std::string torch_method(Frames frames) {
   return {};
 }
 
-/// The function that the user's line calls, unless it or one under it is there in order to wait.
+/// The function that the user's line calls, unless its name says that it waits.
 std::string library_function(Frames frames) {
   std::string outermost;
   for (const Location& frame : frames) {

@@ -99,10 +99,7 @@ void follow_window(const Recorder& recorder) {
   own->pause(must_pause);
   if (!must_pause) sampler::note_resumption();
   is_paused = must_pause;
-  recorder.write({.begin = begin,
-                  .end = now(),
-                  .op = trace::Op::overhead,
-                  .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
+  recorder.write_stall(begin, now());
 }
 
 void drain_collector(trace::Nanos patience) {

@@ -122,10 +122,7 @@ void make_switch(std::unique_lock<std::mutex>& lock, CuptiState wanted, Nanos ti
   lock.unlock();
   collector->switch_to(wanted);
   wait_until(longest_switch, [] { return self.state == self.wanted; });
-  recorder.write({.begin = time,
-                  .end = now(),
-                  .op = trace::Op::overhead,
-                  .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
+  recorder.write_stall(time, now());
   lock.lock();
 }
 

@@ -93,12 +93,8 @@ void collect(const Recorder& recorder, std::size_t most, std::size_t patience) {
     --(has_ended ? most : patience);
   }
   lock.unlock();
-  if (const trace::Nanos end = now(); end - begin >= shortest_stall) {
-    recorder.write({.begin = begin,
-                    .end = end,
-                    .op = trace::Op::overhead,
-                    .count = static_cast<std::uint32_t>(trace::OverheadKind::stall)});
-  }
+  if (const trace::Nanos end = now(); end - begin >= shortest_stall)
+    recorder.write_stall(begin, end);
 }
 
 /// Null if the event is not held. Another thread's claim lasts only for calls that do not wait.

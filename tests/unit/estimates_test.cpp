@@ -1,5 +1,7 @@
 // Estimates of unsampled work and of gputrace's own cost, on hand-built traces.
 
+#include <nlohmann/json.hpp>
+
 #include "launcher/formats/csv.h"
 #include "launcher/formats/json.h"
 #include "launcher/formats/terminal.h"
@@ -86,13 +88,19 @@ TEST_CASE("an estimate ends before the wait that covers it") {
   CHECK(times.gpu_busy_ms < times.reported_ms);
 }
 
+/// One launch was measured and one left out, and CUPTI is about to attach again.
+struct AttachingProgram : SampledProgram {
+  AttachingProgram() {
+    measured(0.002);
+    wait_all();
+    left_out();
+    wait_all();
+    sleep(15);
+  }
+};
+
 TEST_CASE("the call in which CUPTI attaches gets its kernel, though CUPTI's ids start again") {
-  SampledProgram t;
-  t.measured(0.002);
-  t.wait_all();
-  t.left_out();
-  t.wait_all();
-  t.sleep(15);
+  AttachingProgram t;
   t.print("took {:.5f} ms", t.time([&] {
     t.measured(3, 2);
     t.calls.back().flags = trace::flag::resumed;
@@ -106,12 +114,7 @@ TEST_CASE("the call in which CUPTI attaches gets its kernel, though CUPTI's ids 
 }
 
 TEST_CASE("a kernel that ends before its call does is not joined to an older call of the same id") {
-  SampledProgram t;
-  t.measured(0.002);
-  t.wait_all();
-  t.left_out();
-  t.wait_all();
-  t.sleep(15);
+  AttachingProgram t;
   t.measured(0.002);
   t.calls.back().flags = trace::flag::resumed;
   t.wait_all();

@@ -32,12 +32,18 @@ TEST_CASE("calls come in the order of their beginning, and then of the file") {
   CHECK(std::ranges::equal(found, calls, {}, {}, &trace::Call::count));
 }
 
-TEST_CASE("of what came before a part, only the lasting records are read") {
-  const ScratchFolder folder;
+struct OpenRawFile {
+  ScratchFolder folder;
   trace::File file;
-  REQUIRE(file.create(folder.path().c_str(), UINT32_MAX));
   trace::Writer writer;
-  writer.attach(file);
+
+  OpenRawFile() {
+    REQUIRE(file.create(folder.path().c_str(), UINT32_MAX));
+    writer.attach(file);
+  }
+};
+
+TEST_CASE_METHOD(OpenRawFile, "of what came before a part, only the lasting records are read") {
   const auto launch = [&](Nanos time, int count) {
     for (int i = 0; i < count; ++i) writer.append(trace::Call{.begin = time, .op = Op::kernel});
   };
@@ -60,12 +66,7 @@ TEST_CASE("of what came before a part, only the lasting records are read") {
   CHECK(part.text(text) == "kept");
 }
 
-TEST_CASE("a raw file is read as it was when it was opened") {
-  const ScratchFolder folder;
-  trace::File file;
-  REQUIRE(file.create(folder.path().c_str(), UINT32_MAX));
-  trace::Writer writer;
-  writer.attach(file);
+TEST_CASE_METHOD(OpenRawFile, "a raw file is read as it was when it was opened") {
   constexpr std::uint32_t count = 3000;
   for (std::uint32_t i = 0; i < count; ++i) writer.append(trace::Call{.begin = i, .count = i});
   const std::filesystem::path path = trace::raw_files_in(folder.path()).at(0);
