@@ -22,7 +22,7 @@ Keys keys_of(const TimerSummary& timer) {
   std::string label = timer.printed;
   std::erase_if(label, [](char c) { return std::string_view("0123456789.,+- ").find(c) != npos; });
   const std::string place =
-      fmt::format("{}\n{}", trace::base_name(timer.stop.file), timer.stop.function);
+      fmt::format("{}\n{}", trace::base_name(*timer.stop.file), *timer.stop.function);
   const std::string words = timer.name + timer.kernel + label;
   const std::string kind(name_of(timer.kind));
   const bool has_size = !timer.shape_is_launch_size && std::ranges::any_of(timer.shape, is_digit);

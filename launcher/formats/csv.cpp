@@ -59,7 +59,7 @@ std::string lines_csv_report(const Report& report) {
     std::vector<std::string> waits(use.hidden_waits.size());
     std::ranges::transform(use.hidden_waits, waits.begin(),
                            [](const HiddenWait& wait) { return name_of(wait); });
-    csv += row_of({text(use.location.file), line(use.location), text(use.location.function),
+    csv += row_of({text(*use.location.file), line(use.location), text(*use.location.function),
                    text(use.source), use.lacks_gpu_times ? "" : number(to_ms(use.gpu_time)),
                    use.is_estimated ? "true" : "false", std::to_string(use.launches),
                    std::to_string(use.bytes_copied), number(to_ms(use.blocked)),
@@ -85,10 +85,10 @@ std::string csv_report(const Report& report) {
     const std::vector<std::string> cells{
         text(label_of(timer)),
         text(timer.name),
-        text(timer.stop.file),
+        text(*timer.stop.file),
         line(timer.start),
         line(timer.stop),
-        text(timer.stop.function),
+        text(*timer.stop.function),
         std::string(name_of(timer.kind)),
         std::to_string(timer.runs.size()),
         number(reported),

@@ -42,7 +42,7 @@ Json location_of(const Finding& finding) {
   Json artifact{{"uri", uri_path(finding.relative_file)}, {"uriBaseId", "%SRCROOT%"}};
   if (finding.relative_file.empty()) {
     const std::string_view path =
-        place.file.empty() ? trace::base_name(place.module) : std::string_view(place.file);
+        place.file.empty() ? trace::base_name(*place.module) : std::string_view(*place.file);
     artifact = {{"uri", (path.starts_with('/') ? "file://" : "") +
                             uri_path(path.empty() ? "unknown" : path)}};
   }
@@ -51,7 +51,7 @@ Json location_of(const Finding& finding) {
        {{"artifactLocation", artifact}, {"region", {{"startLine", std::max(place.line, 1)}}}}}};
   if (!place.function.empty())
     location["logicalLocations"].push_back(
-        {{"fullyQualifiedName", place.function}, {"kind", "function"}});
+        {{"fullyQualifiedName", *place.function}, {"kind", "function"}});
   return location;
 }
 

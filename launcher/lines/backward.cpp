@@ -31,7 +31,7 @@ bool BackwardPasses::is_in_pass(const Stack& stack) {
   const auto [known, is_new] = is_in_pass_.try_emplace(&stack);
   if (is_new) {
     known->second = std::ranges::any_of(stack.frames(), [](const Location& frame) {
-      return frame.function.starts_with("torch::autograd::Engine::");
+      return frame.function->starts_with("torch::autograd::Engine::");
     });
   }
   return known->second;
@@ -44,7 +44,7 @@ const Location* BackwardPasses::find_caller(const Stack* last, const Sources& so
   static const Location unknown{.function = "a backward pass"};
   if (last == nullptr) return &unknown;
   if (std::ranges::any_of(last->frames(), [](const Location& frame) {
-        return frame.file.ends_with("/torch/autograd/__init__.py");
+        return frame.file->ends_with("/torch/autograd/__init__.py");
       }))
     return &last->site();
 

@@ -130,7 +130,7 @@ std::vector<LineUse> lines_of(const RecordedProcess& process, const Timeline& ti
 std::vector<LineUse> merge_lines(std::vector<LineUse> lines) {
   std::map<std::tuple<std::string, int, std::string>, LineUse> by_place;
   for (LineUse& line : lines) {
-    const auto key = std::tuple(line.location.file, line.location.line, line.location.key());
+    const auto key = std::tuple(*line.location.file, line.location.line, line.location.key());
     if (const auto known = by_place.find(key); known != by_place.end()) {
       add_line_to(known->second, line);
     } else {

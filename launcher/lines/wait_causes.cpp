@@ -26,12 +26,12 @@ std::string torch_method(Frames frames) {
       {"setitem", "tensor[index] = …"}};
   const auto has_function = [&](std::string_view part) {
     return std::ranges::any_of(
-        frames, [&](const Location& frame) { return frame.function.find(part) != npos; });
+        frames, [&](const Location& frame) { return frame.function->find(part) != npos; });
   };
   for (const Location& frame : frames | std::views::reverse) {
-    if (frame.file.ends_with("/torch/_tensor_str.py")) return "print(tensor)";
-    if (frame.is_python && frame.function == "__format__") return "f\"{tensor}\"";
-    const std::string name = frame.function.substr(0, 100);
+    if (frame.file->ends_with("/torch/_tensor_str.py")) return "print(tensor)";
+    if (frame.is_python && *frame.function == "__format__") return "f\"{tensor}\"";
+    const std::string name = frame.function->substr(0, 100);
     std::smatch match;
     if (!std::regex_search(name, match, entry)) continue;
     if (match[1] == "getitem" && has_function("nonzero")) return "tensor[mask]";
@@ -55,12 +55,12 @@ std::string library_function(Frames frames) {
 
 std::string place_in_package(Frames frames) {
   const auto inner = std::ranges::find_if(frames, [](const Location& frame) {
-    return frame.is_python && trace::is_in_python_package(frame.file) &&
-           frame.file.find("-packages/torch/") == npos;
+    return frame.is_python && trace::is_in_python_package(*frame.file) &&
+           frame.file->find("-packages/torch/") == npos;
   });
   if (inner == frames.end()) return {};
   // The top folder is left out, since the user's line shows which package it is.
-  const std::filesystem::path folder = std::filesystem::path(inner->file).parent_path();
+  const std::filesystem::path folder = std::filesystem::path(*inner->file).parent_path();
   if (folder.parent_path().string().ends_with("-packages")) return inner->label();
   return fmt::format("{}/{}", folder.filename().string(), inner->label());
 }

@@ -24,7 +24,7 @@ std::set<std::filesystem::path> source_folders_of(std::span<const Finding> findi
     for (const WaitPlace& place : finding.waits) {
       for (const auto* frames : {&place.frames, &place.work}) {
         for (const Location& frame : *frames | std::views::filter(&Location::is_user_code))
-          folders.insert(std::filesystem::path(frame.file).parent_path());
+          folders.insert(std::filesystem::path(*frame.file).parent_path());
       }
     }
   }

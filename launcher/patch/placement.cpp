@@ -55,8 +55,8 @@ std::vector<SyntaxNode> calls_on(const SourceCode& code, int line) {
 /// their own.
 bool takes_queue_first(std::span<const Location> frames) {
   const auto callee = std::ranges::find_if(frames | std::views::reverse, &Location::is_python);
-  return callee == frames.rend() || callee->function.starts_with("enqueue_") ||
-         (callee->function.starts_with("kernel_call") && callee->file.find("pyopencl") != npos);
+  return callee == frames.rend() || callee->function->starts_with("enqueue_") ||
+         (callee->function->starts_with("kernel_call") && callee->file->find("pyopencl") != npos);
 }
 
 class Placer {
@@ -181,7 +181,7 @@ class Placer {
     if (code == nullptr) return {};
     std::vector<SyntaxNode> calls = calls_on(*code, frame.line);
     // A lambda's calls are in no statement of its own.
-    const bool is_lambda = frame.function == "<lambda>";
+    const bool is_lambda = *frame.function == "<lambda>";
     std::erase_if(calls, [&](const SyntaxNode& call) {
       return is_lambda == static_cast<bool>(code->statement_of(call));
     });

@@ -84,7 +84,7 @@ constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
 const Words& words_for(const Stack& stack, Api api) {
   if (api == Api::opencl) {
     const auto is_in_package = [](const Location& frame) {
-      return frame.module.find("/pyopencl/") != std::string::npos;
+      return frame.module->find("/pyopencl/") != std::string::npos;
     };
     return std::ranges::any_of(stack.frames(), is_in_package) ? pyopencl : opencl;
   }
@@ -92,7 +92,7 @@ const Words& words_for(const Stack& stack, Api api) {
       stack.site().is_user_code() && !stack.site().is_python && stack.site().line > 0;
   for (const Location& frame : stack.frames()) {
     for (const auto& [path, words] : frameworks) {
-      if (!is_native_caller && frame.module.find(path) != std::string::npos) return *words;
+      if (!is_native_caller && frame.module->find(path) != std::string::npos) return *words;
     }
   }
   const Location& caller = stack.frames().front();

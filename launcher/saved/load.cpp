@@ -35,6 +35,7 @@ class RowReader {
   }
 
   void column(std::string& text) { text = table_.text(text_++); }
+  void column(Name& name) { name = table_.text(text_++); }
   void column(float& value) { value = std::bit_cast<float>(static_cast<std::uint32_t>(next())); }
   template <class Value>
   void column(Value& value) {

@@ -31,6 +31,7 @@ struct RowWriter {
   Row row;
 
   void column(const std::string& text) { table.add_text(text); }
+  void column(Name name) { column(*name); }
   void column(float value) { row.push_back(std::bit_cast<std::uint32_t>(value)); }
   void column(const auto& value, const auto&... /*most*/) {
     row.push_back(static_cast<std::int64_t>(value));
@@ -131,14 +132,14 @@ class StackWriter {
  private:
   std::uint32_t number_of(const Location& frame) {
     const auto [known, is_new] = frames_.try_emplace(
-        {frame.module, frame.address, frame.line, frame.function}, frames_.size() + 1);
+        {frame.address, frame.line, frame.module.id(), frame.function.id()}, frames_.size() + 1);
     if (is_new) out_.add(Section::frames, frame);
     return known->second;
   }
 
   TraceWriter& out_;
   StackNumbers numbers_;
-  std::map<std::tuple<std::string, std::uint64_t, int, std::string>, std::uint32_t> frames_;
+  std::map<std::tuple<std::uint64_t, int, const void*, const void*>, std::uint32_t> frames_;
   std::vector<StackRow> rows_;
 };
 

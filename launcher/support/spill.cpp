@@ -109,6 +109,7 @@ void* allocate(std::size_t size) noexcept {
       is_in_file ? map_new_file(size)
                  : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
+  if (!is_in_file) madvise(memory, size, MADV_HUGEPAGE);
   lock.lock();
   if (blocks.count == blocks.all.size()) {
     munmap(memory, size);

@@ -41,6 +41,7 @@ std::optional<Distribution> distribution_of(const std::vector<double>& values);
 template <class Items, class Get>
 std::vector<double> known_values(const Items& items, const Get& get) {
   std::vector<double> values;
+  values.reserve(std::size(items));
   for (const auto& item : items) {
     if (const std::optional<double> value = get(item)) values.push_back(*value);
   }

@@ -70,11 +70,11 @@ const std::vector<Harness>& all_harnesses() {
 
 const Harness* harness_of(const Location& frame) {
   const auto is_in_path = [&](std::string_view part) {
-    return frame.module.find(part) != std::string::npos ||
-           frame.file.find(part) != std::string::npos;
+    return frame.module->find(part) != std::string::npos ||
+           frame.file->find(part) != std::string::npos;
   };
   const auto starts_function = [&](std::string_view name) {
-    return frame.function.starts_with(name);
+    return frame.function->starts_with(name);
   };
   const auto found = std::ranges::find_if(all_harnesses(), [&](const Harness& harness) {
     return std::ranges::any_of(harness.paths, is_in_path) ||

@@ -9,8 +9,8 @@
 namespace gputrace {
 
 std::string Location::key() const {
-  return line > 0 ? fmt::format("{}:{}:{}", file, line, function)
-                  : fmt::format("{}+{}", module, address);
+  return line > 0 ? fmt::format("{}:{}:{}", *file, line, *function)
+                  : fmt::format("{}+{}", *module, address);
 }
 
 bool Location::is_same_line(const Location& other) const {
@@ -20,19 +20,19 @@ bool Location::is_same_line(const Location& other) const {
 }
 
 std::string Location::label() const {
-  if (line > 0) return fmt::format("{}:{}", trace::base_name(file), line);
+  if (line > 0) return fmt::format("{}:{}", trace::base_name(*file), line);
   if (!function.empty()) {
-    return fmt::format("{}+{:#x}", function.substr(0, function.find('(', 1)),
+    return fmt::format("{}+{:#x}", function->substr(0, function->find('(', 1)),
                        address - function_address);
   }
   if (module.empty()) return "unknown place";
-  return fmt::format("{}+{:#x}", trace::base_name(module), address);
+  return fmt::format("{}+{:#x}", trace::base_name(*module), address);
 }
 
 std::string Location::short_function() const {
   std::string name;
   int depth = 0;
-  for (const char c : function) {
+  for (const char c : *function) {
     if (c == '(' && depth == 0 && !name.empty() && name.back() != ':' && name.back() != ' ') break;
     if (c == '<' || c == '(') ++depth;
     if (depth == 0) name += c;

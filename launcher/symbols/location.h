@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "launcher/symbols/name.h"
+
 namespace gputrace {
 
 /// Whose code a frame is.
@@ -20,11 +22,11 @@ enum class Role : std::uint8_t {
 
 /// Unknown parts are empty or zero.
 struct Location {
-  std::string file;
+  Name file;
   int line = 0;
-  std::string function;
+  Name function;
   /// The executable, library or Python file, and the offset in it of the call and of its function.
-  std::string module;
+  Name module;
   std::uint64_t address = 0;
   std::uint64_t function_address = 0;
   bool is_python = false;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "trace/library_code.h"
+
 namespace gputrace {
 namespace {
 
@@ -72,7 +74,8 @@ ModuleSymbols::ModuleSymbols(const trace::ModuleFile& file) {
   dwfl_report_end(session_.get(), nullptr, nullptr);
   if (module_ == nullptr) return;
   index_functions();
-  index_units();
+  // Every stack ends in the C library, whose lines are never shown and take long to unpack.
+  if (!trace::is_c_library(file.path)) index_units();
 }
 
 void ModuleSymbols::index_functions() {

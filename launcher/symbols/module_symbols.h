@@ -7,14 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "launcher/symbols/name.h"
 #include "trace/reader.h"
 
 namespace gputrace {
 
 struct SourceLine {
   /// Mangled where the binary has it so.
-  std::string symbol;
-  std::string file;
+  Name symbol;
+  Name file;
   int line = 0;
 };
 

@@ -1,6 +1,9 @@
 #include "launcher/symbols/stack.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <tuple>
 
 #include "launcher/symbols/user_code.h"
 
@@ -11,6 +14,7 @@ const std::vector<Location>& Stack::frames() const {
   frames_ = resolver_();
   classify_frames(frames_, user_code_);
   if (frames_.empty()) frames_.emplace_back();
+  frames_.shrink_to_fit();
   return frames_;
 }
 
@@ -26,9 +30,18 @@ const Location& Stack::site() const {
   return found != all.end() ? *found : all.front();
 }
 
-const std::string& Stack::key() const {
-  if (!key_.empty()) return key_;
-  for (const Location& frame : frames()) (key_ += frame.key()) += '\n';
+std::uint32_t Stack::key() const {
+  // Numbers each line under the key of its callers.
+  static std::map<std::tuple<std::uint32_t, std::uint64_t, const void*, const void*>, std::uint32_t>
+      keys;
+  if (key_ != 0) return key_;
+  for (const Location& frame : std::views::reverse(frames())) {
+    const auto line =
+        frame.line > 0
+            ? std::tuple(key_, std::uint64_t(frame.line), frame.file.id(), frame.function.id())
+            : std::tuple(key_, frame.address, Name().id(), frame.module.id());
+    key_ = keys.try_emplace(line, keys.size() + 1).first->second;
+  }
   return key_;
 }
 

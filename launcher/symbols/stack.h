@@ -35,12 +35,12 @@ class Stack {
   [[nodiscard]] const Location& site() const;
 
   /// Equal for stacks that pass through the same lines.
-  [[nodiscard]] const std::string& key() const;
+  [[nodiscard]] std::uint32_t key() const;
 
  private:
   Resolver resolver_;
   mutable std::vector<Location> frames_;
-  mutable std::string key_;
+  mutable std::uint32_t key_ = 0;
   mutable std::span<const std::string> user_code_;
 };
 

@@ -8,6 +8,7 @@ namespace gputrace {
 
 struct Symbolizer::Module {
   trace::ModuleFile file;
+  Name path = file.path;
   std::unique_ptr<ModuleSymbols> symbols;
   std::unordered_map<std::uint64_t, std::vector<SourceLine>> lines;
 
@@ -43,11 +44,11 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     }
     stacks.by_id[id] = intern({addresses, {}});
   }
-  const auto text = [&](trace::Id id) { return &*texts_.insert(process.text(id)).first; };
+
   for (const auto& [id, stack] : process.python_stacks) {
     Frames frames{native[stack.native], {}};
     for (const trace::PythonFrame& frame : stack.frames) {
-      frames.second.push_back({text(frame.file), text(frame.function), frame.line});
+      frames.second.push_back({process.text(frame.file), process.text(frame.function), frame.line});
     }
     stacks.by_id[id] = intern(frames);
   }
@@ -79,14 +80,14 @@ std::vector<Location> Symbolizer::resolve(const Frames& frames) {
       locations.push_back({.file = line.file,
                            .line = line.line,
                            .function = line.symbol,
-                           .module = module->file.path,
+                           .module = module->path,
                            .address = address,
                            .function_address = function});
     }
   }
   for (const auto& [file, function, line] : frames.second) {
     locations.push_back(
-        {.file = *file, .line = line, .function = *function, .module = *file, .is_python = true});
+        {.file = file, .line = line, .function = function, .module = file, .is_python = true});
   }
   return locations;
 }

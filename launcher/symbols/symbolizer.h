@@ -3,8 +3,8 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -34,10 +34,12 @@ class Symbolizer {
   };
 
   struct PythonLine {
-    const std::string* file;
-    const std::string* function;
+    Name file;
+    Name function;
     int line;
-    auto operator<=>(const PythonLine&) const = default;
+
+    [[nodiscard]] auto key() const { return std::tuple(line, file.id(), function.id()); }
+    auto operator<=>(const PythonLine& other) const { return key() <=> other.key(); }
   };
   using Frames = std::pair<std::vector<Address>, std::vector<PythonLine>>;
 
@@ -45,7 +47,7 @@ class Symbolizer {
   static std::vector<Location> resolve(const Frames& frames);
 
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
-  std::set<std::string> texts_;
+
   std::map<Frames, std::unique_ptr<Stack>> stacks_;
 };
 

@@ -65,7 +65,7 @@ void OpenClReplay::finish() {
   name_events_until(never);
   Timeline& timeline = builder_.timeline;
   add_device_times(ended_, builder_.process, timeline);
-  pair_timestamps(reads_, timeline);
+  pair_timestamps(std::exchange(reads_, {}), timeline);
   std::ranges::copy(lives_.leaks(Api::opencl), std::back_inserter(timeline.leaks));
 }
 

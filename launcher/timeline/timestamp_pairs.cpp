@@ -133,6 +133,7 @@ class Pairing {
 
 void pair_timestamps(std::span<const TimestampRead> reads, Timeline& timeline) {
   if (reads.empty()) return;
+  timeline.readings.reserve(timeline.readings.size() + reads.size() / 2);
   Pairing pairing(timeline);
   const Read* first = nullptr;
   const Read* last = nullptr;

@@ -15,6 +15,7 @@ namespace gputrace {
 namespace {
 
 void add_measurements(const Runs& runs, std::vector<Measurement>& measurements) {
+  if (measurements.empty()) measurements.reserve(runs.size());
   for (const MeasuredRun* run : runs) {
     const auto [start, stop] = window_of(*run);
     measurements.push_back(

@@ -32,8 +32,9 @@ std::optional<Split> split_in(const json& parts) {
 }
 
 Location location_in(const json& from) {
-  return {from.at("file"),   from.at("line"),    from.at("function"),
-          from.at("module"), from.at("address"), from.at("function_address")};
+  const auto name = [&](const char* key) { return Name(from.at(key).get<std::string>()); };
+  return {name("file"),   from.at("line"),    name("function"),
+          name("module"), from.at("address"), from.at("function_address")};
 }
 
 Finding finding_in(const json& from) {

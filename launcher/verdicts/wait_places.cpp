@@ -18,7 +18,7 @@ std::uint64_t fingerprint_of(const Stack& stack) {
   trace::Fingerprint fingerprint;
   for (const Location& frame : stack.frames()) {
     if (frame.is_python) {
-      fingerprint.add_python(frame.function, frame.line);
+      fingerprint.add_python(*frame.function, frame.line);
     } else if (!frame.module.empty()) {
       fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
     }
@@ -94,7 +94,7 @@ class PlaceList {
   [[nodiscard]] const Location* line_of(const Run& run, const Work& work) const {
     const std::vector<Location>& frames = work.stack->frames();
     const auto lambda = std::ranges::find_if(frames, [&](const Location& frame) {
-      return frame.function == "<lambda>" && frame.label() == timer_.stop->label();
+      return *frame.function == "<lambda>" && frame.label() == timer_.stop->label();
     });
     return lambda != frames.end() ? &*lambda : timed_call(timer_, run, work);
   }

@@ -34,7 +34,7 @@ std::string patched(const Case& given) {
   std::ofstream(shell.file(given.file), std::ios::binary) << given.source;
   std::ofstream(shell.file("timing.h"), std::ios::binary) << given.header;
   const auto frame = [&](int line, const std::string& function) {
-    return Location{.file = shell.file(given.file),
+    return Location{.file = shell.file(given.file).string(),
                     .line = line,
                     .function = function,
                     .is_python = given.file.ends_with(".py"),

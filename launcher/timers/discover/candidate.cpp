@@ -4,7 +4,7 @@
 #include <map>
 #include <ranges>
 #include <span>
-#include <string_view>
+
 #include <tuple>
 
 #include "launcher/timers/discover/clock_pairs.h"
@@ -19,7 +19,7 @@ using Source = Candidate::Source;
 
 /// Groups the runs by their two stacks.
 void add_event_candidates(Discovery& found) {
-  std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, Candidate*> known;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, Candidate*> known;
   ThreadLanes lanes;
   for (const Run& run : find_event_runs(found.timeline)) {
     const GpuThread& thread = found.timeline.threads.at(run.thread);
@@ -112,6 +112,7 @@ const Stack* Candidate::stop_stack() const {
 
 std::vector<Run> Candidate::runs() const {
   std::vector<Run> all = event_runs;
+  all.reserve(reads.size());
   for (std::size_t i = 0; i < reads.size(); ++i) {
     const auto [first, last] = reads[i];
     const bool lacks_calls = process->timeline.lacks_calls_between(first->time, last->time);

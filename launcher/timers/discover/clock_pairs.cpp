@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
+
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -216,7 +216,7 @@ class PairFinder {
   ThreadLanes lanes_;
   std::unordered_map<std::uint32_t, Nanos> last_reads_;
   std::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_;
-  std::map<std::tuple<std::string, std::uint32_t, int>, ClockSite*> by_lines_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, int>, ClockSite*> by_lines_;
   std::map<std::tuple<std::uint32_t, int, Reader>, History> histories_;
   std::map<int, std::list<const ClockSite*>> recent_of_all_;
   std::size_t foreign_pairs_ = 0;

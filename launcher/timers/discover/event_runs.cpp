@@ -54,6 +54,7 @@ std::vector<Run> find_event_runs(const Timeline& timeline) {
   }
 
   std::vector<Run> runs;
+  runs.reserve(timeline.readings.size());
   std::set<std::pair<MarkPair, const Stack*>> failed;
   for (const Reading& reading : timeline.readings) {
     const auto tried = attempts.find(marks_of(reading));

@@ -108,7 +108,7 @@ bool ThreadWork::is_helper(std::uint32_t thread) const {
     // A tail call can leave a thread of the user's binary with no frame of the user's source.
     const Location& site = timeline_.work[work_by_thread_.at(thread).front()].stack->site();
     entry->second = !site.is_user_code() && (site.is_python || site.module.empty() ||
-                                             trace::is_library_module(site.module));
+                                             trace::is_library_module(*site.module));
   }
   return entry->second;
 }

@@ -13,7 +13,7 @@ bool is_a_compilers(const Stack& stack) {
   static const std::regex compiles(
       "-packages/(triton|cupy|numba|jax|warp|cuda/(core|bindings))|/torchinductor_|/\\.triton/");
   const Location& caller = stack.frames().front();
-  return !caller.is_cuda_runtime() && std::regex_search(caller.module, compiles);
+  return !caller.is_cuda_runtime() && std::regex_search(*caller.module, compiles);
 }
 
 Cause cause_of(const Stack& stack) {
@@ -22,7 +22,7 @@ Cause cause_of(const Stack& stack) {
 
   for (const Location& frame : stack.frames()) {
     if (frame.is_user_code()) break;
-    if (std::regex_search(frame.function.substr(0, 60), makes_handle,
+    if (std::regex_search(frame.function->substr(0, 60), makes_handle,
                           std::regex_constants::match_continuous))
       return Cause::library;
   }
@@ -40,7 +40,7 @@ bool NewCodeTest::operator()(const Overhead& overhead) {
     const std::vector<Location>& frames = overhead.stack->frames();
     const auto passes_through = [&](std::string_view part) {
       return std::ranges::any_of(frames, [&](const Location& frame) {
-        return frame.module.find(part) != std::string::npos;
+        return frame.module->find(part) != std::string::npos;
       });
     };
     // cuDNN tries out its algorithms, but also looks up its kernel at every launch.
