@@ -15,7 +15,6 @@
 namespace gputrace::collector {
 namespace {
 
-constexpr int oldest_major = 12;
 /// That of CUPTI 12.8. Earlier ones are known to crash if graphs exist when they attach again.
 constexpr std::uint32_t oldest_version_to_detach = 26;
 
@@ -60,11 +59,7 @@ void* find_library(const trace::CollectorHost& host, std::string& problem) {
     if (library == nullptr) problem = dlerror();
     return library;
   }
-  // CUPTI works on drivers of its own major version and later.
-  std::vector<std::string> names;
-  for (int major = host.driver_version / 1000; major >= oldest_major; --major) {
-    names.push_back("libcupti.so." + std::to_string(major));
-  }
+  const std::vector<std::string> names = trace::cupti_names(host.driver_version / 1000);
   for (const std::string& name : names) {
     if (void* const library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return library;
   }

@@ -14,6 +14,15 @@ namespace gputrace::trace {
 /// The command that installs a CUPTI which suits drivers for CUDA 12 and 13.
 inline constexpr const char* command_for_cupti = "pip install nvidia-cuda-cupti-cu12";
 
+/// Newest first. CUPTI works on drivers of its own major version and later.
+inline std::vector<std::string> cupti_names(int driver_major = 13) {
+  constexpr int oldest_major = 12;
+  std::vector<std::string> names;
+  for (int major = driver_major; major >= oldest_major; --major)
+    names.push_back("libcupti.so." + std::to_string(major));
+  return names;
+}
+
 /// Takes a `site-packages` folder, with its final slash.
 inline std::vector<std::string> cupti_folders_in(const std::string& packages) {
   return {packages + "nvidia/cu13/lib/", packages + "nvidia/cuda_cupti/lib/"};

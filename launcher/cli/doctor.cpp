@@ -69,7 +69,7 @@ class Checks {
 /// Without the driver it cannot be tried, so this only looks for it.
 void check_cupti_is_installed(Checks& checks) {
   for (const std::string& folder : trace::cupti_folders(library_folder().string())) {
-    for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
+    for (const std::string& name : trace::cupti_names()) {
       if (dlopen((folder + name).c_str(), RTLD_LAZY) == nullptr) continue;
       checks.add("CUPTI", true,
                  fmt::format("{}{} is there. Trying it needs the driver.", folder, name));

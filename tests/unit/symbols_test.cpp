@@ -28,6 +28,29 @@ TEST_CASE("the runtime, launch stubs and libraries' headers are not the user's c
   CHECK(stack.site().label() == "a.cu:20");
 }
 
+TEST_CASE("a function's role in one stack does not carry over to another") {
+  const Location kernel = frame("_Z4spind", "/src/a.cu", 3);
+  const Location stub = frame("_Z22__device_stub__Z4spindd", "/src/a.cu", 13);
+  CHECK(stack_of({stub, kernel}).frames().back().role == Role::system);
+  CHECK(stack_of({kernel}).frames().back().role == Role::user);
+  CHECK(stack_of({frame("_Z4spind", "/usr/include/a.h", 3)}).frames().back().role == Role::system);
+}
+
+TEST_CASE("stacks have one key if they pass through the same lines") {
+  const auto key = [](int outer_line, std::uint64_t address, int inner_line = 5) {
+    Location inner = frame("helper", "/src/timer.h", inner_line);
+    inner.address = address;
+    return stack_of({inner, frame("main", "/src/a.cu", outer_line)}).key();
+  };
+  CHECK(key(10, 100) == key(10, 200));
+  CHECK(key(10, 100) != key(11, 100));
+  SECTION("and addresses stand in for unknown lines") {
+    CHECK(key(10, 100, 0) == key(10, 100, 0));
+    CHECK(key(10, 100, 0) != key(10, 200, 0));
+    CHECK(key(10, 5, 0) != key(10, 5, 5));
+  }
+}
+
 TEST_CASE("two stacks part in the deepest function that they share") {
   const auto through = [](const char* helper, int line) {
     return stack_of({frame(helper, "/src/timer.h", 5), frame("bench", "/src/a.cu", line),
