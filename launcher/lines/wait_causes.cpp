@@ -15,6 +15,10 @@ namespace {
 
 using Frames = std::span<const Location>;
 
+bool names_a_wait(const std::string& function) {
+  return mentions(words_of(function), {"sync", "wait", "finish", "block", "barrier"});
+}
+
 /// PyTorch's entry from Python is named after the method.
 std::string torch_method(Frames frames) {
   static const std::regex entry(R"(THPVariable_(\w+))");
@@ -41,16 +45,20 @@ std::string torch_method(Frames frames) {
   return {};
 }
 
-/// The function that the user's line calls, unless its name says that it waits.
+/// The function that the user's line calls, unless its name says that it waits. Python's private
+/// functions and decorators are looked through.
 std::string library_function(Frames frames) {
   std::string outermost;
   for (const Location& frame : frames) {
     if (frame.is_cuda_runtime() || (!frame.is_python && frame.file.empty())) continue;
-    outermost = frame.short_function();
+    const std::string name = frame.short_function();
+    const bool says_little =
+        frame.is_python && !name.starts_with("__") &&
+        (name.starts_with('_') || mentions(words_of(name), {"wrap", "decorat"}));
+    if (outermost.empty() || !says_little || names_a_wait(name)) outermost = name;
   }
-  const bool is_meant =
-      mentions(words_of(outermost), {"sync", "wait", "finish", "block", "barrier"});
-  return outermost.empty() || is_meant ? "" : fmt::format("a wait in {}()", outermost);
+  return outermost.empty() || names_a_wait(outermost) ? ""
+                                                      : fmt::format("a wait in {}()", outermost);
 }
 
 std::string place_in_package(Frames frames) {

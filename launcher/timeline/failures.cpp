@@ -2,16 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "trace/cuda_status.h"
+#include "trace/library_code.h"
 #include "trace/opencl_status.h"
 
 namespace gputrace {
 
 bool is_a_library_probing(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable) return false;
-  const Location& caller = failure.stack->frames().front();
-  return !caller.is_user_code() && !caller.is_cuda_runtime() &&
-         caller.module != failure.stack->site().module;
+  const std::vector<Location>& frames = failure.stack->frames();
+  const auto caller = std::ranges::find(frames, false, &Location::is_cuda_runtime);
+  if (caller == frames.end() || caller->is_user_code()) return false;
+  // The runtime loads a kernel to launch it, or to answer a question about it.
+  if (caller != frames.begin() && !trace::starts_with_any(*std::prev(caller)->function,
+                                                          std::array{"cudaFunc", "cudaOccupancy"}))
+    return false;
+  return caller->module != failure.stack->site().module ||
+         trace::is_library_module(*caller->module);
 }
 
 bool spoils_timers(const Failure& failure) {

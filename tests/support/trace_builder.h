@@ -138,6 +138,8 @@ class TraceBuilder {
         return std::vector<Location>{{"/home/a.cu", line, "main", "/home/a"}};
       });
     }
+    for (const auto& [site, own] : frames)
+      all.processes[0].stacks.by_id[site] = &all.saved_stacks.emplace_back([own] { return own; });
     OutputFilter filter;
     filter.add(output, all.output[0].text);
     filter.finish(all.output[0].text);
@@ -172,6 +174,8 @@ class TraceBuilder {
   std::string output;
   /// Each site is that line of one function of the user's.
   bool is_the_users = false;
+  /// The stacks of the sites that have their own.
+  std::map<trace::Id, std::vector<Location>> frames;
   Nanos recorded_until = never;
   std::uint32_t thread = 1;
   std::uint32_t launch_size = 0;

@@ -4,24 +4,15 @@
 #include "launcher/lines/wait_causes.h"
 #include "launcher/verdicts/merge.h"
 #include "tests/support/catch.h"
+#include "tests/support/frames.h"
 #include "tests/support/timing_program.h"
 
 namespace gputrace::test {
 namespace {
 
-Location native(const std::string& function) {
-  return {.function = function, .module = "/env/site-packages/torch/lib/libtorch_python.so"};
-}
-
-Location python(const std::string& file, int line, const std::string& function = "f") {
-  return {.file = file, .line = line, .function = function, .module = file, .is_python = true};
-}
-
 const Location in_script = python("/home/train.py", 7);
 
 struct LinedProgram : TimingProgram {
-  /// Sites that are not here are lines of a.cu.
-  std::map<trace::Id, std::vector<Location>> frames;
   std::map<int, std::string> script;
 
   LinedProgram() { is_the_users = true; }
@@ -39,8 +30,7 @@ struct LinedProgram : TimingProgram {
 
   [[nodiscard]] Report lined() const {
     Evidence all = evidence();
-    for (const auto& [site, own] : frames)
-      all.processes[0].stacks.by_id[site] = &all.saved_stacks.emplace_back([own] { return own; });
+
     all.sources = Sources(std::map<std::string, SourceFile>{{in_script.file, {"", script}}});
     return judge(all, {.lines = true});
   }
@@ -98,6 +88,13 @@ TEST_CASE("a hidden wait is named in the program's own words") {
         ".item() in lib/decode.py:9");
   CHECK(name_of({python("/env/site-packages/torch/cuda/__init__.py", 1, "synchronize")}).empty());
   CHECK(name_of({}).empty());
+  const auto in_torch = [](const char* function) {
+    return python("/env/site-packages/torch/module.py", 1, function);
+  };
+  CHECK(name_of({in_torch("_prepare"), in_torch("forward"), in_torch("_call_impl")}) ==
+        "a wait in forward()");
+  CHECK(name_of({in_torch("barrier"), in_torch("wrapper")}).empty());
+  CHECK(name_of({in_torch("synchronize"), in_torch("__enter__")}) == "a wait in __enter__()");
 }
 
 TEST_CASE("a backward pass goes to the line that started it") {

@@ -16,6 +16,18 @@ const Location* owner_from(const Location* first, const Stack& stack) {
   return owner != end ? owner : nullptr;
 }
 
+/// Whether a package does both by itself: on a thread of its own, as in a backward pass, or in two
+/// calls that one line makes of one function.
+bool are_a_packages_doing(const Stack& start, const Stack& stop) {
+  const Location& first = start.site();
+  const Location& last = stop.site();
+  if (first.role == Role::package || last.role == Role::package) return true;
+  if (!first.is_same_line(last) || &first == start.frames().data() || &last == stop.frames().data())
+    return false;
+  const Location& callee = *std::prev(&first);
+  return callee.role == Role::package && callee.in_same_function(*std::prev(&last));
+}
+
 }  // namespace
 
 void find_harness(ClockSite& site, bool counts_cpu_time) {
@@ -66,12 +78,12 @@ bool is_a_package_timer(const Candidate& pair, WorkRange work) {
 void classify_events(Candidate& events) {
   const Run& run = events.event_runs.front();
   const Location* const shared = deepest_shared_frames(*run.start_stack, *run.stop_stack).second;
-  if (shared == nullptr) return;
-  if (shared->role == Role::harness) events.harness = harness_of(*shared);
+  if (shared != nullptr && shared->role == Role::harness) events.harness = harness_of(*shared);
   // An autotuner times its own candidates, by itself or with a harness.
-  const Location* const owner = owner_from(shared, *run.stop_stack);
-  if (owner != nullptr && owner->role == Role::package && !events.has_failed_reads &&
-      run.start_stack != run.stop_stack)
+  const Location* const owner = shared != nullptr ? owner_from(shared, *run.stop_stack) : nullptr;
+  const bool is_a_packages = (owner != nullptr && owner->role == Role::package) ||
+                             are_a_packages_doing(*run.start_stack, *run.stop_stack);
+  if (is_a_packages && !events.has_failed_reads && run.start_stack != run.stop_stack)
     events.shape = Candidate::Shape::package_timer;
 }
 

@@ -21,7 +21,8 @@ class RangeIndex {
     Names names;
     for (const Range* range = after != ranges.begin() ? *std::prev(after) : nullptr;
          range != nullptr; range = range->outer) {
-      if (range->end >= run.stop_time) names.emplace_back(*range->name);
+      // A range that is never closed would name every later timer.
+      if (range->end >= run.stop_time && range->end != never) names.emplace_back(*range->name);
     }
     return names;
   }
