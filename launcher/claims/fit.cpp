@@ -34,7 +34,9 @@ double float_slack_of(const Summary& summary) {
 }
 
 double slack_of(const Summary& summary) {
-  const bool is_date = summary.formula.candidate->source == Source::calendar_clock;
+  // Cutting a time to whole units removes a date's rounding with the rest.
+  const bool is_date = summary.formula.candidate->source == Source::calendar_clock &&
+                       summary.milliseconds == summary.uncut_ms;
   return float_slack_of(summary) + (is_date ? calendar_step_ms * summary.leverage() : 0);
 }
 
@@ -145,12 +147,15 @@ std::optional<Tie> Fitter::fit_duration(const Summary& summary, Hypothesis hypot
       const double chance =
           chance_for(shown, quantum, summary, 1, hypothesis != Hypothesis::as_printed) *
           static_cast<double>(tried.size() * readings_.size());
+      const bool was_cut = is_cut(shown, quantum, reading.quantum == 1, summary.uncut_ms);
+      // A slip makes too many things fit to show that a number is a time at all.
+      if (was_cut && series_.kind == Meaning::Kind::unknown) continue;
       if (!(chance < (best ? best->chance : infinity))) continue;
       best = Tie{summary, 1 / (printed_unit * summary.divisor), chance};
       if (hypothesis == Hypothesis::other_unit) {
         best->slip = Slip::unit;
         best->slip_size = unit;
-      } else if (is_cut(shown, quantum, reading.quantum == 1, summary.uncut_ms)) {
+      } else if (was_cut) {
         best->slip = Slip::cut;
       }
     }

@@ -43,11 +43,22 @@ Cells split_at_blanks(std::string_view line, std::size_t gap, bool joins_units) 
   return cells;
 }
 
+/// In "step 3 | loss 0.12 | norm 1.5" the cells name themselves, whatever stands above them.
+bool name_themselves(const Cells& cells) {
+  const auto is_named_number = [](std::string_view cell) {
+    cell = trimmed(cell);
+    const std::string_view last = cell.substr(cell.rfind(' ') + 1);
+    return last.size() < cell.size() && is_letter(cell.front()) && is_digit(last.front());
+  };
+  return 3 * std::ranges::count_if(cells, is_named_number) > 2 * std::ssize(cells);
+}
+
 /// The heading's and the row's cells, if some way of splitting gives them equally many.
 std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::string_view row) {
   for (const std::string_view separator : {"|", "│", ";", ",", "\t"}) {
     if (heading.find(separator) == npos) continue;
     std::pair cells(split_at(heading, separator), split_at(row, separator));
+    if (name_themselves(cells.second)) return std::nullopt;
     if (cells.first.size() == cells.second.size()) return cells;
   }
   if (row.find('=') != npos || row.find("\": ") != npos) return std::nullopt;
@@ -57,6 +68,10 @@ std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::s
     if (cells.first.size() > 1 && cells.first.size() == cells.second.size()) return cells;
   }
   return std::nullopt;
+}
+
+bool may_be_aligned(std::string_view row) {
+  return row.find("  ") != npos && row.find_first_of(":=") == npos;
 }
 
 /// For a table whose heading lacks a cell, or has spaces in its names: the cell that overlaps most.
@@ -93,6 +108,18 @@ void Headings::add(std::string_view line) {
 
 void Headings::clear() { *this = {}; }
 
+void Headings::close(std::string_view row) {
+  if (std::exchange(is_closed_, true) || lines_.empty()) return;
+  const auto is_number = [](std::string_view cell) {
+    cell = trimmed(cell);
+    return !cell.empty() && is_digit(cell.front());
+  };
+  // A caption can have as many words as a line with one number.
+  const auto cells = cells_of(lines_.back(), row);
+  heads_table_ = cells && !trimmed(lines_.back()).ends_with(':') &&
+                 std::ranges::count_if(cells->second, is_number) > 1;
+}
+
 bool Headings::is_csv(std::string_view row) const {
   return !lines_.empty() && lines_.back().find(',') != npos &&
          std::ranges::count(lines_.back(), ',') == std::ranges::count(row, ',');
@@ -107,7 +134,7 @@ std::string Headings::column_of(std::string_view row, std::size_t begin, std::si
       const auto cell = std::ranges::find_if(
           cells->second, [&](std::string_view one) { return one.end() > row.begin() + begin; });
       name = trimmed(cells->first[static_cast<std::size_t>(cell - cells->second.begin())], " \t\"");
-    } else if (row.find("  ") != npos && row.find_first_of(":=") == npos) {
+    } else if (may_be_aligned(row)) {
       name = cell_above(heading, begin, end);
     }
     if (name.empty()) break;
@@ -118,6 +145,7 @@ std::string Headings::column_of(std::string_view row, std::size_t begin, std::si
 }
 
 std::string_view Headings::caption_of(std::string_view row) const {
+  if (heads_table_ && !cells_of(lines_.back(), row) && !may_be_aligned(row)) return {};
   for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
     const std::string words = words_of(*line);
     const bool names_columns =

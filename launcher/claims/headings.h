@@ -12,7 +12,7 @@ class Headings {
   /// Takes the heading lines in turn. The first after a row starts a new table.
   void add(std::string_view line);
   /// A row has followed.
-  void close() { is_closed_ = true; }
+  void close(std::string_view row);
   void clear();
 
   /// Changes when the headings do.
@@ -33,6 +33,8 @@ class Headings {
   std::vector<std::string> lines_;
   std::size_t hash_ = 0;
   bool is_closed_ = false;
+  /// Then they say nothing of a line that is no row of it.
+  bool heads_table_ = false;
 };
 
 }  // namespace gputrace

@@ -89,12 +89,12 @@ class SeriesFinder {
     const std::size_t key = shape_of(line, tokens_, shape_) ^ headings_.hash();
     auto known = layouts_.find(key);
     if (known == layouts_.end()) {
-      if (layouts_.size() >= many_shapes && !may_hold_claim(line)) return headings_.close();
+      if (layouts_.size() >= many_shapes && !may_hold_claim(line)) return headings_.close(line);
       known = layouts_.emplace(key, layout_of(line)).first;
     }
     const Layout& layout = known->second;
     if (layout.is_heading) return headings_.add(line);
-    headings_.close();
+    headings_.close(line);
     for (std::size_t i = 0; i < std::min(tokens_.size(), layout.series.size()); ++i) {
       if (layout.series[i] == nullptr) continue;
       layout.series[i]->numbers.push_back({static_cast<std::uint32_t>(offset + tokens_[i].begin),

@@ -23,6 +23,12 @@ double chance_of_same_change(const Fitter& row, double previous) {
   return change > 0 ? std::clamp(2 * row.number().quantum / change, 0.03, 0.7) : 1;
 }
 
+/// The rows come from one statement, even if they name no unit.
+bool are_in_one_unit(const Tie& a, const Tie& b) {
+  const double ratio = a.scale * a.summary.divisor / (b.scale * b.summary.divisor);
+  return a.slip_size == b.slip_size && std::abs(ratio - 1) < 0.01;
+}
+
 std::optional<SeriesFit> fit_durations(const Series& series, Hypothesis hypothesis,
                                        const RowSummaries& summary_at) {
   SeriesFit all{.chance = 1};
@@ -32,7 +38,7 @@ std::optional<SeriesFit> fit_durations(const Series& series, Hypothesis hypothes
     const Fitter row(series, i);
     const std::optional<Summary> summary = summary_at(i);
     std::optional<Tie> tie = summary ? row.fit(*summary, hypothesis, 10) : std::nullopt;
-    if (!tie || (i > 0 && tie->slip_size != all.ties.front().slip_size)) return std::nullopt;
+    if (!tie || (i > 0 && !are_in_one_unit(*tie, all.ties.front()))) return std::nullopt;
     all.chance = std::min(all.chance, tie->chance);
     if (i > 0) changes *= chance_of_same_change(row, previous);
     previous = row.number().value;

@@ -100,8 +100,7 @@ class TraceBuilder {
     process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
     now += 1000;
     process.clock_reads.push_back(
-        {{.stack = site, .time = now, .value = now, .clock = CLOCK_MONOTONIC, .flags = flags},
-         thread});
+        {{.stack = site, .time = now, .value = now, .clock = clock_id, .flags = flags}, thread});
     return to_ms(now);
   }
   void sleep(double ms) { now += static_cast<Nanos>(ms * 1e6); }
@@ -178,6 +177,7 @@ class TraceBuilder {
   std::map<trace::Id, std::vector<Location>> frames;
   Nanos recorded_until = never;
   std::uint32_t thread = 1;
+  decltype(trace::ClockRead::clock) clock_id = CLOCK_MONOTONIC;
   std::uint32_t launch_size = 0;
   Nanos now = 1'000'000;
 

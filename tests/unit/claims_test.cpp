@@ -271,6 +271,27 @@ TEST_CASE("the roundest count in a range is found, with the sizes that were prin
   CHECK(near(2e3 * 1234567, {1234567}) == 2e3 * 1234567);
 }
 
+TEST_CASE_METHOD(TimingProgram, "a loss beside each step's time is no claim") {
+  clock_id = CLOCK_REALTIME;
+  is_the_users = true;
+  for (const double loss : {0.0010, 0.0100, 0.1619, 0.1299, 0.0276, 0.3624}) {
+    print("loss {:.4f}", loss);
+    print("dt {:.4f} ms", time_kernels(1, 5, true));
+    kernel(0.1);
+    wait_all();
+  }
+  clock(10);
+  CHECK(claims() == Strings(6, "confirmed"));
+}
+
+TEST_CASE_METHOD(TimingProgram, "a log under a table does not take its headings") {
+  output = "name | size | time (ms)\n";
+  print("gemm | 4096 | {:.4f}", time_kernels(1, 5, true));
+  print("fused gemm 2 | 4096 | {:.4f}", time_kernels(1, 7, true));
+  output += "step 1 | loss 0.52 | norm 1.25\nchecksum: 3.25\n";
+  CHECK(claims() == Strings(2, "confirmed"));
+}
+
 TEST_CASE("a row that is the longest of some runs does not repeat a row that is their shortest") {
   TimingProgram t;
   for (const double ms : {12.0, 11.0, 19.0}) t.print("took {:.5f} ms", t.time_kernels(1, ms, true));
