@@ -2,14 +2,34 @@
 
 #include <algorithm>
 #include <regex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "launcher/timeline/thread_ids.h"
 
 namespace gputrace {
+namespace {
+
+bool runs_passes(const Stack& stack) {
+  return !stack.site().is_user_code() && !stack.frames().back().is_python &&
+         std::ranges::any_of(stack.frames(), [](const Location& frame) {
+           return frame.function->starts_with("torch::autograd::Engine::");
+         });
+}
+
+}  // namespace
 
 BackwardPasses::BackwardPasses(const Timeline& timeline, const Sources& sources) {
+  // The stack of a hook in Python does not show the engine, so a pass is told by its thread.
+  std::unordered_set<const Stack*> seen;
+  for (const Work& work : timeline.work) {
+    if (seen.insert(work.stack).second && runs_passes(*work.stack))
+      threads_.insert(ThreadIds::tid_of(work.thread));
+  }
   std::unordered_map<const Stack*, const Location*> callers;
   const Stack* last = nullptr;
   for (const Work& work : timeline.work) {
-    if (!is_in_pass(*work.stack)) {
+    if (!threads_.contains(ThreadIds::tid_of(work.thread))) {
       last = work.stack;
       continue;
     }
@@ -20,21 +40,11 @@ BackwardPasses::BackwardPasses(const Timeline& timeline, const Sources& sources)
   }
 }
 
-const Location& BackwardPasses::place_of(const Stack& stack, Nanos time) {
-  if (passes_.empty() || !is_in_pass(stack) || stack.site().is_user_code()) return stack.site();
+const Location* BackwardPasses::caller_at(std::uint32_t thread, Nanos time) const {
+  if (!threads_.contains(thread)) return nullptr;
   const auto next =
       std::ranges::upper_bound(passes_, time, {}, [](auto pass) { return pass.first; });
-  return *(next == passes_.begin() ? next : next - 1)->second;
-}
-
-bool BackwardPasses::is_in_pass(const Stack& stack) {
-  const auto [known, is_new] = is_in_pass_.try_emplace(&stack);
-  if (is_new) {
-    known->second = std::ranges::any_of(stack.frames(), [](const Location& frame) {
-      return frame.function->starts_with("torch::autograd::Engine::");
-    });
-  }
-  return known->second;
+  return (next == passes_.begin() ? next : next - 1)->second;
 }
 
 /// `last` is the stack of the last work before the pass. `loss.backward()` itself launches a

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
+#include <set>
 #include <vector>
 
 #include "launcher/timeline/timeline.h"
@@ -13,14 +13,13 @@ class BackwardPasses {
  public:
   BackwardPasses(const Timeline& timeline, const Sources& sources);
 
-  /// The stack's site or, in a backward pass, the line that had started one by that time.
-  const Location& place_of(const Stack& stack, Nanos time);
+  /// The line that had started a pass by that time, if the thread is one that runs them.
+  [[nodiscard]] const Location* caller_at(std::uint32_t thread, Nanos time) const;
 
  private:
-  bool is_in_pass(const Stack& stack);
   const Location* find_caller(const Stack* last, const Sources& sources);
 
-  std::unordered_map<const Stack*, bool> is_in_pass_;
+  std::set<std::uint32_t> threads_;
   /// When each pass began, and who called it.
   std::vector<std::pair<Nanos, const Location*>> passes_;
   /// Callers that are in no stack.

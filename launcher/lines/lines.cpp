@@ -29,7 +29,7 @@ class LineCounter {
       : timeline_(timeline), sources_(sources), backward_(timeline, sources) {}
 
   void add(const Work& work) {
-    LineTally& line = line_of(*work.stack, work.submitted);
+    LineTally& line = line_of(*work.stack, work.thread, work.submitted);
     LineUse& use = line.use;
     use.launches += work.computes ? 1 : 0;
     use.lacks_gpu_times = use.lacks_gpu_times || !work.has_gpu_times;
@@ -46,9 +46,9 @@ class LineCounter {
       add_wait(line, *work.stack, Blocking::pageable_upload, work.returned() - work.submitted);
   }
 
-  void add(const trace::Call& call, const Stack& stack) {
+  void add(const trace::ThreadCall& call, const Stack& stack) {
     if (const std::optional<Blocking> how = blocking_of(call))
-      add_wait(line_of(stack, call.begin), stack, *how, call.end - call.begin);
+      add_wait(line_of(stack, call.tid, call.begin), stack, *how, call.end - call.begin);
   }
 
   std::vector<LineUse> finish() {
@@ -65,8 +65,16 @@ class LineCounter {
   }
 
  private:
-  LineTally& line_of(const Stack& stack, Nanos time) {
-    const Location& location = backward_.place_of(stack, time);
+  [[nodiscard]] const Location& place_of(const Stack& stack, std::uint32_t thread,
+                                         Nanos time) const {
+    static const Location elsewhere{.function = "outside your code"};
+    if (stack.site().is_user_code()) return stack.site();
+    const Location* const caller = backward_.caller_at(thread, time);
+    return caller != nullptr ? *caller : elsewhere;
+  }
+
+  LineTally& line_of(const Stack& stack, std::uint32_t thread, Nanos time) {
+    const Location& location = place_of(stack, thread, time);
     LineTally*& line = by_location_[&location];
     if (line != nullptr) return *line;
     line = &lines_[location.key()];
@@ -121,16 +129,18 @@ std::vector<LineUse> lines_of(const RecordedProcess& process, const Timeline& ti
                               const Sources& sources) {
   LineCounter counter(timeline, sources);
   for (const Work& work : timeline.work) counter.add(work);
-  process.records.calls.for_each([&](const trace::Call& call) {
+  process.records.calls.for_each([&](const trace::ThreadCall& call) {
     if (call.begin < process.recorded_until) counter.add(call, *process.stacks.at(call.stack));
   });
   return counter.finish();
 }
 
 std::vector<LineUse> merge_lines(std::vector<LineUse> lines) {
-  std::map<std::tuple<std::string, int, std::string>, LineUse> by_place;
+  // Rows without a source line come last.
+  std::map<std::tuple<bool, std::string, int, std::string>, LineUse> by_place;
   for (LineUse& line : lines) {
-    const auto key = std::tuple(*line.location.file, line.location.line, line.location.key());
+    const auto key = std::tuple(line.location.file.empty(), *line.location.file, line.location.line,
+                                line.location.key());
     if (const auto known = by_place.find(key); known != by_place.end()) {
       add_line_to(known->second, line);
     } else {

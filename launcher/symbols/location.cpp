@@ -10,7 +10,7 @@ namespace gputrace {
 
 std::string Location::key() const {
   return line > 0 ? fmt::format("{}:{}:{}", *file, line, *function)
-                  : fmt::format("{}+{}", *module, address);
+                  : fmt::format("{}+{}", module.empty() ? *function : *module, address);
 }
 
 bool Location::is_same_line(const Location& other) const {
@@ -21,11 +21,12 @@ bool Location::is_same_line(const Location& other) const {
 
 std::string Location::label() const {
   if (line > 0) return fmt::format("{}:{}", trace::base_name(*file), line);
+  if (module.empty()) return function.empty() ? "unknown place" : *function;
   if (!function.empty()) {
     return fmt::format("{}+{:#x}", function->substr(0, function->find('(', 1)),
                        address - function_address);
   }
-  if (module.empty()) return "unknown place";
+
   return fmt::format("{}+{:#x}", trace::base_name(*module), address);
 }
 

@@ -1,6 +1,17 @@
 #include "launcher/timeline/builder.h"
 
+#include <cmath>
+
 namespace gputrace {
+namespace {
+
+/// A call that waits for its own work must not seem to return before that is done.
+float rounded_up(Nanos length) {
+  const auto nearest = static_cast<float>(length);
+  return static_cast<Nanos>(nearest) < length ? std::nextafter(nearest, 2 * nearest) : nearest;
+}
+
+}  // namespace
 
 using trace::Op;
 
@@ -20,7 +31,7 @@ Work& TimelineBuilder::add_work(const Call& call, QueueId queue) {
       Work{.submitted = call.begin,
            .stack = stack_of(call),
            .point = timeline.ordering.submit(queue),
-           .call_length = static_cast<float>(call.end - call.begin),
+           .call_length = rounded_up(call.end - call.begin),
            .thread = call.tid,
            .api = api_of(call),
            .computes = call.op == Op::kernel || call.op == Op::launch_graph,

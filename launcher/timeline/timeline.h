@@ -32,7 +32,7 @@ struct Work {
   Nanos submitted = 0;
   const Stack* stack = nullptr;
   Point point;
-  /// In nanoseconds, which is exact up to 16 ms.
+  /// In nanoseconds. It is exact up to 16 ms, and rounded up beyond that.
   float call_length = 0;
   std::uint32_t thread = 0;
   /// Its part of Timeline::activities.

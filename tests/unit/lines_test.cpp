@@ -71,6 +71,25 @@ TEST_CASE("each line gets its GPU time, launches, bytes and blocked time") {
   CHECK(has(terminal_report(t.lined(), false, {.shows_lines = true}), " unknown "));
 }
 
+TEST_CASE("a long blocking copy is one wait") {
+  LinedProgram t;
+  t.block(5, Op::copy, 30, trace::flag::blocking);
+  t.calls.back().end = t.now = t.calls.back().begin + 30'000'001;
+  t.activities.back().is_pageable = true;
+  CHECK(t.lines().at(0).hidden_waits.size() == 1);
+}
+
+TEST_CASE("what libraries do on their own, or at exit, is the last row") {
+  LinedProgram t;
+  t.frames[1] = {native("worker")};
+  t.frames[2] = {native("destroy_plans", "/usr/lib/libcufft.so")};
+  for (const trace::Id site : {1U, 2U, 3U}) t.launch(site, 1);
+  const std::vector<LineUse> lines = t.lines();
+  REQUIRE(lines.size() == 2);
+  CHECK(lines[1].location.label() == "outside your code");
+  CHECK(lines[1].launches == 2);
+}
+
 TEST_CASE("a hidden wait is named in the program's own words") {
   const auto name_of = [](std::vector<Location> frames, Blocking how = Blocking::wait) {
     frames.push_back(in_script);
@@ -103,16 +122,19 @@ TEST_CASE("a backward pass goes to the line that started it") {
   t.frames[2] = {python("/env/site-packages/torch/autograd/__init__.py", 1),
                  python(in_script.file, 20)};
   t.frames[3] = {native("torch::autograd::Engine::thread_main()")};
+  t.frames[4] = {native("copy"), python("/env/site-packages/torch/distributed/hooks.py", 1)};
   const auto backward = [&](double ms) {
     t.thread = 2;
-    t.launch(3, ms);
+    t.launch(3, ms - 2);
+    t.launch(4, 1);
+    t.launch(3, 1);
     t.thread = 1;
   };
   t.launch(1, 1);
   backward(5);
   t.launch(2, 1);
   backward(10);
-  CHECK(t.lines().at(0).location.function == "a backward pass");
+  CHECK(t.lines().back().location.label() == "a backward pass");
 
   t.script = {{7, "y = f(x)"}, {8, "# y.backward()"}, {9, "y.backward(g)"}};
   const std::vector<LineUse> lines = t.lines();
