@@ -36,10 +36,10 @@ std::uint32_t Stack::key() const {
       keys;
   if (key_ != 0) return key_;
   for (const Location& frame : std::views::reverse(frames())) {
-    const auto line =
-        frame.line > 0
-            ? std::tuple(key_, std::uint64_t(frame.line), frame.file.id(), frame.function.id())
-            : std::tuple(key_, frame.address, Name().id(), frame.module.id());
+    const auto line = frame.line > 0
+                          ? std::tuple(key_, static_cast<std::uint64_t>(frame.line),
+                                       frame.file.id(), frame.function.id())
+                          : std::tuple(key_, frame.address, Name().id(), frame.module.id());
     key_ = keys.try_emplace(line, keys.size() + 1).first->second;
   }
   return key_;
