@@ -1,12 +1,15 @@
 #include "launcher/claims/claims.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 
+#include "launcher/claims/fit.h"
 #include "launcher/claims/matcher.h"
 #include "launcher/support/words.h"
 
@@ -61,14 +64,34 @@ void drop_settings(std::vector<Claim>& claims) {
   claims.erase(std::remove_if(claims.begin(), first, is_setting), first);
 }
 
-/// A simulation's `time` column is no claim, in a file of which no timer explains any number.
+/// Measured times do not grow by exactly one step.
+bool counts_up_evenly(const Series& series) {
+  constexpr std::uint32_t fewest_rows = 4;
+  if (series.size() < fewest_rows || series.unit) return false;
+  const auto value_at = [&](std::uint32_t i) { return Fitter(series, i).number().value; };
+  const double step = value_at(1) - value_at(0);
+  return step > 10 * Fitter(series, 0).number().quantum &&
+         std::ranges::all_of(std::views::iota(2U, series.size()), [&](std::uint32_t i) {
+           return std::abs(value_at(i) - value_at(i - 1) - step) < 1e-6 * step;
+         });
+}
+
+/// A simulation's `time` column is no claim. It is told by its even steps, or lies in a file of
+/// which no timer explains any number.
 void drop_data(std::vector<Claim>& claims) {
   std::set<const OutputStream*> results;
+  std::map<const Series*, std::uint32_t> explained;
   for (const Claim& claim : claims) {
+    explained[claim.series] += claim.is_explained() ? 1U : 0U;
     if (claim.is_explained()) results.insert(claim.series->stream);
   }
+  std::set<const Series*> simulated;
+  for (const auto& [series, rows] : explained) {
+    if (2 * rows < series->size() && counts_up_evenly(*series)) simulated.insert(series);
+  }
   std::erase_if(claims, [&](const Claim& claim) {
-    return claim.series->may_be_data() && !results.contains(claim.series->stream);
+    return simulated.contains(claim.series) ||
+           (claim.series->may_be_data() && !results.contains(claim.series->stream));
   });
 }
 

@@ -61,7 +61,10 @@ std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::s
     if (name_themselves(cells.second)) return std::nullopt;
     if (cells.first.size() == cells.second.size()) return cells;
   }
-  if (row.find('=') != npos || row.find("\": ") != npos) return std::nullopt;
+  // "Total time: 0.5 s" has a name of its own, and no columns.
+  const bool is_a_sentence = row.find(": ") != npos && row.find("  ") == npos &&
+                             row.find(' ') < row.find(':') && heading.find("  ") != npos;
+  if (row.find('=') != npos || row.find("\": ") != npos || is_a_sentence) return std::nullopt;
   for (const auto& [heading_gap, row_gap] : {std::pair(2U, 2U), {2U, 1U}, {1U, 2U}, {1U, 1U}}) {
     std::pair cells(split_at_blanks(heading, heading_gap, true),
                     split_at_blanks(row, row_gap, false));

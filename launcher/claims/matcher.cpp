@@ -28,6 +28,7 @@ constexpr std::size_t most_lookups = 20'000;
 constexpr std::size_t most_searches = 1000;
 constexpr std::size_t most_series = 1000;
 constexpr std::size_t most_rows_without_label = 10;
+constexpr std::ptrdiff_t most_package_timers_left = 8;
 
 /// Whether a log printed these milliseconds in one of the units, at the start of the series.
 bool shows(const Series& series, double milliseconds, int least_digits) {
@@ -234,13 +235,15 @@ class Matcher {
     for (const Discovery& process : processes_)
       std::ranges::copy(likely_host_timers(process, taken[&process]), std::back_inserter(likely));
     // A package's timers are left to explain a number only when the user's own are all printed.
-    if (std::ranges::none_of(likely, [&](const Candidate* one) {
+    // One of a profiler's many would fit anything.
+    const auto is_left = [&](const Candidate* one) {
+      return is_a_packages(one) && !tied_.is_printed(*one);
+    };
+    if (std::ranges::count_if(pool_.candidates(), is_left) <= most_package_timers_left &&
+        std::ranges::none_of(likely, [&](const Candidate* one) {
           return one->shape == Candidate::Shape::gpu_timer && !tied_.is_printed(*one);
-        })) {
-      std::ranges::copy_if(
-          pool_.candidates(), std::back_inserter(likely),
-          [&](const Candidate* one) { return is_a_packages(one) && !tied_.is_printed(*one); });
-    }
+        }))
+      std::ranges::copy_if(pool_.candidates(), std::back_inserter(likely), is_left);
     tied_.set_likely(std::move(likely));
   }
 

@@ -113,7 +113,8 @@ Pool::Pool(const std::deque<Discovery>& processes, const std::deque<Series>& out
   // A program with several timers is expected to print several times.
   auto& [gpu, package, cpu, user, possible, remote] = rivals_;
   possible += package;
-  package = std::max(1.0, (package + gpu) / std::max(1.0, claims)) * (gpu > 0 ? 2 : 1);
+  // A package has many timers that it does not print, however many numbers there are.
+  package = std::max(1.0, (package + gpu) / std::clamp(claims, 1.0, 4.0)) * (gpu > 0 ? 2 : 1);
   remote = 64 * (remote + possible + user + cpu + gpu);
   possible = 4 * (possible + user + cpu + gpu);
   user = 1.25 * (user + cpu + gpu);

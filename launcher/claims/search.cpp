@@ -30,6 +30,7 @@ constexpr double strictness_for_neighbours = 3;
 constexpr double rival_margin = 3;
 constexpr double greatest_rarity_in_context = 100;
 constexpr double greatest_rarity_for_counts = 400;
+constexpr double greatest_rarity_for_packages = 20;
 constexpr std::size_t most_counted_summaries = 3000;
 
 bool is_slip(Hypothesis hypothesis) {
@@ -74,6 +75,13 @@ bool can_accuse(const Tie& tie, const Fitter& fitter, Hypothesis hypothesis, boo
   const bool is_guess = hypothesis == Hypothesis::rate && std::isfinite(fitter.number().value) &&
                         tie.summary.rarity > 1 && tie.chance * tie.summary.rarity > limit_with_unit;
   return !is_guess && (is_expected || (hypothesis == Hypothesis::rate && tie.summary.rarity == 1));
+}
+
+/// A package has so many timers that a slip, or an odd choice of runs, fits one of them by chance.
+bool is_far_fetched(const Summary& summary, Hypothesis hypothesis, Standard standard) {
+  return summary.formula.candidate->shape == Shape::package_timer &&
+         (is_slip(hypothesis) ||
+          (standard == Standard::in_context && summary.rarity > greatest_rarity_for_packages));
 }
 
 /// Whether a verdict on one could differ from that on the other. Only a first run is often unlike
@@ -197,6 +205,7 @@ std::optional<Tie> Search::for_number(Place place, Hypothesis hypothesis, Standa
   std::vector<Scored> fits;
   double best = std::numeric_limits<double>::infinity();
   for (const Summary* summary : summaries) {
+    if (is_far_fetched(*summary, hypothesis, standard)) continue;
     const double weight = tied_.weight_of(summary->formula, around);
     const double rarity = rarity_at(*summary, series, weight, standard, strictness);
     const double most =
@@ -235,7 +244,7 @@ std::vector<Tie> Search::for_series(const Series& series, Hypothesis hypothesis,
     std::optional<SeriesFit> fit =
         in_order_.fit(series, *candidate, hypothesis,
                       std::min(limit / (is_strict ? 1 : weight), best.chance / weight));
-    if (!fit) continue;
+    if (!fit || is_far_fetched(fit->ties.front().summary, hypothesis, standard)) continue;
     fit->chance *= weight;
     best = std::move(*fit);
   }

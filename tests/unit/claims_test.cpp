@@ -284,6 +284,19 @@ TEST_CASE_METHOD(TimingProgram, "a loss beside each step's time is no claim") {
   CHECK(claims() == Strings(6, "confirmed"));
 }
 
+TEST_CASE_METHOD(TimingProgram, "a simulation's time column is no claim") {
+  output = "  Step      Time  Residual  Wall(ms)\n";
+  double total = 0;
+  for (int step = 1; step <= 5; ++step) {
+    const double ms = time_kernels(1, 5, true);
+    output += fmt::format("{:6} {:9.5f} {:9.5f} {:9.4f}\n", step, step * 0.00625, 0.3 / step, ms);
+    total += ms;
+  }
+  print("Total time: {:.7f} s", total / 1000);
+  CHECK(claims() == Strings(6, "confirmed"));
+  CHECK_FALSE(has(report().claims.back().label, "Residual"));
+}
+
 TEST_CASE_METHOD(TimingProgram, "a log under a table does not take its headings") {
   output = "name | size | time (ms)\n";
   print("gemm | 4096 | {:.4f}", time_kernels(1, 5, true));

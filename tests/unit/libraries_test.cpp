@@ -47,6 +47,48 @@ TEST_CASE("events that a package records and reads by itself are no timer of the
   CHECK(timers_with(call_of("record", 10), call_of("elapsed_time", 12)) == 1);
 }
 
+TEST_CASE("a timer in two callbacks stands in them, and not in the line that runs the trainer") {
+  TimingProgram t;
+  const auto callback = [](int line, const char* name) {
+    return Frames{script_line(line, name), python("/env/site-packages/trainer/loop.py", line),
+                  script_line(30)};
+  };
+  t.frames = {{10, callback(6, "on_start")}, {11, callback(9, "on_end")}};
+  t.frames[1] = {python("/env/site-packages/trainer/loop.py", 7), script_line(30)};
+  for (const double ms : {5, 7}) t.print("epoch took {:.5f} ms", t.time_kernels(3, ms, true));
+  const Report report = t.report();
+  REQUIRE(report.timers.size() == 1);
+  CHECK(report.timers[0].start.line == 6);
+  CHECK(report.timers[0].stop.line == 9);
+}
+
+TEST_CASE("a profiler's rows that no timer explains are unchecked, however many timers it has") {
+  TimingProgram t;
+  const auto in_hook = [](int hook, int line) {
+    return Frames{python("/env/site-packages/trainer/profiler.py", line),
+                  python("/env/site-packages/trainer/loop.py", hook), script_line(30)};
+  };
+  constexpr int hooks = 40;
+  for (int round = 0; round < 12; ++round) {
+    for (int hook = 1; hook <= hooks; ++hook) {
+      const auto site = static_cast<trace::Id>(100 + 3 * hook);
+      for (const int line : {0, 1, 2})
+        t.frames[site + static_cast<trace::Id>(line)] = in_hook(hook, 1 + line);
+      t.clock(site);
+      t.call(Op::kernel, legacy, 0, 0, site + 1);
+      t.activity(0.1 + 1e-6 * static_cast<double>(t.random() % 900'000));
+      t.call(Op::wait_context, 0, 0, 0, site + 1).end = t.now = t.activities.back().end;
+      t.clock(site + 2);
+    }
+  }
+  for (int row = 0; row < hooks; ++row) {
+    t.print(fmt::format("{}{} mean: {{:.4e}} s", static_cast<char>('a' + row % 26),
+                        row < 26 ? "x" : "y"),
+            1e-6 + 1e-10 * static_cast<double>(t.random() % 400'000));
+  }
+  CHECK(t.claims() == std::vector<std::string>(hooks, "unchecked"));
+}
+
 TEST_CASE("a range that is left open does not name later timers") {
   TimingProgram t;
   t.process.texts[900] = "set-up";
