@@ -26,7 +26,6 @@ std::string Location::label() const {
     return fmt::format("{}+{:#x}", function->substr(0, function->find('(', 1)),
                        address - function_address);
   }
-
   return fmt::format("{}+{:#x}", trace::base_name(*module), address);
 }
 

@@ -44,7 +44,6 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     }
     stacks.by_id[id] = intern({addresses, {}});
   }
-
   for (const auto& [id, stack] : process.python_stacks) {
     Frames frames{native[stack.native], {}};
     for (const trace::PythonFrame& frame : stack.frames) {

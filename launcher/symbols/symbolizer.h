@@ -47,7 +47,6 @@ class Symbolizer {
   static std::vector<Location> resolve(const Frames& frames);
 
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
-
   std::map<Frames, std::unique_ptr<Stack>> stacks_;
 };
 

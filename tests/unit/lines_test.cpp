@@ -30,7 +30,6 @@ struct LinedProgram : TimingProgram {
 
   [[nodiscard]] Report lined() const {
     Evidence all = evidence();
-
     all.sources = Sources(std::map<std::string, SourceFile>{{in_script.file, {"", script}}});
     return judge(all, {.lines = true});
   }

@@ -4,7 +4,6 @@
 #include <map>
 #include <ranges>
 #include <span>
-
 #include <tuple>
 
 #include "launcher/timers/discover/clock_pairs.h"
