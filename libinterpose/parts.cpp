@@ -10,6 +10,7 @@
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/process.h"
 #include "libinterpose/window.h"
+#include "libinterpose/written_files.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -18,12 +19,13 @@ std::uint64_t epoch_at_opening = 0;
 
 }  // namespace
 
-/// Children that are forked meanwhile record into `folder`. Returns the time, or zero if the
+/// Children that are started meanwhile record into `folder`. Returns the time, or zero if the
 /// program is not recorded on request.
 GPUTRACE_HOOK trace::Nanos gputrace_open_part(const char* folder) {
   const trace::Nanos time = now();
   if (!window::set_requested(true)) return 0;
-  set_folder_of_children(folder);
+  set_folder_of_part(folder);
+  start_listing_afresh();
   if (const Recorder recorder; recorder) cuda::follow_window(recorder);
   epoch_at_opening = Recorder::epoch();
   return time;
@@ -35,7 +37,7 @@ GPUTRACE_HOOK int gputrace_close_part(trace::Nanos patience) {
   const bool has_calls = Recorder::epoch() != epoch_at_opening;
   const trace::Nanos limit = now() + patience;
   window::set_requested(false);
-  set_folder_of_children("");
+  set_folder_of_part("");
   Recorder recorder;
   if (!recorder) return 1;
   if (has_calls) {

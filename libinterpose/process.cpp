@@ -35,8 +35,8 @@ using Line = std::array<char, std::size_t{3} * PATH_MAX>;
 enum class FileState : std::uint8_t { absent, opening, open, failed };
 
 Path directory;
-/// If it is set, a forked child records there.
-Path folder_of_children;
+/// Is empty unless a part is open.
+Path part_folder;
 Path library_path;
 trace::File file;
 std::atomic<FileState> file_state = FileState::absent;
@@ -54,7 +54,7 @@ void resolve(const char* path, Path& absolute) {
 }
 
 void start_afresh_in_child() {
-  if (folder_of_children[0] != '\0') directory = folder_of_children;
+  if (part_folder[0] != '\0') directory = part_folder;
   std::construct_at(&file);
   file_state = FileState::absent;
   Recorder::forget_all_threads();
@@ -119,8 +119,10 @@ trace::File* trace_file() {
 }
 
 void close_trace() {
-  if (file_state != FileState::open || file.pid() != getpid()) return;  // As after vfork.
-  file.mark_exited();
+  const bool is_own = file_state == FileState::open && file.pid() == getpid();  // Not after vfork.
+  if (is_own) file.mark_exited();
+  if (has_trace_folder() && folder_owner != getpid())
+    trace::File::discard_spare(directory.data(), size_limit);
   if (folder_owner != getpid()) return;
   static Line line;
   std::snprintf(line.data(), line.size(),
@@ -135,7 +137,8 @@ const char* own_path() {
 
 // The system calls are made directly, since libc's wrappers are cancellation points.
 int open_in_trace_folder(const char* name, int flags) {
-  const long folder = syscall(SYS_openat, AT_FDCWD, directory.data(), O_PATH | O_CLOEXEC);
+  const Path& current = part_folder[0] != '\0' ? part_folder : directory;
+  const long folder = syscall(SYS_openat, AT_FDCWD, current.data(), O_PATH | O_CLOEXEC);
   if (folder < 0) return -1;
   const long opened = syscall(SYS_openat, folder, name, flags | O_CLOEXEC, 0600);
   syscall(SYS_close, folder);
@@ -163,7 +166,13 @@ void append_to(const char* name, std::string_view bytes) {
   syscall(SYS_close, list);
 }
 
-void set_folder_of_children(const char* folder) { resolve(folder, folder_of_children); }
+bool reserve_for_copy(std::uint64_t size) {
+  return trace::File::reserve_for_copy(directory.data(), size_limit, size);
+}
+
+void set_folder_of_part(const char* folder) { resolve(folder, part_folder); }
+
+const char* folder_of_part() { return part_folder[0] != '\0' ? part_folder.data() : nullptr; }
 
 bool has_trace_folder() { return directory[0] != '\0'; }
 

@@ -12,8 +12,11 @@ trace::File* trace_file();
 
 /// Whether there is a trace folder yet. A run without the launcher makes one when it starts CUDA.
 bool has_trace_folder();
-/// Takes a folder in which forked children are to record, or an empty path.
-void set_folder_of_children(const char* folder);
+/// While a part is open, children record in its folder, and markers and lists go there. An empty
+/// path ends that.
+void set_folder_of_part(const char* folder);
+/// Null if no part is open.
+const char* folder_of_part();
 
 /// Returns a descriptor, or -1. It is safe in a signal handler, and no cancellation point.
 int open_in_trace_folder(const char* name, int flags);
@@ -23,6 +26,9 @@ void leave_marker(const char* name);
 
 /// Adds to a file in the trace folder, in one piece. It is safe in a signal handler.
 void append_to(const char* name, std::string_view bytes);
+
+/// Returns whether the trace folder has room for a copy of one of the program's files.
+bool reserve_for_copy(std::uint64_t size);
 
 /// Whether the user has asked for ordering checks only.
 bool is_order_only();

@@ -8,11 +8,14 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <cstdio>
 
 #include "libinterpose/export.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/process.h"
+#include "trace/environment.h"
 #include "trace/no_cancellation.h"
 #include "trace/terminal.h"
 
@@ -84,6 +87,11 @@ class Terminal {
     // Pagers and editors read keys from the stderr whose modes they have set, or from a copy of it.
     if (real_ >= 0 && use == Use::sets_modes && descriptor_ != STDOUT_FILENO)
       dup3(real_, descriptor_, fcntl(descriptor_, F_GETFD) == FD_CLOEXEC ? O_CLOEXEC : 0);
+    if (real_ >= 0 && use == Use::sets_modes && descriptor_ == STDERR_FILENO) {
+      std::array<char, 32> name{};
+      std::snprintf(name.data(), name.size(), "%s%d", environment::own_stderr_prefix, getpid());
+      leave_marker(name.data());
+    }
     errno = program_errno;
   }
 

@@ -1,6 +1,7 @@
-// Lists the regular files that the program opens for writing, since its results may be in them.
 // These hooks run in signal handlers, inside allocators and in the child of a vfork, so they take
 // no lock and allocate nothing.
+#include "libinterpose/written_files.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -43,15 +44,15 @@ std::atomic<std::uint32_t> listed = 0;
   const ssize_t length = readlink(link.data(), entry.path.data(), entry.path.size());
   if (length <= 0) return;
   entry.file.path_length = static_cast<std::uint64_t>(length);
-  if (++listed > WrittenFile::most_for_each_process) {
-    is_listing = false;
-    entry.file.offset = WrittenFile::too_many;
-  }
+  if (++listed > WrittenFile::most_for_each_process) entry.file.offset = WrittenFile::too_many;
   append_to(environment::written_files,
             {reinterpret_cast<const char*>(&entry), sizeof entry.file + entry.file.path_length});
 }
 
-bool should_list() { return is_listing && !Recorder::is_inside(); }
+bool should_list() {
+  return (is_listing || folder_of_part() != nullptr) &&
+         listed <= WrittenFile::most_for_each_process && !Recorder::is_inside();
+}
 
 int opened(int descriptor, int flags) {
   if (descriptor < 0 || (flags & O_ACCMODE) == O_RDONLY || !should_list()) return descriptor;
@@ -70,16 +71,21 @@ std::FILE* opened(std::FILE* file, const char* mode) {
   return file;
 }
 
+using verify::Change;
+
 /// These return the path that they are given.
-const char* changing(int folder, const char* path, int flags = O_WRONLY) {
-  if (verify::keeps_originals && (flags & O_ACCMODE) != O_RDONLY)
-    verify::keep_original(folder, path, false);
+const char* noted(int folder, const char* path, Change change, verify::PathAt new_name = {}) {
+  if (verify::keeps_originals) verify::keep_original({folder, path}, change, new_name);
   return path;
 }
 
-const char* leaving(int folder, const char* path) {
-  if (verify::keeps_originals) verify::keep_original(folder, path, true);
-  return path;
+const char* changing(int folder, const char* path, int flags = O_WRONLY) {
+  return (flags & O_ACCMODE) != O_RDONLY ? noted(folder, path, Change::write) : path;
+}
+
+const char* moving(int source, const char* from, int folder, const char* to) {
+  noted(folder, to, Change::replace);
+  return noted(source, from, Change::remove, {folder, to});
 }
 
 /// Careful programs write a draft, and then give it the result's name.
@@ -106,6 +112,8 @@ int open_early(int folder, const char* path, int flags, mode_t mode) {
 }
 
 }  // namespace
+
+void start_listing_afresh() { listed = 0; }
 
 // `result` calls `real`. The optional mode is forwarded as an ordinary argument, which is how the
 // calling convention passes it.
@@ -139,19 +147,30 @@ GPUTRACE_FILE_HOOKS(std::FILE*, fopen, (const char* path, const char* mode),
 GPUTRACE_FILE_HOOKS(std::FILE*, freopen, (const char* path, const char* mode, std::FILE* file),
                     opened(real(changing(AT_FDCWD, path, flags_of(mode)), mode, file), mode))
 GPUTRACE_FILE_HOOK(int, rename, (const char* from, const char* to),
-                   renamed(real(leaving(AT_FDCWD, from), changing(AT_FDCWD, to)), AT_FDCWD, to))
+                   renamed(real(moving(AT_FDCWD, from, AT_FDCWD, to), to), AT_FDCWD, to))
 GPUTRACE_FILE_HOOK(int, renameat, (int source, const char* from, int folder, const char* to),
-                   renamed(real(source, leaving(source, from), folder, changing(folder, to)),
-                           folder, to))
+                   renamed(real(source, moving(source, from, folder, to), folder, to), folder, to))
 GPUTRACE_FILE_HOOK(int, renameat2,
                    (int source, const char* from, int folder, const char* to, unsigned flags),
-                   renamed(real(source, leaving(source, from), folder, changing(folder, to), flags),
+                   renamed(real(source, moving(source, from, folder, to), folder, to, flags),
                            folder, to))
 GPUTRACE_FILE_HOOK(int, mkdir, (const char* path, mode_t mode),
-                   real(changing(AT_FDCWD, path), mode))
-GPUTRACE_FILE_HOOK(int, remove, (const char* path), real(leaving(AT_FDCWD, path)))
-GPUTRACE_FILE_HOOK(int, unlink, (const char* path), real(leaving(AT_FDCWD, path)))
+                   real(noted(AT_FDCWD, path, Change::create), mode))
+GPUTRACE_FILE_HOOK(int, mkdirat, (int folder, const char* path, mode_t mode),
+                   real(folder, noted(folder, path, Change::create), mode))
+GPUTRACE_FILE_HOOK(int, symlink, (const char* target, const char* path),
+                   real(target, noted(AT_FDCWD, path, Change::create)))
+GPUTRACE_FILE_HOOK(int, symlinkat, (const char* target, int folder, const char* path),
+                   real(target, folder, noted(folder, path, Change::create)))
+GPUTRACE_FILE_HOOK(int, link, (const char* from, const char* to),
+                   real(from, noted(AT_FDCWD, to, Change::create)))
+GPUTRACE_FILE_HOOK(int, linkat,
+                   (int source, const char* from, int folder, const char* to, int flags),
+                   real(source, from, folder, noted(folder, to, Change::create), flags))
+GPUTRACE_FILE_HOOK(int, remove, (const char* path), real(noted(AT_FDCWD, path, Change::remove)))
+GPUTRACE_FILE_HOOK(int, rmdir, (const char* path), real(noted(AT_FDCWD, path, Change::remove)))
+GPUTRACE_FILE_HOOK(int, unlink, (const char* path), real(noted(AT_FDCWD, path, Change::remove)))
 GPUTRACE_FILE_HOOK(int, unlinkat, (int folder, const char* path, int flags),
-                   real(folder, leaving(folder, path), flags))
+                   real(folder, noted(folder, path, Change::remove), flags))
 
 }  // namespace gputrace::interpose

@@ -26,7 +26,7 @@ inline constexpr const char* nvtx_prefix = "nvtx:";
 inline constexpr const char* quiet = "GPUTRACE_QUIET";
 /// If it is set, the files that the program writes are listed.
 inline constexpr const char* result_files = "GPUTRACE_RESULT_FILES";
-/// With this value, each is also copied before it is changed.
+/// With this value, what was there before is kept too.
 inline constexpr const char* keep_originals = "keep";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";
@@ -42,7 +42,12 @@ inline constexpr const char* loaded_marker = "loaded";
 /// Is there if a process could not be recorded at all, or its output could not be kept.
 inline constexpr const char* loss_marker = "lost";
 
-/// Counts the bytes of all raw files, in one 64-bit word.
+/// Is there if the program ran something under a gputrace of its own.
+inline constexpr const char* nesting_marker = "nested";
+/// Starts the name of an empty file for each process that has the real terminal as its stderr. The
+/// process id follows.
+inline constexpr const char* own_stderr_prefix = "terminal-";
+/// Holds a trace::FolderSize.
 inline constexpr const char* size_counter = "size";
 /// Starts the name of an empty file for each GPU of each process. The GPU's UUID, a dot and the
 /// process id follow.

@@ -65,19 +65,22 @@ struct PlaceReport {
   PlaceOutcome outcome{};
 };
 
-/// Opens a file in the folder of originals. The path that it is about follows, and then a copy of
-/// what was there before the program changed it.
+/// A file in the folder of originals: what was at a path before the program first changed it. The
+/// path follows, and for one that was `moved` its new path. Each ends in a zero byte.
 struct Original {
   static constexpr std::int64_t largest = std::int64_t{64} << 20U;
-  enum class State : std::uint8_t { not_kept, absent, kept };
+  /// Added to this file's name, it names the copy of one that was `kept`.
+  static constexpr const char* copy_suffix = ".copy";
+  enum class State : std::uint8_t { not_kept, absent, kept, folder, moved };
 
   Nanos noted_at = 0;
   std::int64_t modified_ns = 0;
   std::uint32_t mode = 0;
-  std::uint32_t path_length = 0;
   State state = State::not_kept;
-  /// It is being removed or renamed, and so may be a temporary file that no hook saw made.
+  /// It is being removed or renamed.
   bool is_leaving = false;
+  /// If the path is a symbolic link, the change is to what that leads to.
+  bool follows_link = false;
 };
 
 }  // namespace gputrace::trace

@@ -33,6 +33,8 @@ struct FileHeader {
   std::int32_t write_error;
   /// Set when the process ran its exit handlers.
   std::uint32_t exited;
+  /// Set once the process has more to record than clock reads.
+  std::uint32_t has_gpu_records;
   /// When `write_error` was set. All calls that had ended by then were recorded.
   Nanos stopped_at;
 };

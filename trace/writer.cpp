@@ -63,34 +63,86 @@ void stop_recording(FileHeader& header, std::int32_t error) {
     std::atomic_ref(header.write_error).store(error);
 }
 
+/// The system call keeps gputrace's files out of the list of those that the program writes.
+int open_own(const char* path, int flags) {
+  return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600));
+}
+
+FolderSize* map_folder_size(const char* directory, std::array<char, PATH_MAX>& path) {
+  std::snprintf(path.data(), path.size(), "%s/%s", directory, environment::size_counter);
+  return static_cast<FolderSize*>(
+      map_and_close(open_own(path.data(), O_RDWR | O_CREAT), 0, sizeof(FolderSize), Content::kept));
+}
+
+/// A process keeps its id across exec, so its images are numbered.
+const char* name_image(const char* directory, int image, std::array<char, PATH_MAX>& path) {
+  std::snprintf(path.data(), path.size(), "%s/%d-%d%s", directory, getpid(), image, file_suffix);
+  return path.data();
+}
+
 }  // namespace
 
 bool File::create(const char* directory, std::uint64_t size_limit) {
   const NoCancellation guard;
-  std::snprintf(path_.data(), path_.size(), "%s/%s", directory, environment::size_counter);
-  folder_size_ = static_cast<std::uint64_t*>(
-      map_and_close(open(path_.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), 0, sizeof *folder_size_,
-                    Content::kept));
+  folder_size_ = map_folder_size(directory, path_);
   if (folder_size_ == nullptr) return false;
   size_limit_ = size_limit;
 
   int descriptor = -1;
-  // A process keeps its id across exec, so its images are numbered.
   for (int image = 0; descriptor < 0; ++image) {
-    std::snprintf(path_.data(), path_.size(), "%s/%d-%d%s", directory, getpid(), image,
-                  file_suffix);
-    descriptor = open(path_.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    descriptor =
+        open(name_image(directory, image, path_), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0 && errno != EEXIST) return false;
   }
   header_ = static_cast<FileHeader*>(map_and_close(descriptor, 0, header_size, Content::kept));
   if (header_ == nullptr) return false;
   *header_ = {.magic = file_magic, .build = build_id, .pid = getpid()};
+  std::atomic_ref(folder_size_->all) += header_size;
   return true;
+}
+
+void File::discard_spare(const char* directory, std::uint64_t size_limit) {
+  constexpr std::uint64_t most_spare = std::uint64_t{64} << 20U;
+  const NoCancellation guard;
+  static std::array<char, PATH_MAX> path;
+  FolderSize* sizes = nullptr;
+  for (int image = 0;; ++image) {
+    const int descriptor = open_own(name_image(directory, image, path), O_RDONLY);
+    if (descriptor < 0) break;
+    FileHeader header{};
+    const bool is_spare =
+        read(descriptor, &header, sizeof header) == sizeof header && header.has_gpu_records == 0;
+    const auto size = static_cast<std::uint64_t>(lseek(descriptor, 0, SEEK_END));
+    close(descriptor);
+    if (is_spare && sizes == nullptr) sizes = map_folder_size(directory, path);
+    if (!is_spare || sizes == nullptr) continue;
+    const bool fits =
+        (std::atomic_ref(sizes->spare) += size) <= std::min(size_limit / 8, most_spare);
+    if (!fits && syscall(SYS_unlinkat, AT_FDCWD, name_image(directory, image, path), 0) == 0)
+      std::atomic_ref(sizes->all) -= size;
+  }
+  if (sizes != nullptr) munmap(sizes, sizeof *sizes);
+}
+
+bool File::reserve_for_copy(const char* directory, std::uint64_t size_limit, std::uint64_t size) {
+  const NoCancellation guard;
+  std::array<char, PATH_MAX> path{};
+  FolderSize* const sizes = map_folder_size(directory, path);
+  if (sizes == nullptr) return false;
+  const bool fits = (std::atomic_ref(sizes->copies) += size) <= size_limit / 4;
+  if (fits) {
+    std::atomic_ref(sizes->all) += size;
+  } else {
+    std::atomic_ref(sizes->copies) -= size;
+  }
+  munmap(sizes, sizeof *sizes);
+  return fits;
 }
 
 std::byte* File::map_chunk() {
   if (std::atomic_ref(header_->write_error).load() != 0) return nullptr;
-  if (std::atomic_ref(*folder_size_).fetch_add(chunk_size) + chunk_size > size_limit_) {
+  if ((std::atomic_ref(folder_size_->all) += chunk_size) > size_limit_) {
+    std::atomic_ref(folder_size_->all) -= chunk_size;
     stop_recording(*header_, over_size_limit);
     return nullptr;
   }

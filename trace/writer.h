@@ -13,6 +13,15 @@
 
 namespace gputrace::trace {
 
+/// In bytes. All processes of the run share it.
+struct FolderSize {
+  std::uint64_t all;
+  /// Of the files of ended processes that used no GPU.
+  std::uint64_t spare;
+  /// Of the copies that `verify` keeps of the files that the program changes.
+  std::uint64_t copies;
+};
+
 /// The raw file of one process image. It holds no descriptor, because programs close those.
 class File {
  public:
@@ -24,12 +33,19 @@ class File {
   Id new_id() { return last_id_.fetch_add(1, std::memory_order_relaxed) + 1; }
   [[nodiscard]] int pid() const { return header_->pid; }
   void mark_exited() { header_->exited = 1; }
+  void mark_gpu_records() { std::atomic_ref(header_->has_gpu_records).store(1); }
+
+  /// For a process that ends. Its files with nothing but clock reads are removed once such files
+  /// have filled their share of `size_limit`, so that a script's many children crowd out no GPU
+  /// work.
+  static void discard_spare(const char* directory, std::uint64_t size_limit);
+  /// Returns whether the copies' share of `size_limit` has room for one more.
+  static bool reserve_for_copy(const char* directory, std::uint64_t size_limit, std::uint64_t size);
 
  private:
   std::array<char, PATH_MAX> path_{};
   FileHeader* header_ = nullptr;
-  /// Shared by all processes of the run.
-  std::uint64_t* folder_size_ = nullptr;
+  FolderSize* folder_size_ = nullptr;
   std::uint64_t size_limit_ = 0;
   std::atomic<std::size_t> size_ = header_size;
   std::atomic<Id> last_id_ = 0;
@@ -48,6 +64,12 @@ class Writer {
   template <class Record, class Item = char>
   Record* append(const Record& record, std::span<const Item> tail = {}) {
     const std::size_t size = sizeof record + tail.size_bytes();
+    if constexpr (Record::type == Type::call || Record::type == Type::brief_call ||
+                  Record::type == Type::notice) {
+      if (!has_gpu_records_) [[unlikely]]
+        file_->mark_gpu_records();
+      has_gpu_records_ = true;
+    }
     if (padded(size) > room_ && !take_chunk()) return nullptr;
     holds_lasting_ = holds_lasting_ || is_lasting(record);
     std::byte* const place = next_;
@@ -81,6 +103,7 @@ class Writer {
   Thread thread_{};
   std::uint32_t generation_ = 0;
   bool holds_lasting_ = false;
+  bool has_gpu_records_ = false;
 };
 
 }  // namespace gputrace::trace

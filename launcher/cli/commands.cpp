@@ -12,7 +12,6 @@
 #include "launcher/clocks/presentation.h"
 #include "launcher/compare/presentation.h"
 #include "launcher/rules/manual.h"
-#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 namespace {
@@ -33,7 +32,7 @@ class Answer {
   void give(const Result& result, std::string (*as_text)(const Result&, bool),
             std::string (*as_json)(const Result&)) {
     if (json_) json_->write(as_json(result));
-    write_all(STDOUT_FILENO, as_text(result, wants_colour(STDOUT_FILENO)));
+    print(as_text(result, wants_colour(STDOUT_FILENO)));
   }
 
  private:
@@ -44,6 +43,7 @@ class Answer {
 
 int report_command(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   Outputs outputs(options);
   Report report = read(options.operands.front(), {outputs.extras(), options.user_code});
   return outputs.write(report);
@@ -79,7 +79,7 @@ int explain_command(const Options& options) try {
     const std::string rule = rule_named(options.operands.front());
     text = fmt::format("{}\n\n{}", rule, without_markup(manual_of(rule)));
   }
-  write_all(STDOUT_FILENO, text);
+  print(text);
   return 0;
 } catch (const std::invalid_argument& error) {
   throw UsageError(error.what());

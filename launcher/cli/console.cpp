@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
+#include <system_error>
 
 #include "launcher/support/descriptor.h"
 #include "launcher/support/text.h"
@@ -14,6 +15,11 @@ namespace gputrace {
 
 void tell(std::string_view message) {
   write_all(STDERR_FILENO, fmt::format("gputrace: {}\n", printable(message)));
+}
+
+void print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE)
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
 }
 
 bool wants_colour(int descriptor) {

@@ -13,6 +13,9 @@ inline constexpr int own_failure_status = 125;
 /// One line on stderr, after "gputrace: ".
 void tell(std::string_view message);
 
+/// Writes a command's result to stdout. Throws if it cannot, unless the reader has gone.
+void print(std::string_view text);
+
 bool wants_colour(int descriptor);
 
 /// While it lives, and from its first second on, a terminal shows that gputrace is at work.

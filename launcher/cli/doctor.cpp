@@ -8,7 +8,6 @@
 #include "launcher/cli/console.h"
 #include "launcher/clocks/survey.h"
 #include "launcher/formats/page.h"
-#include "launcher/support/descriptor.h"
 #include "launcher/support/library.h"
 #include "launcher/support/scratch_folder.h"
 #include "launcher/verdicts/analysis.h"
@@ -58,7 +57,7 @@ class Checks {
 
   int conclude(bool can_work) {
     page_.paragraph({"gputrace: "}, {can_work ? "ready" : "not ready"});
-    write_all(STDOUT_FILENO, page_.text());
+    print(page_.text());
     return can_work ? 0 : 1;
   }
 

@@ -57,10 +57,10 @@ Ending act(const std::vector<std::string>& arguments) try {
     case Options::Action::doctor:
       return {doctor_command()};
     case Options::Action::help:
-      write_all(STDOUT_FILENO, help_text());
+      print(help_text());
       break;
     case Options::Action::version:
-      write_all(STDOUT_FILENO, fmt::format("gputrace {}\n", trace::version));
+      print(fmt::format("gputrace {}\n", trace::version));
       break;
   }
   return {};

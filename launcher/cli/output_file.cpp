@@ -36,35 +36,41 @@ bool is_program_or_source(const std::filesystem::path& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path)
-    : path_(std::move(path)), is_placeholder_(access(path_.c_str(), F_OK) != 0) {
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (is_trace(path_)) throw UsageError(path_ + " is a trace, so it is not overwritten");
   if (is_program_or_source(path_)) {
     throw UsageError(path_ +
                      " is a program or a source file, so it is not overwritten; is the option's "
                      "own file name missing?");
   }
-  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) {
-    throw UsageError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
-  }
-}
-
-OutputFile::~OutputFile() {
-  close(descriptor_);
-  if (is_placeholder_) unlink(path_.c_str());
-}
-
-void OutputFile::write(std::string_view contents) {
   // As in `--json /dev/stdout >log`, where the file also holds the program's output.
   std::error_code error;
   const bool is_shared = std::filesystem::equivalent(path_, "/dev/stdout", error) ||
                          std::filesystem::equivalent(path_, "/dev/stderr", error);
-  const bool must_empty = !is_shared && std::filesystem::is_regular_file(path_, error);
-  if ((must_empty && ftruncate(descriptor_, 0) != 0) || !write_all(descriptor_, contents)) {
+  const auto status = std::filesystem::status(path_, error);
+  if (!is_shared && (!exists(status) || is_regular_file(status))) {
+    file_.emplace(path_);
+    return;
+  }
+  stream_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (stream_ < 0)
+    throw UsageError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
+}
+
+OutputFile::~OutputFile() { close(stream_); }
+
+void OutputFile::write(std::string_view contents) const {
+  const auto fill = [&](int descriptor) {
+    const int error = write_all(descriptor, contents) ? 0 : errno;
+    // A network file system may report a full disk only on closing.
+    if (close(descriptor) != 0 || error != 0)
+      throw std::system_error(error != 0 ? error : errno, std::generic_category());
+  };
+  if (file_) {
+    file_->write(fill, DEFFILEMODE);
+  } else if (!write_all(stream_, contents)) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
   }
-  is_placeholder_ = false;
 }
 
 }  // namespace gputrace

@@ -1,9 +1,12 @@
-// A file that is claimed before the program runs, so that a long run is not lost to a typo, and
-// written afterwards. Until then its old contents stay.
+// Where one report goes. It is checked before the program runs, so that a long run is not lost to a
+// typo, and written afterwards.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "launcher/cli/whole_file.h"
 
 namespace gputrace {
 
@@ -12,17 +15,18 @@ class OutputFile {
   /// Throws UsageError if the file cannot be written, or is a saved trace, a program or a source
   /// file.
   explicit OutputFile(std::string path);
-  /// Removes a file that was made here and never written.
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
-  void write(std::string_view contents);
+  /// Throws std::runtime_error.
+  void write(std::string_view contents) const;
 
  private:
   std::string path_;
-  int descriptor_ = -1;
-  bool is_placeholder_;
+  std::optional<WholeFile> file_;
+  /// Otherwise it is a pipe, a device, or the file that the program's own output goes to.
+  int stream_ = -1;
 };
 
 }  // namespace gputrace

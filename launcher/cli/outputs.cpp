@@ -64,8 +64,9 @@ std::string shell_word(const std::string& word) {
   return is_plain ? word : '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
 }
 
-/// The command that would prove the missing waits, or empty. Only a run's own stderr names the
-/// program, so that a log file is the same when it is made from a saved trace.
+/// The command that would prove the missing waits, or empty. The program's arguments may hold a
+/// secret, and are never repeated. Only a run's own stderr names the program, so that a log file is
+/// the same when it is made from a saved trace.
 std::string verify_command_for(const Report& report, const Options& options, bool is_for_stderr) {
   const auto lacks_a_wait = [](const Finding& finding) {
     return finding.severity > Severity::note && is_cured_by_a_wait(finding.rule);
@@ -76,9 +77,8 @@ std::string verify_command_for(const Report& report, const Options& options, boo
   if (!is_for_stderr || options.action != Options::Action::run || trace::rank_of_this_process())
     return command + " -- PROGRAM";
   for (const std::string& glob : options.user_code) command += " --user-code " + shell_word(glob);
-  command += " --";
-  for (const std::string& word : options.operands) command += ' ' + shell_word(word);
-  return command;
+  return fmt::format("{} -- {}{}", command, shell_word(options.operands.front()),
+                     options.operands.size() > 1 ? " ARGUMENTS" : "");
 }
 
 std::string text_of(const Report& report, const Options& options, bool is_for_stderr) {
@@ -119,8 +119,12 @@ std::string contents_of(Format format, const Report& report, const std::string& 
 }  // namespace
 
 Outputs::Outputs(const Options& options) : options_(options) {
-  std::vector<std::string> in_use = options.operands;
-  in_use.resize(1);
+  // A file among the program's arguments, as in `--data=rows.csv`, is the program's.
+  std::vector<std::string> in_use;
+  for (const std::string& word : options.operands) {
+    const std::string name = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
+    if (access(name.c_str(), F_OK) == 0) in_use.push_back(name);
+  }
   if (options.suppressions_file) {
     std::ifstream file(*options.suppressions_file);
     suppressions_ = read_suppressions(file, *options.suppressions_file);
@@ -132,9 +136,12 @@ Outputs::Outputs(const Options& options) : options_(options) {
     files_.try_emplace(format, path);
     std::error_code error;
     const auto is_same = [&](const std::string& other) {
-      return fs::is_regular_file(path, error) && fs::equivalent(path, other, error);
+      return fs::exists(path, error)
+                 ? fs::is_regular_file(path, error) && fs::equivalent(path, other, error)
+                 : fs::weakly_canonical(fs::absolute(path), error) ==
+                       fs::weakly_canonical(fs::absolute(other), error);
     };
-    if (path.starts_with("/dev/")) continue;
+    if (path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) continue;
     if (std::ranges::any_of(in_use, is_same)) throw UsageError(path + " is given for two purposes");
     in_use.push_back(path);
   }
@@ -159,12 +166,14 @@ int Outputs::write(Report& report, bool to_stderr) {
     try {
       const Progress progress("writing the report");
       file.write(contents_of(format, report, patch, options_));
-    } catch (const std::system_error& error) {
+    } catch (const std::runtime_error& error) {
       failures.emplace_back(error.what());
     }
   }
-  if (to_stderr && (!files_.contains(Format::log) || !failures.empty()))
-    write_all(STDERR_FILENO, text_of(report, options_, true));
+  // A reader that has gone, as `head` does, wanted no more.
+  if (to_stderr && (!files_.contains(Format::log) || !failures.empty()) &&
+      !write_all(STDERR_FILENO, text_of(report, options_, true)) && errno != EPIPE && errno != EIO)
+    failures.emplace_back("cannot write the report to stderr");
   for (const std::string& failure : failures) tell(failure);
   if (files_.contains(Format::patch) && failures.empty() && !options_.quiet) {
     const std::string name = shell_word(options_.files.at(Format::patch));

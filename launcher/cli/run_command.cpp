@@ -4,6 +4,7 @@
 #include "launcher/run/capture.h"
 #include "launcher/run/monitor.h"
 #include "launcher/support/scratch_folder.h"
+#include "launcher/verdicts/own_numbers.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -36,6 +37,7 @@ Ending run_command(const Options& options) {
   const auto gather = [&] {
     Evidence evidence = read_raw_folder(folder.path());
     evidence.add_user_code(options.user_code);
+    const OwnNumbers own(evidence);
     return evidence;
   };
   return conclude(ending, gather, outputs, trace, options);

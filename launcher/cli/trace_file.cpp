@@ -1,10 +1,7 @@
 #include "launcher/cli/trace_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
-
-#include <cstring>
 
 #include "launcher/cli/options.h"
 #include "launcher/saved/save.h"
@@ -26,10 +23,12 @@ TraceFile::TraceFile(const std::string& given, const fs::path& raw_folder) : pat
                          rank ? rank->number : getpid(), trace_suffix);
   }
   if (is_symlink(path_, error)) path_ = weakly_canonical(path_, error);
-  refuse_other_files();
-  if (access((path_.parent_path() / ".").c_str(), W_OK | X_OK) != 0) {
-    throw UsageError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (exists(path_, error) && !is_trace(path_) &&
+      !(is_regular_file(path_, error) && is_empty(path_, error))) {
+    throw UsageError(
+        fmt::format("{} exists and is not a trace, so it is not overwritten", path_.string()));
   }
+  file_.emplace(path_);
 
   // A launcher that was killed leaves its link behind.
   const fs::path link = path_.string() + running_suffix;
@@ -42,29 +41,8 @@ TraceFile::~TraceFile() {
   if (!link_.empty()) unlink(link_.c_str());
 }
 
-void TraceFile::refuse_other_files() const {
-  std::error_code error;
-  if (!exists(path_, error) || is_trace(path_) ||
-      (is_regular_file(path_, error) && is_empty(path_, error)))
-    return;
-  throw UsageError(
-      fmt::format("{} exists and is not a trace, so it is not overwritten", path_.string()));
-}
-
 void TraceFile::save(const Evidence& evidence) const {
-  std::string draft = path_.string() + ".XXXXXX";
-  try {
-    const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-    if (descriptor < 0) throw std::system_error(errno, std::generic_category());
-    save_trace(evidence, descriptor);
-    refuse_other_files();
-    fs::rename(draft, path_);
-  } catch (const UsageError& error) {
-    throw std::runtime_error(fmt::format("{}; the trace is in {}", error.what(), draft));
-  } catch (const std::system_error& error) {
-    unlink(draft.c_str());
-    throw std::system_error(error.code(), "cannot write " + path_.string());
-  }
+  if (file_) file_->write([&](int draft) { save_trace(evidence, draft); }, S_IRUSR | S_IWUSR);
 }
 
 }  // namespace gputrace

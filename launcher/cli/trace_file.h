@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "launcher/cli/whole_file.h"
 #include "launcher/timeline/evidence.h"
 
 namespace gputrace {
@@ -25,9 +26,8 @@ class TraceFile {
   void save(const Evidence& evidence) const;
 
  private:
-  void refuse_other_files() const;
-
   std::filesystem::path path_;
+  std::optional<WholeFile> file_;
   std::filesystem::path link_;
 };
 

@@ -12,6 +12,7 @@
 #include "launcher/timeline/part.h"
 #include "launcher/verdicts/analysis.h"
 #include "launcher/verdicts/merge.h"
+#include "launcher/verdicts/own_numbers.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -36,6 +37,7 @@ fs::path raw_folder_of(const std::string& pid) {
 Report read_raw(const fs::path& folder, const ReportOptions& options) {
   Evidence evidence = is_part(folder) ? read_part(folder) : read_raw_folder(folder);
   evidence.add_user_code(options.user_code);
+  const OwnNumbers own(evidence);
   return judge(evidence, options.extras);
 }
 

@@ -8,6 +8,7 @@
 #include "launcher/cli/console.h"
 #include "launcher/support/scratch_folder.h"
 #include "launcher/verdicts/analysis.h"
+#include "launcher/verdicts/own_numbers.h"
 #include "launcher/verify/runner.h"
 #include "trace/rank.h"
 
@@ -16,13 +17,20 @@ namespace {
 
 using Kind = Rerun::Kind;
 
+Gap gap_for_changed(const std::filesystem::path& path, bool is_in_place) {
+  return {files_changed,
+          fmt::format("{} changed during a later run, so it may hold that run's altered results{}.",
+                      shown_name(path).string(), is_in_place ? "" : ", or another job's"),
+          "check the file before you use its numbers"};
+}
+
 class Verification {
  public:
   Verification(const Options& options, const Outputs& outputs, const std::filesystem::path& folder)
       : options_(options),
         outputs_(outputs),
         folder_(folder),
-        runner_(options.operands, options.recording, folder) {}
+        runner_(options.operands, options.recording, folder, options.in_place) {}
 
   /// Makes all the runs. Returns how the last one ended.
   Ending run() {
@@ -36,6 +44,7 @@ class Verification {
     const Nanos length = (std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1);
     evidence = read_raw_folder(folder_);
     evidence.add_user_code(options_.user_code);
+    own_numbers_.emplace(evidence, true);
     evidence.reruns.push_back({Kind::traced, traced.status, traced.signal});
     if (evidence.reruns.back().has_failed()) return traced;
 
@@ -45,16 +54,14 @@ class Verification {
       tell("the program printed no timing, so it is not run again");
       return traced;
     }
-    for (const std::string& name : runner_.take_results(evidence.output))
-      tell(name + " could not be copied, so it is not put back between the runs");
-    try {
-      repeat(plan, rounds);
-    } catch (const std::exception&) {
-      runner_.leave_first_results();
-      throw;
+    for (const std::filesystem::path& path : runner_.prepare_reruns()) {
+      tell(shown_name(path).string() +
+           " was too large to copy, so later runs see it as the first run left it");
     }
+    repeat(plan, rounds);
+    for (const std::filesystem::path& path : runner_.changed_files())
+      evidence.gaps.push_back(gap_for_changed(path, options_.in_place));
     const Rerun& last = evidence.reruns.back();
-    if (last.has_failed()) runner_.leave_first_results();
     return {last.status, last.signal};
   }
 
@@ -79,15 +86,19 @@ class Verification {
       if (!run_round(plan, kinds)) return;
     }
     // One run of each kind can be fooled by noise, and nothing else speaks against such a number.
-    if (options_.repeat || !plan.has_work_for(Kind::with_waits) ||
-        !report_so_far().experiment.value_or(Experiment{}).has_new_suspicion)
+    // A run alone may also have shown a wait to be missing that the traced run did without.
+    const Report report = report_so_far();
+    const bool has_new_waits = plan.add_waits_of(report);
+    if (!has_new_waits && (options_.repeat || !plan.has_work_for(Kind::with_waits) ||
+                           !report.experiment.value_or(Experiment{}).has_new_suspicion))
       return;
     tell("a number moved that the traced run did not refute, so 2 more runs make sure");
     total_ += 2;
     run_round(plan, {Kind::with_waits});
   }
 
-  /// The run alone comes last, so that its result files stay. Returns whether all succeeded.
+  /// The run alone comes last, so that with --in-place its files stay. Returns whether all
+  /// succeeded.
   bool run_round(Plan& plan, const std::vector<Kind>& kinds) {
     for (const Kind kind : kinds) {
       while (plan.has_work_for(kind)) {
@@ -107,7 +118,8 @@ class Verification {
     announce(names.at(static_cast<std::size_t>(kind)));
     const Supervisor supervisor;
     const Progress progress("running");
-    const Rerun& run = evidence.reruns.emplace_back(runner_.rerun(kind, plan, supervisor));
+    Rerun& run = evidence.reruns.emplace_back(runner_.rerun(kind, plan, supervisor));
+    if (own_numbers_) own_numbers_->keep_the_same(run.output);
     if (!run.has_failed()) return true;
     for (const std::string& line : runner_.last_errors())
       tell(fmt::format("{} said: {}", run.name(), line));
@@ -123,6 +135,7 @@ class Verification {
   const Outputs& outputs_;
   std::filesystem::path folder_;
   Runner runner_;
+  std::optional<OwnNumbers> own_numbers_;
   std::size_t made_ = 0;
   std::size_t total_ = 0;
 };
@@ -145,8 +158,8 @@ Ending verify_command(const Options& options) try {
       ending, [&] { return std::move(verification.evidence); }, outputs, trace, options);
 } catch (const NeedsTerminal& refusal) {
   throw UsageError(refusal.what());
-} catch (const Interrupted& interruption) {
-  return {.signal = interruption.signal};
+} catch (const CannotIsolate& refusal) {
+  throw UsageError(refusal.what());
 }
 
 }  // namespace gputrace

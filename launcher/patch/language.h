@@ -1,6 +1,7 @@
 // What a patch must know of a language: its statements, and how to put a wait beside one.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -33,10 +34,25 @@ class SourceCode {
   /// hold `timer_line`, and so after a whole loop.
   [[nodiscard]] virtual Splices wait_after(const SyntaxNode& call, int timer_line,
                                            const WaitPlace& place) const = 0;
+  /// `call` may hand a harness the code to time, as a string or as a library's function.
+  [[nodiscard]] virtual Splices wait_in_argument(const SyntaxNode& /*call*/,
+                                                 const WaitPlace& /*place*/) const {
+    return {};
+  }
 
   SyntaxTree tree;
 
  protected:
+  /// Whether the statement may run without evaluating the node, as in `ok && read(p->stop)`.
+  static bool is_guarded(const SyntaxNode& node, const SyntaxNode& statement) {
+    const auto guards = [&](const SyntaxNode& outer) {
+      const std::string_view sign = outer.field("operator").text();
+      return outer == statement || outer.is({"conditional_expression", "elif_clause"}) ||
+             sign == "&&" || sign == "||" || sign == "and" || sign == "or";
+    };
+    return node.enclosing(guards) != statement;
+  }
+
   [[nodiscard]] SyntaxNode outermost_statement(const SyntaxNode& node, int timer_line) const {
     SyntaxNode statement = statement_of(node);
     for (SyntaxNode outer = statement; outer && !outer.spans(timer_line);
@@ -47,7 +63,14 @@ class SourceCode {
 };
 
 std::unique_ptr<SourceCode> parse_python(std::string text);
-/// `can_call_cuda` is whether the file sees CUDA's declarations.
-std::unique_ptr<SourceCode> parse_cpp(std::string text, bool can_call_cuda);
+
+/// Which of CUDA's declarations a file sees.
+struct CudaHeaders {
+  enum class Seen : std::uint8_t { in_no_build, in_some_builds, always };
+  Seen runtime = Seen::in_no_build;
+  Seen driver = Seen::in_no_build;
+};
+
+std::unique_ptr<SourceCode> parse_cpp(std::string text, CudaHeaders headers);
 
 }  // namespace gputrace

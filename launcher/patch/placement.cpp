@@ -79,7 +79,9 @@ class Placer {
       if (Placement found = in_macro(frame, inner); !found.splices.empty()) return found;
       if (Placement found = before_read(frame, inner); !found.splices.empty()) return found;
     }
-    return place_.timed_call ? after_work(*place_.timed_call) : Placement{};
+    if (place_.timed_call) return after_work(*place_.timed_call);
+    return place_.call == Call::stop && !place_.frames.empty() ? in_argument(place_.frames.back())
+                                                               : Placement{};
   }
 
  private:
@@ -174,6 +176,18 @@ class Placer {
       return found;
     }
     return {};
+  }
+
+  /// For a harness whose timed code has no line of the user's.
+  Placement in_argument(const Location& frame) {
+    const SourceCode* const code = code_at(frame);
+    if (code == nullptr) return {};
+    std::vector<Splices> edits;
+    for (const SyntaxNode& call : calls_on(*code, frame.line)) {
+      if (Splices splices = code->wait_in_argument(call, place_); !splices.empty())
+        edits.push_back(std::move(splices));
+    }
+    return edits.size() == 1 ? in_file_of(frame, edits.front()) : Placement{};
   }
 
   Placement after_work(const Location& frame) {

@@ -87,6 +87,34 @@ std::string as_argument(const SyntaxNode& value) {
                                                        : std::string(value.text());
 }
 
+/// The `stmt` of `timeit.timeit`, `timeit.repeat` or `Timer(...).timeit`. It may be missing.
+SyntaxNode code_timed_by(SyntaxNode call) {
+  const SyntaxNode object = call.field("function").field("object");
+  if (callee_of(object) == "Timer") {
+    call = object;
+  } else if ((callee_of(call) != "timeit" && callee_of(call) != "repeat") ||
+             (object && object.text() != "timeit")) {
+    return {};
+  }
+  const std::vector<SyntaxNode> arguments = call.field("arguments").children();
+  for (const SyntaxNode& argument : arguments) {
+    if (argument.field("name").text() == "stmt") return argument.field("value");
+  }
+  return arguments.empty() ? SyntaxNode() : arguments.front();
+}
+
+/// What a name is given, or the function that has it, if the file binds it only once.
+SyntaxNode only_value_of(const SyntaxNode& root, const SyntaxNode& name) {
+  std::vector<SyntaxNode> uses = root.all({"identifier"});
+  std::erase_if(uses, [&](const SyntaxNode& use) {
+    return use.text() != name.text() ||
+           use.parent().is({"argument_list", "keyword_argument", "call"});
+  });
+  const SyntaxNode binding = uses.size() == 1 ? uses[0].parent() : SyntaxNode();
+  if (binding.is({"function_definition"})) return binding;
+  return binding.is({"assignment"}) ? binding.field("right") : SyntaxNode();
+}
+
 class PythonCode : public SourceCode {
  public:
   explicit PythonCode(std::string text) : SourceCode(std::move(text), true) {}
@@ -137,7 +165,52 @@ class PythonCode : public SourceCode {
     return {{own.begin(), value.begin(), name + " = "}, after(own, wait)};
   }
 
+  [[nodiscard]] Splices wait_in_argument(const SyntaxNode& call,
+                                         const WaitPlace& place) const override {
+    const SyntaxNode anchor = call.enclosing(is_python_statement);
+    const SyntaxNode timed = code_timed_by(call);
+    const SyntaxNode value = timed.is({"identifier"}) ? only_value_of(tree.root(), timed) : timed;
+    if (!anchor || anchor.has_error()) return {};
+    if (value.is({"string"})) return wait_in_string(value, place);
+    const std::vector<SyntaxNode> body = value.field("body").children();
+    const bool gives_result = value.is({"function_definition"})
+                                  ? !body.empty() && body.back().is({"return_statement"})
+                                  : callee_of(value) == "partial" || callee_of(value) == "jit";
+    std::vector<std::string> wait =
+        is_jax(place) ? call_of(anchor, "jax.block_until_ready", "") : wait_for_all(anchor, place);
+    if (!gives_result || wait.empty()) return {};
+    Splices splices{
+        {timed.begin(), timed.end(),
+         is_jax(place) ? fmt::format("lambda timed={}: {}(timed())", timed.text(), wait.back())
+                       : fmt::format("lambda timed={}: (timed(), {})", timed.text(), wait.back())}};
+    wait.pop_back();
+    if (!wait.empty()) splices.push_back(before(anchor, wait));
+    return splices;
+  }
+
  private:
+  /// For one simple statement on one line. It runs among names of its own, so it imports the wait.
+  static Splices wait_in_string(const SyntaxNode& string, const WaitPlace& place) {
+    const std::vector<SyntaxNode> parts = string.children();
+    const std::string_view idiom = is_jax(place) ? "jax.block_until_ready" : place.idiom;
+    const std::size_t dot = idiom.find('.');
+    if (parts.size() != 3 || !parts[1].is({"string_content"}) ||
+        parts[1].text().find_first_of("\\\n#") != npos || dot == npos || idiom.find(' ') != npos ||
+        place.spans_devices)
+      return {};
+    const SyntaxTree code(std::string(parts[1].text()), true);
+    const std::vector<SyntaxNode> statements = code.root().children();
+    const SyntaxNode value = statements.size() == 1 ? value_of(statements[0]) : SyntaxNode();
+    if (!value || code.root().has_error()) return {};
+    const char quote = parts[2].text().ends_with('"') ? '\'' : '"';
+    const std::string wait =
+        fmt::format("__import__({0}{1}{0}){2}", quote, idiom.substr(0, dot), idiom.substr(dot));
+    const std::size_t begin = parts[1].begin() + value.begin();
+    return {{begin, begin + value.text().size(),
+             is_jax(place) ? fmt::format("{}({})", wait, as_argument(value))
+                           : fmt::format("{}; {}", value.text(), wait)}};
+  }
+
   static bool is_jax(const WaitPlace& place) {
     return place.idiom.starts_with("block_until_ready");
   }
@@ -164,7 +237,14 @@ class PythonCode : public SourceCode {
     const std::size_t bracket = place.idiom.find('(');
     if (place.idiom.find('.') > bracket || place.idiom.find(' ') != npos || place.spans_devices)
       return {};
-    return call_of(use, std::string(place.idiom.substr(0, bracket)), place.idiom.substr(bracket));
+    std::vector<std::string> wait =
+        call_of(use, std::string(place.idiom.substr(0, bracket)), place.idiom.substr(bracket));
+    // A script that asks whether there is a GPU must still run without one.
+    if (place.idiom.starts_with("torch.") && tree.text().find("cuda.is_available(") != npos) {
+      wait.back().insert(0, fmt::format("{}is_available() and ",
+                                        wait.back().substr(0, wait.back().rfind('.') + 1)));
+    }
+    return wait;
   }
 
   /// The event's name must mean the same in front of the statement, as it does not in a
@@ -174,7 +254,8 @@ class PythonCode : public SourceCode {
     const std::vector<SyntaxNode> arguments = read.field("arguments").children();
     if (callee_of(read).find("elapsed_time") == npos || arguments.empty() ||
         !arguments.back().is({"identifier", "attribute", "subscript"}) ||
-        !arguments.back().all({"call"}).empty() || !statement.all({"for_in_clause"}).empty())
+        !arguments.back().all({"call"}).empty() || !statement.all({"for_in_clause"}).empty() ||
+        is_guarded(read, statement))
       return {};
     return {fmt::format("{}.synchronize()", arguments.back().text())};
   }

@@ -6,6 +6,7 @@
 #include <regex>
 #include <sstream>
 
+#include "launcher/patch/directives.h"
 #include "launcher/support/words.h"
 #include "trace/library_code.h"
 
@@ -91,7 +92,7 @@ std::optional<fs::path> SourceTree::editable(const std::string& file) {
   return relative;
 }
 
-std::vector<fs::path> SourceTree::with_headers(const fs::path& path) const {
+std::vector<fs::path> SourceTree::with_headers(const fs::path& path, bool of_every_build) const {
   static const std::regex include(R"re(^\s*#\s*include\s*["<]([^">]+))re");
   std::vector<fs::path> files{path};
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -99,7 +100,8 @@ std::vector<fs::path> SourceTree::with_headers(const fs::path& path) const {
     // The compiler's search path is unknown, so the usual folders are tried too.
     std::vector<fs::path> bases{folder, folder / "../include", ".", "include"};
     bases.insert(bases.end(), folders_.begin(), folders_.end());
-    std::istringstream lines(text_of_file(files[i]));
+    const std::string text = text_of_file(files[i]);
+    std::istringstream lines(of_every_build ? unconditional_part(text) : text);
     for (std::string line; std::getline(lines, line);) {
       std::smatch match;
       line.resize(std::min(line.size(), longest_searched));
@@ -116,30 +118,34 @@ std::vector<fs::path> SourceTree::with_headers(const fs::path& path) const {
   return files;
 }
 
-bool SourceTree::can_call_cuda(const fs::path& path) const {
-  return std::ranges::any_of(with_headers(path), [](const fs::path& file) {
-    const std::string text = text_of_file(file);
-    constexpr std::array signs{"<cuda.h>",
-                               "cuda_runtime",
-                               "cublas_v2.h",
-                               "<thrust/",
-                               "<c10/cuda/",
-                               "<ATen/cuda/",
-                               "<<<",
-                               "cudaMalloc(",
-                               "cudaEventRecord(",
-                               "cudaDeviceSynchronize(",
-                               "cuLaunchKernel("};
-    return file.extension() == ".cu" || file.extension() == ".cuh" ||
-           std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != npos; });
-  });
+CudaHeaders SourceTree::cuda_headers_of(const fs::path& path, bool is_for_a_macro) const {
+  using Seen = CudaHeaders::Seen;
+  CudaHeaders found;
+  for (const Seen seen : {Seen::in_some_builds, Seen::always}) {
+    // A wait in a macro cannot have an #ifdef around it.
+    if (is_for_a_macro && seen != Seen::always) continue;
+    for (const fs::path& file : with_headers(path, seen == Seen::always)) {
+      const std::string text =
+          seen == Seen::always ? unconditional_part(text_of_file(file)) : text_of_file(file);
+      const auto has_any = [&](std::initializer_list<std::string_view> signs) {
+        return std::ranges::any_of(signs,
+                                   [&](std::string_view sign) { return text.find(sign) != npos; });
+      };
+      if (has_any({"<cuda.h>", "\"cuda.h\"", "cuLaunchKernel("})) found.driver = seen;
+      if (file.extension() == ".cu" || file.extension() == ".cuh" ||
+          has_any({"cuda_runtime", "cublas_v2.h", "<thrust/", "<c10/cuda/", "<ATen/cuda/", "<<<",
+                   "cudaMalloc(", "cudaEventRecord(", "cudaDeviceSynchronize("}))
+        found.runtime = seen;
+    }
+  }
+  return found;
 }
 
 const SourceCode* SourceTree::code_of(const fs::path& path, bool is_python) {
   const auto [known, is_new] = files_.try_emplace(path);
   if (std::string text = is_new ? text_of_file(path) : ""; !text.empty())
-    known->second =
-        is_python ? parse_python(std::move(text)) : parse_cpp(std::move(text), can_call_cuda(path));
+    known->second = is_python ? parse_python(std::move(text))
+                              : parse_cpp(std::move(text), cuda_headers_of(path, false));
   return known->second.get();
 }
 
@@ -149,7 +155,7 @@ std::vector<Macro> SourceTree::macros_on(const fs::path& path, int line) {
   std::string text;
   for (int number = 0; number < line; ++number) std::getline(lines, text);
   std::vector<Macro> macros;
-  for (const fs::path& header : with_headers(path)) {
+  for (const fs::path& header : with_headers(path, false)) {
     const std::optional<fs::path> file = editable(header);
     const SourceCode* const code = file ? code_of(*file, false) : nullptr;
     if (!file || code == nullptr) continue;
@@ -158,7 +164,8 @@ std::vector<Macro> SourceTree::macros_on(const fs::path& path, int line) {
       if (!has_word(text, name)) continue;
       const std::string body =
           std::string(opening) + as_statements(source.substr(begin, end - begin)) + "\n;}";
-      macros.push_back({*file, parse_cpp(body, can_call_cuda(path)), begin, opening.size()});
+      macros.push_back(
+          {*file, parse_cpp(body, cuda_headers_of(path, true)), begin, opening.size()});
     }
   }
   return macros;

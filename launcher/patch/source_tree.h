@@ -40,9 +40,10 @@ class SourceTree {
 
  private:
   /// The file and those of its headers that can be found, directly included or not.
-  [[nodiscard]] std::vector<std::filesystem::path> with_headers(
-      const std::filesystem::path& path) const;
-  [[nodiscard]] bool can_call_cuda(const std::filesystem::path& path) const;
+  [[nodiscard]] std::vector<std::filesystem::path> with_headers(const std::filesystem::path& path,
+                                                                bool of_every_build) const;
+  [[nodiscard]] CudaHeaders cuda_headers_of(const std::filesystem::path& path,
+                                            bool is_for_a_macro) const;
 
   std::set<std::filesystem::path> folders_;
 

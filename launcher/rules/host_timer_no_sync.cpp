@@ -49,16 +49,34 @@ Objection weigh(const Usage& usage, Runs runs) {
   return {Severity::note, std::move(runs), "its timer stops early, by too little to be sure of"};
 }
 
+bool misses_unsampled(const MeasuredRun& run) {
+  return run.host && run.truth.unsampled_end > 0 && !run.lacks_calls;
+}
+
+/// Whether the number would be wrong if those kernels ran on until the program next waited.
+bool may_be_wrong(const Usage& usage) {
+  const double longest_ms = usage.total([](const MeasuredRun& run) {
+    return to_ms(std::max(run.truth.unsampled_end, run.stop_time) - run.start_time);
+  });
+  return is_mismatch(longest_ms - usage.total(&MeasuredRun::wall_ms), longest_ms);
+}
+
 Objection judge(const Usage& usage) {
   Runs runs = runs_where(usage, stops_early);
-  if (runs.empty()) return {};
+  Runs unsampled = usage.claim != nullptr ? runs_where(usage, misses_unsampled) : Runs();
+  if (!unsampled.empty() && !may_be_wrong(usage)) unsampled.clear();
+  if (runs.empty() && unsampled.empty()) return {};
   // Another timer makes up for this one only if nobody takes this one's number for the GPU's time.
-  const bool is_covered = (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
-                          std::ranges::all_of(runs, [](const MeasuredRun* run) {
-                            return run->host.value_or(HostFacts{}).is_covered;
-                          });
+  const bool is_covered =
+      (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
+      std::ranges::all_of(runs.empty() ? unsampled : runs, [](const MeasuredRun* run) {
+        return run->host.value_or(HostFacts{}).is_covered;
+      });
   if (is_covered || usage.label().means_launch_time) return {};
-  return weigh(usage, std::move(runs));
+  Objection objection = runs.empty() ? Objection{} : weigh(usage, std::move(runs));
+  if (objection.severity > Severity::note || unsampled.empty()) return objection;
+  return {Severity::note, std::move(unsampled),
+          "its timer does not wait for kernels that sampling left out; try --every-kernel"};
 }
 
 std::optional<double> repair(const Usage& usage) {
@@ -76,9 +94,10 @@ Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRu
   if (const Location* const call = timed_call(timer, run, work);
       call != nullptr && call->key() != work.stack->site().key())
     message += fmt::format(" (by way of {})", refer_to(*call, *timer.stop));
-  message += host.true_ms ? fmt::format(", which ended {} after this clock read.",
-                                        duration(to_ms(run.truth.missed_end - run.stop_time)))
-                          : " before this clock read.";
+  message += host.true_ms && run.truth.missed_end > run.stop_time
+                 ? fmt::format(", which ended {} after this clock read.",
+                               duration(to_ms(run.truth.missed_end - run.stop_time)))
+                 : " before this clock read.";
 
   return {"host timer stops while the GPU is still working", message,
           fmt::format("call {} {}", words_for(work).wait_for_all, place_for_wait(timer, run))};

@@ -30,6 +30,10 @@ Objection judge(const Usage& usage) {
       objection.runs, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
   if (misses_kernels && time_of_work(usage).value_or(0) > 1.1 * measured)
     objection.doubt = "its timer leaves out kernels on another stream, which may be meant";
+  if (std::ranges::any_of(objection.runs,
+                          [](const MeasuredRun* run) { return run->truth.unsampled_end > 0; }))
+    objection.doubt =
+        "its timer does not wait for kernels that sampling left out; try --every-kernel";
   return objection;
 }
 

@@ -6,6 +6,8 @@
 
 #include <csignal>
 
+#include "launcher/support/child_signal.h"
+
 namespace gputrace {
 namespace {
 
@@ -30,7 +32,7 @@ Job::~Job() {
 }
 
 void Job::extend(int signal) const {
-  if (has_moved()) killpg(program_, signal);
+  if (has_moved()) signal_group_of_child(program_, signal);
 }
 
 void Job::lend_terminal() {
@@ -38,7 +40,8 @@ void Job::lend_terminal() {
       tcsetpgrp(terminal_, program_) != 0)
     return;
   has_lent_ = true;
-  killpg(program_, SIGCONT);  // A process that used the terminal too soon has been stopped.
+  // A process that used the terminal too soon has been stopped.
+  signal_group_of_child(program_, SIGCONT);
 }
 
 bool Job::has_moved() const { return leads_job() && getpgid(program_) == program_; }

@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "launcher/support/child_signal.h"
 #include "launcher/support/close_from.h"
 #include "launcher/support/library.h"
 #include "launcher/timeline/conditions.h"
@@ -88,8 +89,6 @@ Monitor::Monitor(const std::filesystem::path& trace_folder) : process_(getpid())
   watch(trace_folder);
 }
 
-Monitor::~Monitor() {
-  if (process_ > 0) kill(process_, SIGKILL);
-}
+Monitor::~Monitor() { signal_child(process_, SIGKILL); }
 
 }  // namespace gputrace

@@ -1,5 +1,6 @@
 #include "launcher/run/preload.h"
 
+#include <boost/algorithm/string.hpp>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
@@ -18,6 +19,24 @@ void add_to(const char* variable, const std::string& entry, bool first) {
   setenv(variable, (old.empty() ? entry : joined).c_str(), 1);
 }
 
+/// An outer gputrace's library may be of another build, and its settings are not this run's.
+void leave_outer_gputrace() {
+  const char* const preload = std::getenv("LD_PRELOAD");
+  if (preload == nullptr || std::getenv(environment::trace_dir) == nullptr) return;
+  const auto is_interposer = [](const std::string& path) {
+    return std::filesystem::path(path).filename() == environment::interposer_library;
+  };
+  std::vector<std::string> libraries;
+  boost::split(libraries, preload, boost::is_any_of(": "));
+  if (std::erase_if(libraries, is_interposer) == 0) return;
+  setenv("LD_PRELOAD", boost::join(libraries, ":").c_str(), 1);
+  for (const char* name : {environment::window, environment::capture_range, environment::quiet})
+    unsetenv(name);
+  if (const char* const tool = std::getenv(environment::nvtx_tool);
+      tool != nullptr && is_interposer(tool))
+    unsetenv(environment::nvtx_tool);
+}
+
 }  // namespace
 
 std::filesystem::path library_folder() {
@@ -33,6 +52,7 @@ void prepare_environment(const std::filesystem::path& trace_folder, const Record
   if (library.find(':') != std::string::npos) {
     throw std::runtime_error("cannot preload " + library + ": move gputrace to a path without ':'");
   }
+  leave_outer_gputrace();
   if (library.find(' ') == std::string::npos) {
     add_to("LD_PRELOAD", library, false);
   } else {  // LD_PRELOAD is split at spaces.

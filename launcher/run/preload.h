@@ -16,7 +16,7 @@ struct Recording {
   bool no_capture = false;
   /// The interposer is to give no warnings while the program runs.
   bool is_quiet = false;
-  /// Files are copied before the program changes them.
+  /// What is at a path is kept before the program changes it.
   bool keeps_originals = false;
   std::optional<std::chrono::nanoseconds> delay;
   std::optional<std::chrono::nanoseconds> duration;

@@ -12,6 +12,7 @@
 
 #include "launcher/run/job.h"
 #include "launcher/run/witness.h"
+#include "launcher/support/child_signal.h"
 
 namespace gputrace {
 namespace {
@@ -45,9 +46,9 @@ void pass_on_signal(const siginfo_t& signal, pid_t child, const Job& job, Witnes
     if (number < SIGRTMIN) discard_pending(set_of({number}));
     job.extend(number);
   } else if (signal.si_code == SI_QUEUE) {
-    sigqueue(child, number, signal.si_value);
-  } else if (signal.si_pid != child && !witness.has_sent(signal)) {
-    kill(child, number);
+    signal_child(child, number, signal.si_value);
+  } else if (signal.si_pid != child && !Witness::is_wake_up(signal)) {
+    signal_child(child, number);
   }
 }
 

@@ -36,36 +36,51 @@ bool is_binary(const std::string& path) {
 
 }  // namespace
 
-pid_t spawn(std::vector<std::string> command, const Redirections& redirections,
-            const sigset_t& mask, ProcessGroup group) {
+int execute(std::vector<std::string> command, const sigset_t& mask) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& argument : command) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
   // execvp hands any file that the kernel refuses to sh, which suits a script without "#!".
   const bool may_be_script = command[0].find('/') == std::string::npos || !is_binary(command[0]);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  (may_be_script ? execvp : execv)(arguments[0], arguments.data());
+  return errno;
+}
 
-  std::array<int, 2> failure{-1, -1};
+pid_t start_child(const Redirections& redirections, ProcessGroup group,
+                  const std::function<void()>& body) {
   const pid_t launcher = getpid();
-  const pid_t child = pipe2(failure.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  int error = child < 0 ? errno : 0;
+  const pid_t child = fork();
+  const int error = errno;
+  // Both make the group, so that it is there whichever runs first.
+  if (group == ProcessGroup::own && child >= 0) setpgid(child, child);
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != launcher) _exit(1);
-    if (group == ProcessGroup::own) setpgid(0, 0);
     for (const auto& [descriptor, replacement] : redirections) dup2(replacement, descriptor);
-    sigprocmask(SIG_SETMASK, &mask, nullptr);
-    (may_be_script ? execvp : execv)(arguments[0], arguments.data());
-    error = errno;
-    std::ignore = write(failure[1], &error, sizeof error);
-    _exit(1);
   }
-  close(failure[1]);
-  if (child > 0 && read(failure[0], &error, sizeof error) > 0) waitpid(child, nullptr, 0);
-  close(failure[0]);
   std::set<int> replacements;
   for (const auto& [descriptor, replacement] : redirections) replacements.insert(replacement);
   for (const int replacement : replacements) close(replacement);
+  if (child < 0) throw CannotStart(fmt::format("cannot fork: {}", std::strerror(error)), 126);
+  if (child > 0) return child;
+  body();
+  _exit(1);
+}
+
+pid_t spawn(const std::vector<std::string>& command, const Redirections& redirections,
+            const sigset_t& mask, ProcessGroup group) {
+  std::array<int, 2> failure{-1, -1};
+  if (pipe2(failure.data(), O_CLOEXEC) != 0) throw cannot_start(command.front(), errno);
+  const pid_t child = start_child(redirections, group, [&] {
+    const int error = execute(command, mask);
+    std::ignore = write(failure[1], &error, sizeof error);
+  });
+  close(failure[1]);
+  int error = 0;
+  if (read(failure[0], &error, sizeof error) > 0) waitpid(child, nullptr, 0);
+  close(failure[0]);
   if (error != 0) throw cannot_start(command.front(), error);
   return child;
 }

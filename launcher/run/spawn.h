@@ -2,6 +2,7 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <stdexcept>
@@ -22,9 +23,16 @@ struct CannotStart : std::runtime_error {
 
 enum class ProcessGroup : bool { shared, own };
 
-/// Closes gputrace's own copies of the descriptors that it redirects to. Call it from the main
-/// thread. Throws CannotStart.
-pid_t spawn(std::vector<std::string> command, const Redirections& redirections,
+/// Replaces this process with the program. Returns errno if it cannot.
+int execute(std::vector<std::string> command, const sigset_t& mask);
+
+/// Runs `body` in a child. Closes gputrace's own copies of the descriptors that it redirects to.
+/// Call it from the main thread. Throws CannotStart.
+pid_t start_child(const Redirections& redirections, ProcessGroup group,
+                  const std::function<void()>& body);
+
+/// The two together. It returns once the program has started.
+pid_t spawn(const std::vector<std::string>& command, const Redirections& redirections,
             const sigset_t& mask, ProcessGroup group = ProcessGroup::shared);
 
 sigset_t set_of(std::initializer_list<int> signals);

@@ -1,5 +1,6 @@
 #include "launcher/run/witness.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -12,6 +13,7 @@
 
 #include "launcher/run/preload.h"
 #include "launcher/run/witness/protocol.h"
+#include "launcher/support/child_signal.h"
 
 namespace gputrace {
 namespace {
@@ -31,6 +33,13 @@ Witness::Witness() {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  // The witness may signal nobody. It writes to this pipe, and the kernel then continues gputrace.
+  if (pipe2(bell_.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
+    fcntl(bell_[0], F_SETOWN, getpid());
+    fcntl(bell_[0], F_SETSIG, SIGCONT);
+    fcntl(bell_[0], F_SETFL, O_NONBLOCK | O_ASYNC);
+  }
+  posix_spawn_file_actions_adddup2(&actions, bell_[1], STDOUT_FILENO);
 
   sigset_t all;
   sigfillset(&all);
@@ -51,7 +60,7 @@ Witness::Witness() {
 
 bool Witness::has_seen(const siginfo_t& signal) {
   // The job may have been stopped as a whole, and only gputrace continued.
-  if (signal.si_signo == SIGCONT && process_ > 0) kill(process_, SIGCONT);
+  if (signal.si_signo == SIGCONT) signal_child(process_, SIGCONT);
   witness::Sighting sighting;
   pollfd answered{socket_, POLLIN, 0};
   if (send_request(socket_, {.signal = signal.si_signo}) &&
@@ -65,12 +74,17 @@ bool Witness::has_seen(const siginfo_t& signal) {
   return signal.si_code == SI_KERNEL && (signal.si_signo != SIGHUP || getsid(0) != getpid());
 }
 
-bool Witness::wake_with(pid_t stopped) const { return send_request(socket_, {.stopped = stopped}); }
+bool Witness::wake_with(pid_t stopped) const {
+  for (char ring = 0; read(bell_[0], &ring, 1) > 0;) {
+  }
+  return send_request(socket_, {.stopped = stopped});
+}
 
 void Witness::dismiss() {
   close(std::exchange(socket_, -1));
+  for (int& end : bell_) close(std::exchange(end, -1));
   if (process_ <= 0) return;
-  kill(process_, SIGKILL);
+  signal_child(process_, SIGKILL);
   waitpid(std::exchange(process_, -1), nullptr, 0);
 }
 

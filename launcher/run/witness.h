@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <csignal>
 
 namespace gputrace {
@@ -25,13 +26,17 @@ class Witness {
   /// Has gputrace continued once `stopped` runs again, until the next question. False if it cannot.
   [[nodiscard]] bool wake_with(pid_t stopped) const;
 
-  [[nodiscard]] bool has_sent(const siginfo_t& signal) const { return signal.si_pid == process_; }
+  /// Whether wake_with() has caused the signal.
+  static bool is_wake_up(const siginfo_t& signal) {
+    return signal.si_signo == SIGCONT && signal.si_code == POLL_IN;
+  }
 
  private:
   void dismiss();
 
   pid_t process_ = -1;
   int socket_ = -1;
+  std::array<int, 2> bell_{-1, -1};
 };
 
 }  // namespace gputrace

@@ -22,9 +22,20 @@ ScratchFolder::ScratchFolder() {
   path_ = name;
 }
 
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+ScratchFolder::~ScratchFolder() { remove(path_); }
+
+void ScratchFolder::remove(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (!error) return;
+  // The program may have made a folder that cannot be written to.
+  for (auto entry = fs::recursive_directory_iterator(folder, error); entry != end(entry);
+       entry.increment(error)) {
+    if (is_directory(entry->symlink_status(error)))
+      permissions(entry->path(), fs::perms::owner_all, fs::perm_options::add, error);
+  }
+  fs::remove_all(folder, error);
 }
 
 }  // namespace gputrace

@@ -15,6 +15,8 @@ class ScratchFolder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
   static std::filesystem::path parent();
+  /// Removes a folder within one, with all that is in it.
+  static void remove(const std::filesystem::path& folder);
 
  private:
   std::filesystem::path path_;

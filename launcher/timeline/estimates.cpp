@@ -1,6 +1,8 @@
 #include "launcher/timeline/estimates.h"
 
 #include <boost/container_hash/hash.hpp>
+#include <map>
+#include <optional>
 #include <ranges>
 
 namespace gputrace {
@@ -60,6 +62,41 @@ void fit_before_waits(Timeline& timeline) {
   }
 }
 
+/// A kernel can take longer with the same launch, as its data changes. Where the host was still
+/// waiting long after the estimates had ended, the last of them is made to last until then.
+void stretch_to_waits(Timeline& timeline) {
+  // A wait returns up to this long after the work has ended.
+  constexpr Nanos longest_wake_up = 200'000;
+  struct Awaited {
+    Nanos begin = 0;
+    Nanos work_end = 0;
+    std::optional<WorkIndex> first;
+    WorkIndex last = 0;
+  };
+  std::map<Nanos, Awaited> long_waits;
+  for (const auto& [id, thread] : timeline.threads) {
+    for (const Wait& wait : thread.waits) {
+      if (wait.end - wait.begin > longest_wake_up) long_waits[wait.end].begin = wait.begin;
+    }
+  }
+  for (WorkIndex i = 0; i < timeline.work.size(); ++i) {
+    const Work& work = timeline.work[i];
+    const auto wait = long_waits.find(timeline.completed_at(work));
+    if (wait == long_waits.end()) continue;
+    Awaited& awaited = wait->second;
+    awaited.work_end = std::max(awaited.work_end, timeline.end_of(work).value_or(never));
+    if (!work.is_unsampled || work.activity_count == 0) continue;
+    awaited.first = awaited.first.value_or(i);
+    awaited.last = i;
+  }
+  for (const auto& [end, awaited] : long_waits) {
+    const Nanos explained_until = std::max(awaited.begin, awaited.work_end);
+    if (!awaited.first || explained_until >= end - longest_wake_up) continue;
+    timeline.overruns.push_back({end, end - explained_until, *awaited.first});
+    timeline.activities[timeline.work[awaited.last].first_activity].end = end;
+  }
+}
+
 }  // namespace
 
 void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& timeline) {
@@ -101,6 +138,7 @@ void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& ti
     queue_free = std::max(queue_free, timeline.end_of(work).value_or(0));
   }
   fit_before_waits(timeline);
+  stretch_to_waits(timeline);
 }
 
 }  // namespace gputrace

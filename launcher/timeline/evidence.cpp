@@ -108,11 +108,27 @@ ConditionLog conditions_in(const fs::path& raw_folder) {
              : ConditionLog{.problem = "no sample was taken, which needs the launcher and CUDA"};
 }
 
+void add_result_files(const fs::path& raw_folder, Evidence& evidence) {
+  std::vector<Gap> gaps;
+  const std::vector<WrittenFile> written = read_written_list(raw_folder, gaps);
+  ResultFiles results = read_result_files(written, evidence.output);
+  std::ranges::move(results.files, std::back_inserter(evidence.output));
+  for (const auto* some : {&gaps, &results.gaps}) {
+    for (const Gap& gap : *some) add_once(evidence.gaps, gap);
+  }
+}
+
 Evidence read_raw_folder(const fs::path& folder) {
   allow_many_open_files();
   Evidence evidence{.symbolizer = std::make_unique<Symbolizer>()};
-  for (const fs::path& file : trace::raw_files_in(folder))
-    evidence.add_process(trace::read_process(file));
+  for (const fs::path& file : trace::raw_files_in(folder)) {
+    try {
+      evidence.add_process(trace::read_process(file));
+    } catch (const std::system_error& error) {
+      // In a job that is still running, a child that used no GPU may just have removed its file.
+      if (error.code() != std::errc::no_such_file_or_directory) throw;
+    }
+  }
   if (exists(folder / environment::loss_marker)) {
     evidence.gaps.push_back(
         {"calls-lost",
@@ -125,14 +141,28 @@ Evidence read_raw_folder(const fs::path& folder) {
          "setuid or 32-bit, or it failed to start.",
          "run a dynamically linked 64-bit program that is not setuid"});
   }
+  if (exists(folder / environment::nesting_marker)) {
+    evidence.gaps.push_back(
+        {"nested-gputrace", "The program ran another gputrace, which took over what it started.",
+         "use one gputrace only: the outer one, or the inner one with the gate"});
+  }
   if (std::ranges::any_of(evidence.processes, [](const RecordedProcess& process) {
         return process.records.calls.record_count > 0;
       })) {
     add_stream(folder, "1", "stdout", evidence);
     add_stream(folder, "2", "stderr", evidence);
-    ResultFiles results = read_result_files(folder / environment::written_files, evidence.output);
-    std::ranges::move(results.files, std::back_inserter(evidence.output));
-    std::ranges::move(results.gaps, std::back_inserter(evidence.gaps));
+    add_result_files(folder, evidence);
+  }
+  for (const RecordedProcess& process : evidence.processes) {
+    if (process.records.calls.record_count > 0 &&
+        exists(folder /
+               fmt::format("{}{}", environment::own_stderr_prefix, process.identity.pid))) {
+      add_once(
+          evidence.gaps,
+          {output_limit,
+           "The program set the terminal's modes through stderr, which was not read after that.",
+           "send stderr to a file or a pipe"});
+    }
   }
   evidence.conditions = conditions_in(folder);
   return evidence;

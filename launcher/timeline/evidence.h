@@ -70,6 +70,9 @@ std::string host_name();
 
 ConditionLog conditions_in(const std::filesystem::path& raw_folder);
 
+/// Reads the result files among those that the folder lists, and adds them to the output.
+void add_result_files(const std::filesystem::path& raw_folder, Evidence& evidence);
+
 /// Gathers the evidence in a folder of raw files. Throws if it cannot be read.
 Evidence read_raw_folder(const std::filesystem::path& folder);
 

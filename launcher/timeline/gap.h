@@ -28,5 +28,7 @@ inline constexpr const char* output_limit = "output-limit";
 inline constexpr const char* result_file_gap = "result-file-limit";
 /// The kind for a wait or a flush that `verify` could not add.
 inline constexpr const char* place_dropped = "wait-dropped";
+/// The kind for a file that `verify` has not left as one unaltered run would.
+inline constexpr const char* files_changed = "files-changed";
 
 }  // namespace gputrace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "launcher/support/secrets.h"
 #include "launcher/support/units.h"
 #include "launcher/support/words.h"
 
@@ -27,6 +28,12 @@ std::string without_escapes(std::string_view line) {
                        1);
   }
   return plain += line;
+}
+
+void keep(std::string_view line, std::string& kept) {
+  std::string masked(line);
+  mask_secrets(masked, TextKind::output);
+  (kept += masked) += '\n';
 }
 
 }  // namespace
@@ -88,10 +95,10 @@ void OutputFilter::add_line(std::string_view line, std::string& kept) {
     kept += '\n';
     for (auto heading = std::ranges::find_if(text_, speaks_of_timing); heading != text_.end();
          ++heading)
-      (kept += *heading) += '\n';
+      keep(*heading, kept);
     text_.clear();
   }
-  (kept += line) += '\n';
+  keep(line, kept);
 }
 
 }  // namespace gputrace

@@ -57,7 +57,8 @@ Evidence read_part(const std::filesystem::path& folder) try {
   OutputFilter filter;
   filter.add(part.at("output").get<std::string>(), kept);
   filter.finish(kept);
-  evidence.output.insert(evidence.output.begin(), {"stdout", std::move(kept)});
+  evidence.output = {{"stdout", std::move(kept)}};
+  add_result_files(folder, evidence);
   evidence.conditions = conditions_in(whole);
   return evidence;
 } catch (const nlohmann::json::exception& error) {

@@ -14,39 +14,38 @@
 #include "launcher/support/units.h"
 #include "launcher/support/words.h"
 #include "launcher/timeline/output_filter.h"
+#include "trace/environment.h"
 #include "trace/records.h"
 
 namespace gputrace {
 namespace {
 
-using trace::WrittenFile;
-
 /// A file that is over the limit is judged by this much of its start.
 constexpr std::size_t sample_size = 64U << 10U;
 
-struct Written {
-  WrittenFile file;
+struct Listed {
+  trace::WrittenFile file;
   std::filesystem::path path;
 };
 
 /// One entry for each file, with its last name and the least size at which it was opened.
-std::vector<Written> read_list(const std::filesystem::path& list, std::vector<Gap>& gaps) {
-  std::vector<Written> all;
+std::vector<Listed> read_list(const std::filesystem::path& list, std::vector<Gap>& gaps) {
+  std::vector<Listed> all;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> known;
   std::ifstream entries(list, std::ios::binary);
-  for (WrittenFile file{};
+  for (trace::WrittenFile file{};
        entries.read(reinterpret_cast<char*>(&file), sizeof file) && file.path_length < PATH_MAX;) {
     std::string path(file.path_length, '\0');
     entries.read(path.data(), std::ssize(path));
     const auto own = known.find({file.device, file.inode});
-    if (file.offset == WrittenFile::too_many) {
+    if (file.offset == trace::WrittenFile::too_many) {
       add_once(gaps, {result_file_gap,
                       fmt::format("A process opened files for writing over {} times. Later ones "
                                   "were not read.",
-                                  WrittenFile::most_for_each_process),
+                                  trace::WrittenFile::most_for_each_process),
                       "print the results, or write them first"});
     } else if (own != known.end()) {
-      Written& earlier = all[own->second];
+      Listed& earlier = all[own->second];
       earlier.path = path;
       if (file.offset >= 0) earlier.file.offset = std::min(earlier.file.offset, file.offset);
     } else if (file.offset >= 0) {
@@ -57,27 +56,13 @@ std::vector<Written> read_list(const std::filesystem::path& list, std::vector<Ga
   return all;
 }
 
-/// Relative to the working directory, if it lies within.
-std::filesystem::path shown_name(const std::filesystem::path& path) {
-  std::error_code no_folder;
-  const auto relative = path.lexically_relative(std::filesystem::current_path(no_folder));
-  return relative.empty() || *relative.begin() == ".." ? path : relative;
-}
-
 /// Compilers and frameworks leave code, caches and profiles, with numbers that nobody publishes.
-bool is_a_by_product(const std::filesystem::path& name) {
+bool is_a_by_product(const std::filesystem::path& path) {
   constexpr std::array suffixes{".py", ".c",   ".cc", ".cpp", ".h",    ".hpp", ".cu",
                                 ".cl", ".ptx", ".s",  ".ii",  ".html", ".svg", ".sh"};
-  return std::ranges::count(suffixes, name.extension()) > 0 ||
-         name.native().starts_with("/proc/") || name.native().starts_with("/sys/") ||
-         std::ranges::any_of(name, [](const std::filesystem::path& part) {
-           return part.native().starts_with('.') || part.native().starts_with("torchinductor_") ||
-                  part == "site-packages";
-         });
-}
-
-bool is_same_file(const WrittenFile& file, const struct stat& status) {
-  return file.device == status.st_dev && file.inode == status.st_ino;
+  return std::ranges::count(suffixes, path.extension()) > 0 ||
+         path.native().starts_with("/proc/") || path.native().starts_with("/sys/") ||
+         path.filename().native().starts_with('.') || is_a_cache(path);
 }
 
 bool names_a_timing(std::string_view line) {
@@ -111,19 +96,16 @@ class ResultReader {
  public:
   explicit ResultReader(std::span<const OutputStream> printed) : printed_(printed) {}
 
-  void read(const Written& written) {
+  void read(const WrittenFile& written) {
     const std::filesystem::path name = shown_name(written.path);
-    if (is_a_by_product(name)) return;
-    // The name may have been given to a pipe or a device since.
-    struct stat status{};
-    if (lstat(written.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-        !is_same_file(written.file, status) || status.st_size <= written.file.offset)
-      return;
-    const auto size = static_cast<std::uintmax_t>(status.st_size - written.file.offset);
+    std::error_code error;
+    const std::uintmax_t end = file_size(written.stored_at, error);
+    if (is_a_by_product(written.path) || error || std::cmp_less_equal(end, written.offset)) return;
+    const std::uintmax_t size = end - static_cast<std::uintmax_t>(written.offset);
     const bool fits = size <= std::min(ResultFiles::most_bytes, room_);
-    std::string bytes = bytes_of(written.path, written.file.offset, std::min(size, sample_size));
+    std::string bytes = bytes_of(written.stored_at, written.offset, std::min(size, sample_size));
     if (bytes.find('\0') != npos) return;
-    if (fits && size > sample_size) bytes = bytes_of(written.path, written.file.offset, size);
+    if (fits && size > sample_size) bytes = bytes_of(written.stored_at, written.offset, size);
 
     OutputFilter filter;
     std::string kept;
@@ -149,10 +131,10 @@ class ResultReader {
   }
 
   /// Rows that are added to a table stand under the heading that an earlier run wrote.
-  static std::string heading_before(const Written& written) {
-    const std::string start = bytes_of(
-        written.path, 0,
-        std::min(static_cast<std::size_t>(written.file.offset), OutputFilter::longest_line));
+  static std::string heading_before(const WrittenFile& written) {
+    const std::string start =
+        bytes_of(written.stored_at, 0,
+                 std::min(static_cast<std::size_t>(written.offset), OutputFilter::longest_line));
     const std::string first = start.substr(0, start.find('\n') + 1);
     return find_number(first) == npos ? first : "";
   }
@@ -185,10 +167,36 @@ class ResultReader {
 
 }  // namespace
 
-ResultFiles read_result_files(const std::filesystem::path& list,
+std::vector<WrittenFile> read_written_list(const std::filesystem::path& raw_folder,
+                                           std::vector<Gap>& gaps) {
+  std::vector<WrittenFile> found;
+  for (const auto& [file, path] : read_list(raw_folder / environment::written_files, gaps)) {
+    // The name may have been given to a pipe or a device since.
+    struct stat status{};
+    if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+        file.device == status.st_dev && file.inode == status.st_ino)
+      found.push_back({path, file.offset, path});
+  }
+  return found;
+}
+
+bool is_a_cache(const std::filesystem::path& path) {
+  return std::ranges::any_of(shown_name(path).parent_path(), [](const std::filesystem::path& part) {
+    return part.native().starts_with('.') || part.native().starts_with("torchinductor_") ||
+           part == "site-packages" || part == "__pycache__";
+  });
+}
+
+std::filesystem::path shown_name(const std::filesystem::path& path) {
+  std::error_code no_folder;
+  const auto relative = path.lexically_relative(std::filesystem::current_path(no_folder));
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
+}
+
+ResultFiles read_result_files(std::span<const WrittenFile> written,
                               std::span<const OutputStream> printed) {
   ResultReader reader(printed);
-  for (const Written& written : read_list(list, reader.found.gaps)) reader.read(written);
+  for (const WrittenFile& file : written) reader.read(file);
   return std::move(reader.found);
 }
 

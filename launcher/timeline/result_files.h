@@ -20,9 +20,27 @@ struct ResultFiles {
   std::vector<Gap> gaps;
 };
 
-/// Takes the interposer's list of written files. Only text that names a time or a rate is kept,
-/// less the lines that were also `printed`.
-ResultFiles read_result_files(const std::filesystem::path& list,
+/// A regular file that a run opened for writing.
+struct WrittenFile {
+  std::filesystem::path path;
+  /// Where the run's own bytes start.
+  std::int64_t offset = 0;
+  /// Where it is now. That is not `path` if the run was isolated.
+  std::filesystem::path stored_at;
+};
+
+/// The files in the interposer's list that still exist, each under its last name.
+std::vector<WrittenFile> read_written_list(const std::filesystem::path& raw_folder,
+                                           std::vector<Gap>& gaps);
+
+/// Whether the file lies where tools keep their caches: in a hidden folder, or among packages.
+bool is_a_cache(const std::filesystem::path& path);
+
+/// Relative to the working directory, if it lies within.
+std::filesystem::path shown_name(const std::filesystem::path& path);
+
+/// Only text that names a time or a rate is kept, less the lines that were also `printed`.
+ResultFiles read_result_files(std::span<const WrittenFile> written,
                               std::span<const OutputStream> printed);
 
 }  // namespace gputrace

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "launcher/support/secrets.h"
+
 namespace gputrace {
 namespace {
 
@@ -24,8 +26,11 @@ std::map<int, std::string> numbered_lines(std::istream& input) {
   constexpr std::size_t longest_line = 1000;
   std::map<int, std::string> lines;
   int number = 0;
-  for (std::string text; std::getline(input, text);)
-    lines[++number] = text.substr(0, std::min(longest_line, text.find_last_not_of(" \t\r") + 1));
+  for (std::string text; std::getline(input, text);) {
+    text.resize(std::min(longest_line, text.find_last_not_of(" \t\r") + 1));
+    mask_secrets(text, TextKind::source);
+    lines[++number] = std::move(text);
+  }
   return lines;
 }
 

@@ -162,6 +162,15 @@ struct UnknownCall {
   std::uint32_t thread = 0;
 };
 
+/// A wait that lasted longer than the estimates of the unsampled work that it waited for.
+struct Overrun {
+  /// When the wait ended.
+  Nanos time = 0;
+  Nanos length = 0;
+  /// The first such work. Any from there on may have taken that time.
+  WorkIndex first_work = 0;
+};
+
 /// Time that a thread spent on set-up or allocation. If CUPTI saw it, it has no stack, and thread
 /// zero stands for all.
 struct Overhead {
@@ -271,6 +280,8 @@ struct Timeline {
   /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
   std::vector<Overhead> overheads;
+  /// In the order of time.
+  std::vector<Overrun> overruns;
   std::vector<Leak> leaks;
   /// In the order of their launches.
   std::vector<PartialReplay> partial_replays;

@@ -18,6 +18,10 @@ namespace {
 
 /// A wait takes away the overlap of host and GPU, which can at most double a time that was right.
 constexpr double most_from_lost_overlap = 2;
+/// A run alone may print this share of the traced run's GPU time, as clocks and neighbours vary.
+/// Less is allowed if the timer waits, since only a change of work can explain it then.
+constexpr double least_share_unwaited = 0.5;
+constexpr double least_share_waited = 0.1;
 constexpr std::string_view cannot_tell =
     "the runs cannot tell whether the added waits move it; try --repeat 5";
 
@@ -32,8 +36,10 @@ bool is_in(const std::set<std::uint64_t>& fingerprints, const Finding& finding) 
 /// Changes the claims and the findings by what the runs with waits printed.
 class WaitJudge {
  public:
-  WaitJudge(const Facts& facts, const RerunNumbers& found, Experiment& experiment, Report& report)
+  WaitJudge(const Facts& facts, const Sources& sources, const RerunNumbers& found,
+            Experiment& experiment, Report& report)
       : facts_(facts),
+        sources_(sources),
         found_(found),
         experiment_(experiment),
         report_(report),
@@ -56,6 +62,7 @@ class WaitJudge {
     const bool lacks_waits = found_.with_waits.tried > 0 && with_waits.empty();
     if (lacks_waits || (found_.alone.tried > 0 && alone.empty()))
       return leave_unpaired(claim, lacks_waits ? "with waits" : "alone");
+    if (claim.verdict == ClaimVerdict::confirmed && test_run_alone(claim, traced)) return;
     if (alone.empty() || with_waits.empty()) return;
     const Shift shift = shift_of(traced, alone, with_waits);
     const bool is_explained =
@@ -70,6 +77,50 @@ class WaitJudge {
   }
 
  private:
+  /// Alone, the program may print less than its kernels took. Returns whether that settles it.
+  bool test_run_alone(JudgedClaim& claim, Number traced) {
+    if (!claim.timer || !claim.alone ||
+        facts_.claims[claim.position].series->label.may_mean_launch_time)
+      return false;
+    const std::size_t timer = *claim.timer;
+    const double alone = *claim.alone + (claim.is_rate ? 0 : traced.quantum);
+    const double share_of_traced = claim.is_rate ? traced.value / alone : alone / traced.value;
+    const double share_of_gpu_time = share_of_traced / busy_share_of(timer);
+    if (!(share_of_gpu_time < least_share_unwaited)) return false;
+    auto own = std::ranges::find_if(report_.findings, [&](const Finding& finding) {
+      return finding.severity == Severity::error && finding.runs.empty() &&
+             finding.timers == std::vector{timer};
+    });
+    if (own == report_.findings.end()) {
+      if (auto finding = finding_for_luck(facts_.timers[timer], sources_)) {
+        finding->timers = {timer};
+        own = report_.findings.insert(own, std::move(*finding));
+      }
+    }
+    if (own != report_.findings.end()) {
+      if (!is_in(found_.with_waits.ever_done, *own)) claim.rerun.reset();
+      refute(claim, *own);
+      return true;
+    }
+    if (share_of_gpu_time >= least_share_waited) return false;
+    uncheck(claim, "alone, the program printed far less time than its kernels took when traced");
+    return true;
+  }
+
+  /// The part of a timer's time for which the GPU was busy, in the median over its runs.
+  double busy_share_of(std::size_t timer) {
+    const auto [known, is_new] = busy_shares_.try_emplace(timer);
+    if (is_new) {
+      const auto share = [](const MeasuredRun* run) {
+        return run->truth.busy_ms && run->reported_ms > 0
+                   ? std::optional(std::min(1.0, *run->truth.busy_ms / *run->reported_ms))
+                   : std::nullopt;
+      };
+      known->second = median(known_values(facts_.timers[timer].runs, share)).value_or(0);
+    }
+    return known->second;
+  }
+
   /// A fault that no wait cures was never on trial.
   static void leave_unpaired(JudgedClaim& claim, std::string_view run) {
     if (claim.verdict > ClaimVerdict::unchecked && !is_cured_by_a_wait(claim.rule)) return;
@@ -181,6 +232,7 @@ class WaitJudge {
   }
 
   const Facts& facts_;
+  const Sources& sources_;
   const RerunNumbers& found_;
   Experiment& experiment_;
   Report& report_;
@@ -188,6 +240,7 @@ class WaitJudge {
   /// For each timer, whether the traced run has blamed a claim on it.
   std::vector<bool> is_tied_;
   std::map<std::size_t, bool> holds_a_wait_;
+  std::map<std::size_t, double> busy_shares_;
   bool waits_at_a_start_ = false;
 };
 
@@ -268,7 +321,7 @@ void judge_by_experiment(const Evidence& evidence, const std::deque<Discovery>& 
   experiment.runs_with_cold_cache = found.cold_cache.runs;
 
   for (const JudgedClaim& claim : report.claims) --report.claim_counts[claim.verdict];
-  WaitJudge judge(facts, found, experiment, report);
+  WaitJudge judge(facts, evidence.sources, found, experiment, report);
   for (std::size_t i = 0; i < claim_count; ++i)
     judge.judge(report.claims[i], number_of(wanted[i]), i);
   // A number without a unit is a claim only once a wait has moved it.

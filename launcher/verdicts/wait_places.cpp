@@ -197,6 +197,32 @@ std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
   return suspects;
 }
 
+std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources) {
+  std::optional<Finding> finding;
+  std::optional<PlaceList> places;
+  for (const MeasuredRun* run : timer.runs) {
+    if (!run->host || !run->range || run->range->size() == 0) continue;
+    const Work& work = run->timeline->work[run->range->last - 1];
+    if (run->timeline->completed_at(work) <= run->stop_time) continue;
+    if (!finding || !places) {
+      finding = finding_at(
+          "host-timer-no-sync", Severity::error,
+          {"host timer does not wait for the GPU",
+           fmt::format(
+               "Nothing waits for the work submitted from {}. It happened to end in time in "
+               "the traced run, and did not when the program ran alone.",
+               refer_to(work, *timer.stop)),
+           fmt::format("call {} at the end of the timed code", words_for(work).wait_for_all)},
+          *timer.start, *timer.stop, sources);
+      places.emplace(timer, finding->waits);
+    }
+    places->add_clock_read(Call::stop, *run, work);
+    ++finding->count;
+    finding->timer_runs = timer.runs.size();
+  }
+  return finding;
+}
+
 std::set<std::uint64_t> starts_of(const Timer& timer) {
   std::set<const Stack*> stacks;
   for (const MeasuredRun* run : timer.runs) {

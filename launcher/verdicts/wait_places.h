@@ -17,6 +17,10 @@ void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
 std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
                                    std::span<const Timer> timers, const Sources& sources);
 
+/// For a host timer whose kernels had ended when it stopped, though nothing waited for them. It is
+/// nothing if the timer waits.
+std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources);
+
 /// The fingerprints of the calls that start the timer's runs.
 std::set<std::uint64_t> starts_of(const Timer& timer);
 

@@ -1,7 +1,6 @@
 #include "launcher/verify/file_watch.h"
 
 #include <glob.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
@@ -21,13 +20,12 @@ std::size_t hash_of_end(const std::filesystem::path& path, std::uintmax_t end) {
 
 }  // namespace
 
-FileWatch::FileWatch(std::span<const OutputStream> traced) {
+FileWatch::FileWatch(std::span<const std::filesystem::path> traced, bool takes_similar) {
   static const std::regex special(R"([*?[\\])");
   static const std::regex id("[0-9a-f]*[0-9][0-9a-f]*");
-  for (const OutputStream& stream : traced) {
-    if (stream.is_a_file())
-      patterns_.insert(
-          std::regex_replace(std::regex_replace(stream.name, special, "\\$&"), id, "*"));
+  for (const std::filesystem::path& path : traced) {
+    const std::string pattern = std::regex_replace(shown_name(path).native(), special, "\\$&");
+    patterns_.insert(takes_similar ? std::regex_replace(pattern, id, "*") : pattern);
   }
   for (const std::filesystem::path& path : matches()) {
     std::error_code gone;
@@ -36,21 +34,24 @@ FileWatch::FileWatch(std::span<const OutputStream> traced) {
   }
 }
 
-void FileWatch::write_list(const std::filesystem::path& list) const {
-  std::ofstream entries(list, std::ios::binary);
+std::vector<WrittenFile> FileWatch::changed() const {
+  std::vector<WrittenFile> files;
+  std::error_code gone;
   for (const std::filesystem::path& path : matches()) {
-    struct stat status{};
-    std::error_code gone;
-    stat(path.c_str(), &status);
-    trace::WrittenFile file{status.st_dev, status.st_ino, 0, path.native().size()};
+    WrittenFile file{path, 0, path};
     if (const auto known = before_.find(path); known != before_.end()) {
       const auto [modified, size, hash] = known->second;
-      const auto grown_from = static_cast<std::int64_t>(size);
-      if (modified == last_write_time(path, gone) && grown_from == status.st_size) continue;
-      if (grown_from < status.st_size && hash == hash_of_end(path, size)) file.offset = grown_from;
+      const std::uintmax_t new_size = file_size(path, gone);
+      if (modified == last_write_time(path, gone) && size == new_size) continue;
+      if (size < new_size && hash == hash_of_end(path, size))
+        file.offset = static_cast<std::int64_t>(size);
     }
-    entries.write(reinterpret_cast<const char*>(&file), sizeof file) << path.native();
+    files.push_back(file);
   }
+  for (const auto& [path, state] : before_) {
+    if (!exists(path, gone)) files.push_back({path, 0, path});
+  }
+  return files;
 }
 
 std::vector<std::filesystem::path> FileWatch::matches() const {

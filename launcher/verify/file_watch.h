@@ -1,4 +1,4 @@
-// Finds the result files of a run that has no hooks, by looking where the traced run left its own.
+// Finds which of the files that the traced run wrote have really changed during a later run.
 #pragma once
 
 #include <cstdint>
@@ -9,18 +9,18 @@
 #include <string>
 #include <vector>
 
-#include "launcher/timeline/reruns.h"
+#include "launcher/timeline/result_files.h"
 
 namespace gputrace {
 
 class FileWatch {
  public:
-  /// Make it just before the run. It watches the files in `traced`, and those whose names differ
-  /// from theirs only in a date or an id.
-  explicit FileWatch(std::span<const OutputStream> traced);
+  /// Make it just before the run. With `takes_similar`, it also watches the files whose names
+  /// differ from those in `traced` only in a date or an id.
+  FileWatch(std::span<const std::filesystem::path> traced, bool takes_similar);
 
-  /// Lists the files that have changed, as the interposer would have.
-  void write_list(const std::filesystem::path& list) const;
+  /// One that has been removed is among them.
+  [[nodiscard]] std::vector<WrittenFile> changed() const;
 
  private:
   struct State {

@@ -1,77 +1,119 @@
 #include "launcher/verify/input.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <climits>
 #include <system_error>
 #include <utility>
+
+#include "launcher/support/descriptor.h"
 
 namespace gputrace {
 namespace {
 
-constexpr std::streamoff input_chunk = std::streamoff{64} * 1024;
+std::array<int, 2> make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  return ends;
+}
+
+std::string read_piece(int descriptor, ssize_t size) {
+  std::string bytes(static_cast<std::size_t>(std::max<ssize_t>(size, 0)), '\0');
+  if (size > 0) size = read(descriptor, bytes.data(), bytes.size());
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+  return bytes;
+}
 
 }  // namespace
 
 ReplayedInput::ReplayedInput(const std::filesystem::path& copy) {
   struct stat status{};
   fstat(STDIN_FILENO, &status);
-  is_a_pipe_ = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+  is_a_socket_ = S_ISSOCK(status.st_mode);
+  is_a_pipe_ = S_ISFIFO(status.st_mode) || is_a_socket_;
   if (S_ISREG(status.st_mode)) file_offset_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
-  if (is_a_pipe_)
-    copy_.open(copy, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+  if (!is_a_pipe_) return;
+  peephole_ = make_pipe();
+  copy_.open(copy, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+}
+
+ReplayedInput::~ReplayedInput() {
+  stop();
+  for (const int end : peephole_) close(end);
 }
 
 void ReplayedInput::start(Redirections& redirections) {
-  if (file_offset_ >= 0) lseek(STDIN_FILENO, file_offset_, SEEK_SET);
+  if (++runs_ > 1 && file_offset_ >= 0) {
+    const int own = open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
+    if (own < 0 || lseek(own, file_offset_, SEEK_SET) < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot read the input again");
+    redirections[STDIN_FILENO] = own;
+  }
   if (!is_a_pipe_) return;
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  const std::array<int, 2> ends = make_pipe();
   redirections[STDIN_FILENO] = ends[0];
   program_ = ends[1];
-  fcntl(program_, F_SETFL, O_NONBLOCK);
-  taken_ = 0;
-  pending_.clear();
+  // A pipe of one page can be written to only when it is empty, which shows that all was read.
+  fcntl(program_, F_SETPIPE_SZ, PIPE_BUF);
+  is_hungry_ = false;
+  copy_.clear();
+  copy_.seekg(0);
 }
 
 pollfd ReplayedInput::awaited() const {
   if (program_ < 0) return {-1, 0, 0};
-  const bool needs_more = pending_.empty() && taken_ == kept_ && !has_ended_;
-  return needs_more ? pollfd{STDIN_FILENO, POLLIN, 0} : pollfd{program_, POLLOUT, 0};
+  return is_hungry_ ? pollfd{STDIN_FILENO, POLLIN, 0} : pollfd{program_, POLLOUT, 0};
 }
 
 void ReplayedInput::feed() {
-  if (pending_.empty() && taken_ == kept_) return has_ended_ ? stop() : read_more();
-  if (pending_.empty()) {
-    pending_.resize(static_cast<std::size_t>(std::min(input_chunk, kept_ - taken_)));
-    copy_.seekg(taken_).read(pending_.data(), std::ssize(pending_));
-    taken_ += std::ssize(pending_);
+  std::string piece;
+  if (std::exchange(is_hungry_, false)) {
+    piece = peek();
+    peeked_ = piece.size();
+  } else if (runs_ == 1) {
+    take_what_was_read();
+    pollfd closed{program_, 0, 0};
+    is_hungry_ = poll(&closed, 1, 0) == 0;
+  } else if (peeked_ == 0) {
+    // After the copy comes one piece that the first run did not read, and then the end.
+    piece.resize(PIPE_BUF);
+    piece.resize(static_cast<std::size_t>(copy_.read(piece.data(), PIPE_BUF).gcount()));
+    is_hungry_ = piece.empty();
   }
-  const ssize_t written = write(program_, pending_.data(), pending_.size());
-  if (written >= 0) {
-    pending_.erase(0, static_cast<std::size_t>(written));
-  } else if (errno != EAGAIN) {
+  if (!is_hungry_ && (piece.empty() || !write_all(program_, piece))) {
+    if (!piece.empty()) peeked_ = 0;
     stop();
   }
 }
 
-void ReplayedInput::read_more() {
-  std::string bytes(input_chunk, '\0');
-  const ssize_t size = read(STDIN_FILENO, bytes.data(), bytes.size());
-  has_ended_ = size == 0 || (size < 0 && errno != EAGAIN);
-  if (size <= 0) return;
-  if (!copy_.seekp(kept_).write(bytes.data(), size).flush())
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot keep the program's input (set TMPDIR)");
-  kept_ += size;
+void ReplayedInput::stop() {
+  if (program_ < 0) return;
+  if (runs_ == 1) take_what_was_read();
+  peeked_ = 0;
+  close(std::exchange(program_, -1));
 }
 
-void ReplayedInput::stop() {
-  if (program_ >= 0) close(std::exchange(program_, -1));
+std::string ReplayedInput::peek() const {
+  if (!is_a_socket_)
+    return read_piece(peephole_[0], tee(STDIN_FILENO, peephole_[1], PIPE_BUF, SPLICE_F_NONBLOCK));
+  std::string bytes(PIPE_BUF, '\0');
+  const ssize_t size = recv(STDIN_FILENO, bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+  return bytes;
+}
+
+void ReplayedInput::take_what_was_read() {
+  int unread = 0;
+  ioctl(program_, FIONREAD, &unread);
+  const std::string taken =
+      read_piece(STDIN_FILENO, static_cast<ssize_t>(std::exchange(peeked_, 0)) - unread);
+  is_whole_ = is_whole_ && copy_.write(taken.data(), std::ssize(taken)).flush();
 }
 
 }  // namespace gputrace

@@ -1,49 +1,37 @@
-// Puts result files back as they were before `verify`, so that each run starts as the first did and
-// only the last leaves its results.
+// The files as they were before the traced run, from the notes and copies that the interposer made.
+// Each later run is shown these, so that it starts as the first did. No real file is changed.
 #pragma once
 
 #include <filesystem>
 #include <map>
-#include <optional>
-#include <set>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "launcher/timeline/reruns.h"
+#include "launcher/isolation/file_view.h"
+#include "trace/plan.h"
 
 namespace gputrace {
 
 class Originals {
  public:
-  /// It keeps its copies in `folder`.
-  explicit Originals(std::filesystem::path folder);
+  /// Call it after the traced run, which started at `began`.
+  Originals(const std::filesystem::path& trace_folder, std::filesystem::file_time_type began);
 
-  /// Takes charge of the result files in `output`, by the copies that the interposer made in that
-  /// run's trace folder. Returns the names of those that it has no copy of.
-  std::vector<std::string> adopt(std::span<const OutputStream> output,
-                                 const std::filesystem::path& trace_folder);
+  /// Caches stay as the traced run left them, so that nothing is compiled or downloaded again.
+  void show_in(FileView& view) const;
 
-  void put_back() const;
-  /// Leaves the files as the first run did, for when no later one has succeeded.
-  void put_back_first_results() const;
+  /// The files that were too large to copy. Later runs see them as the traced run left them.
+  [[nodiscard]] std::vector<std::filesystem::path> too_large() const;
 
  private:
-  /// The copies of one file. Nothing stands for a file that was not there.
-  struct Copies {
-    std::optional<std::filesystem::path> original;
-    std::optional<std::filesystem::path> first_result;
+  struct Note {
+    trace::Original original;
+    /// Where the old contents are now.
+    std::filesystem::path contents;
   };
 
-  std::filesystem::path new_copy();
-
-  std::filesystem::path folder_;
-  std::filesystem::file_time_type began_ = std::filesystem::file_time_type::clock::now();
-  bool is_first_run_ = true;
-  std::size_t copies_ = 0;
-  std::map<std::filesystem::path, Copies> files_;
-  /// Those that the program made for them.
-  std::set<std::filesystem::path> new_folders_;
+  /// For each path, what the interposer found there first.
+  std::map<std::filesystem::path, Note> notes_;
 };
 
 }  // namespace gputrace

@@ -15,23 +15,34 @@ constexpr Nanos times_as_long = 3;
 
 }  // namespace
 
-Plan::Plan(const Report& report, Nanos run_length) {
-  const auto add = [&](std::uint64_t fingerprint, std::uint64_t action, Nanos longest) {
-    trace::PlannedPlace& place = places_[fingerprint];
-    place.fingerprint = fingerprint;
-    place.actions |= action;
-    place.bound =
-        std::max(place.bound, spare_time + (longest > 0 ? times_as_long * longest : run_length));
-  };
+Plan::Plan(const Report& report, Nanos run_length) : run_length_(run_length) {
+  add_waits_of(report);
   const Experiment experiment = report.experiment.value_or(Experiment{});
-  for (const auto* findings : {&report.findings, &experiment.suspects}) {
-    for (const Finding& finding : *findings) {
-      for (const WaitPlace& place : finding.waits)
-        add(place.fingerprint, trace::action::wait, place.longest);
-    }
-  }
+  for (const Finding& suspect : experiment.suspects) add_waits_of(suspect);
   for (const std::uint64_t start : experiment.timer_starts)
     add(start, trace::action::flush_cache, 0);
+}
+
+bool Plan::add_waits_of(const Report& report) {
+  const std::size_t known = waits_.size();
+  for (const Finding& finding : report.findings) add_waits_of(finding);
+  return waits_.size() > known;
+}
+
+void Plan::add_waits_of(const Finding& finding) {
+  for (const WaitPlace& place : finding.waits) {
+    // One that has timed out stays dropped.
+    if (waits_.insert(place.fingerprint).second || places_.contains(place.fingerprint))
+      add(place.fingerprint, trace::action::wait, place.longest);
+  }
+}
+
+void Plan::add(std::uint64_t fingerprint, std::uint64_t action, Nanos longest) {
+  trace::PlannedPlace& place = places_[fingerprint];
+  place.fingerprint = fingerprint;
+  place.actions |= action;
+  place.bound =
+      std::max(place.bound, spare_time + (longest > 0 ? times_as_long * longest : run_length_));
 }
 
 bool Plan::has_work_for(Rerun::Kind kind) const {

@@ -10,6 +10,7 @@
 #include "launcher/run/capture.h"
 #include "launcher/run/monitor.h"
 #include "launcher/run/spool.h"
+#include "launcher/support/scratch_folder.h"
 #include "launcher/timeline/result_files.h"
 #include "launcher/verify/file_watch.h"
 #include "trace/environment.h"
@@ -46,18 +47,31 @@ OutputStream read_printed(const fs::path& folder, const char* name) {
   return stream;
 }
 
+Supervisor::Start start_of(const std::vector<std::string>& command) {
+  return [&command](const Redirections& redirections, const sigset_t& mask) {
+    return spawn(command, redirections, mask, ProcessGroup::own);
+  };
+}
+
 }  // namespace
 
-Runner::Runner(std::vector<std::string> command, Recording recording, const fs::path& folder)
+CannotIsolate::CannotIsolate(const std::string& cause)
+    : std::runtime_error("verify cannot keep its later runs away from your files here (" + cause +
+                         "): allow ptrace, or add --in-place to let each run change them") {}
+
+Runner::Runner(std::vector<std::string> command, Recording recording, const fs::path& folder,
+               bool is_in_place)
     : command_(std::move(command)),
       recording_(std::move(recording)),
       folder_(folder),
       rerun_folder_(folder / "rerun"),
-      input_(folder / "input"),
-      originals_(folder / "results") {
+      input_(folder / "input") {
   // Only the session's own terminal stops a program that reads it.
   if (isatty(STDIN_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) < 0) throw NeedsTerminal();
   for (char** entry = environ; *entry != nullptr; ++entry) environment_.emplace_back(*entry);
+  if (is_in_place) return;
+  if (const std::string cause = isolation_.emplace(rerun_folder_).problem(); !cause.empty())
+    throw CannotIsolate(cause);
   recording_.keeps_originals = true;
 }
 
@@ -75,45 +89,70 @@ Ending Runner::run_traced(const Supervisor& supervisor) {
   const Monitor monitor(folder_);
   Capture capture(folder_);
   const Ending ending =
-      supervisor.run(command_, capture.start(), input_, [&] { capture.read_files(); });
+      supervisor.run(start_of(command_), capture.start(), input_, [&] { capture.read_files(); });
   capture.finish();
   return ending;
 }
 
-std::vector<std::string> Runner::take_results(std::span<const OutputStream> output) {
-  for (const OutputStream& stream : output) result_files_.push_back({stream.name});
-  return originals_.adopt(output, folder_);
+std::vector<fs::path> Runner::prepare_reruns() {
+  if (!input_.is_whole())
+    throw std::system_error(ENOSPC, std::generic_category(), "cannot keep the input (set TMPDIR)");
+  std::vector<Gap> told_already;
+  for (const WrittenFile& file : read_written_list(folder_, told_already)) {
+    // gputrace's own output may go to a file that the program opens as /dev/stdout.
+    std::error_code error;
+    if (!is_a_cache(file.path) && !file.path.native().starts_with("/proc/") &&
+        !equivalent(file.path, "/dev/stdout", error) &&
+        !equivalent(file.path, "/dev/stderr", error))
+      watched_.push_back(file.path);
+  }
+  return originals_.emplace(folder_, began_).too_large();
+}
+
+pid_t Runner::start_isolated(const Redirections& redirections, const sigset_t& mask) const {
+  return start_child(redirections, ProcessGroup::own, [&] {
+    if (!isolation_ || !originals_) return;
+    // LeakSanitizer fails in a process that is traced already.
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+    isolation_->run([&](FileView& view) { originals_->show_in(view); },
+                    [&] {
+                      const int error = execute(command_, mask);
+                      throw std::system_error(error, std::generic_category(), command_.front());
+                    });
+  });
 }
 
 Rerun Runner::rerun(Rerun::Kind kind, Plan& plan, const Supervisor& supervisor) {
-  remove_all(rerun_folder_);
-  create_directories(rerun_folder_ / environment::originals_folder);
-  originals_.put_back();
+  ScratchFolder::remove(rerun_folder_);
+  create_directories(rerun_folder_);
   restore_environment();
-  std::optional<FileWatch> watch;
-  if (kind == Rerun::Kind::alone) {
-    watch.emplace(result_files_);
-  } else {
+  if (kind != Rerun::Kind::alone) {
     // A recording that lasts no time keeps the hooks as cheap as they can be.
     unsetenv(environment::capture_range);
     prepare_environment(rerun_folder_, {.no_cupti = true,
+                                        .no_capture = true,
                                         .is_quiet = true,
-                                        .keeps_originals = true,
                                         .duration = std::chrono::nanoseconds(0)});
     plan.write(kind, rerun_folder_);
   }
-  const Ending ending = supervisor.run(command_, into_files(rerun_folder_), input_, [] {});
+  const FileWatch watch(watched_, !isolation_);
+  const Ending ending = supervisor.run(
+      isolation_ ? std::bind_front(&Runner::start_isolated, this) : start_of(command_),
+      into_files(rerun_folder_), input_, [] {});
 
+  const std::vector<WrittenFile> really_changed = watch.changed();
+  const std::vector<WrittenFile> written = isolation_ ? isolation_->written() : really_changed;
+  for (const auto* files : {&really_changed, &written}) {
+    for (const WrittenFile& file : *files) {
+      if (file.stored_at == file.path) changed_.insert(file.path);
+    }
+  }
   Rerun run{kind, ending.status, ending.signal};
   for (const auto& [descriptor, name] : printed_streams)
     run.output.push_back(read_printed(rerun_folder_, name));
-  const fs::path list = rerun_folder_ / environment::written_files;
-  if (watch) watch->write_list(list);
-  ResultFiles results = read_result_files(list, run.output);
+  ResultFiles results = read_result_files(written, run.output);
   std::ranges::move(results.files, std::back_inserter(run.output));
-  if (watch) return run;
-  originals_.adopt(run.output, rerun_folder_);
-  run.places = plan.read_back(kind, rerun_folder_);
+  if (kind != Rerun::Kind::alone) run.places = plan.read_back(kind, rerun_folder_);
   return run;
 }
 

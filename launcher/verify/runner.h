@@ -1,10 +1,14 @@
-// Makes the runs of `verify`, each with the same environment, input and result files.
+// Makes the runs of `verify`. Only the first, the traced run, changes the user's files. Each later
+// one is isolated, and starts from the same environment, input and files as that did.
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "launcher/isolation/isolation.h"
 #include "launcher/run/preload.h"
 #include "launcher/verify/originals.h"
 #include "launcher/verify/plan.h"
@@ -12,38 +16,46 @@
 
 namespace gputrace {
 
+struct CannotIsolate : std::runtime_error {
+  explicit CannotIsolate(const std::string& cause);
+};
+
 /// Its runs throw what Supervisor::run does.
 class Runner {
  public:
-  /// The traced run is recorded in `folder`, and the others get folders within it. Throws
-  /// NeedsTerminal.
-  Runner(std::vector<std::string> command, Recording recording,
-         const std::filesystem::path& folder);
+  /// The traced run is recorded in `folder`, and the others get folders within it. With
+  /// `is_in_place` none is isolated. Throws NeedsTerminal or CannotIsolate.
+  Runner(std::vector<std::string> command, Recording recording, const std::filesystem::path& folder,
+         bool is_in_place);
 
   /// Only this run's output is shown.
   Ending run_traced(const Supervisor& supervisor);
-  /// Call it with what was read of that run. Returns the result files that cannot be put back.
-  std::vector<std::string> take_results(std::span<const OutputStream> output);
+  /// Call it before the later runs. Returns the files that they will not see as they were.
+  std::vector<std::filesystem::path> prepare_reruns();
 
   Rerun rerun(Rerun::Kind kind, Plan& plan, const Supervisor& supervisor);
   /// The end of what the last run wrote to stderr.
   [[nodiscard]] std::vector<std::string> last_errors() const;
 
-  /// For when the last run has not succeeded.
-  void leave_first_results() const { originals_.put_back_first_results(); }
+  /// The files that are no longer as the traced run left them.
+  [[nodiscard]] const std::set<std::filesystem::path>& changed_files() const { return changed_; }
 
  private:
   void restore_environment() const;
+  [[nodiscard]] pid_t start_isolated(const Redirections& redirections, const sigset_t& mask) const;
 
   std::vector<std::string> command_;
   Recording recording_;
   std::filesystem::path folder_;
   std::filesystem::path rerun_folder_;
+  std::optional<Isolation> isolation_;
   std::vector<std::string> environment_;
   ReplayedInput input_;
-  Originals originals_;
-  /// Without their texts.
-  std::vector<OutputStream> result_files_;
+  std::filesystem::file_time_type began_ = std::filesystem::file_time_type::clock::now();
+  std::optional<Originals> originals_;
+  /// Those that the traced run wrote.
+  std::vector<std::filesystem::path> watched_;
+  std::set<std::filesystem::path> changed_;
 };
 
 }  // namespace gputrace

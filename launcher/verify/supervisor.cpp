@@ -5,22 +5,17 @@
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
-#include <thread>
+#include <utility>
+
+#include "launcher/support/child_signal.h"
 
 namespace gputrace {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// The program gets a moment to tidy up, and to end what it has started in other groups.
-void end_group(pid_t group, int signal) {
-  killpg(group, signal);
-  killpg(group, SIGCONT);
-  for (auto waited = 0ms; waited < 300ms && waitpid(group, nullptr, WNOHANG) == 0; waited += 5ms)
-    std::this_thread::sleep_for(5ms);
-  killpg(group, SIGKILL);
-  waitpid(group, nullptr, 0);
+/// A stopped process acts on a signal only once it runs again.
+void ask_to_end(pid_t group, int signal) {
+  signal_group_of_child(group, signal);
+  signal_group_of_child(group, SIGCONT);
 }
 
 }  // namespace
@@ -32,7 +27,8 @@ NeedsTerminal::NeedsTerminal()
 
 Supervisor::Supervisor() {
   sigset_t held = set_of({SIGCHLD, SIGPIPE, SIGWINCH});
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP}) {
+  for (const int signal :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU}) {
     // As under nohup, an ignored signal stays so.
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
@@ -51,41 +47,54 @@ Supervisor::~Supervisor() {
   sigprocmask(SIG_SETMASK, &inherited_, nullptr);
 }
 
-void Supervisor::take_signal(pid_t group) const {
+int Supervisor::pass_on_signal(pid_t child) const {
   signalfd_siginfo taken{};
-  if (read(signals_, &taken, sizeof taken) <= 0) return;
-  const auto signal = static_cast<int>(taken.ssi_signo);
-  if (signal == SIGTSTP) {
-    killpg(group, SIGSTOP);
-    take_default_action(SIGTSTP);
-    killpg(group, SIGCONT);
-  } else if (signal == SIGWINCH) {
-    killpg(group, signal);
-  } else if (signal != SIGCHLD && signal != SIGPIPE) {
-    throw Interrupted(signal);
+  if (read(signals_, &taken, sizeof taken) <= 0) return 0;
+  switch (const auto signal = static_cast<int>(taken.ssi_signo)) {
+    case SIGHUP:
+    case SIGINT:
+    case SIGQUIT:
+    case SIGTERM:
+      ask_to_end(child, signal);
+      return signal;
+    case SIGTSTP:
+      signal_group_of_child(child, SIGSTOP);
+      take_default_action(SIGTSTP);
+      signal_group_of_child(child, SIGCONT);
+      break;
+    case SIGWINCH:
+      signal_group_of_child(child, signal);
+      break;
+    case SIGCHLD:
+    case SIGPIPE:
+      break;
+    default:  // As when a scheduler asks for a checkpoint.
+      signal_child(child, signal);
   }
+  return 0;
 }
 
-Ending Supervisor::run(const std::vector<std::string>& command, Redirections redirections,
-                       ReplayedInput& input, const std::function<void()>& now_and_then) const {
+Ending Supervisor::run(const Start& start, Redirections redirections, ReplayedInput& input,
+                       const std::function<void()>& now_and_then) const {
   input.start(redirections);
-  const pid_t child = spawn(command, redirections, inherited_, ProcessGroup::own);
+  const pid_t child = start(redirections, inherited_);
+  int interruption = 0;
+  bool needs_terminal = false;
   int status = 0;
-  try {
-    while (waitpid(child, &status, WNOHANG | WUNTRACED) == 0 || WIFSTOPPED(status)) {
-      if (WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
-        throw NeedsTerminal();
-      std::array<pollfd, 2> watched{{{signals_, POLLIN, 0}, input.awaited()}};
-      if (poll(watched.data(), watched.size(), 1000) == 0) now_and_then();
-      if (watched[0].revents != 0) take_signal(child);
-      if (watched[1].revents != 0) input.feed();
-    }
-  } catch (const std::exception& cause) {
-    const auto* const interrupted = dynamic_cast<const Interrupted*>(&cause);
-    end_group(child, interrupted != nullptr ? interrupted->signal : SIGTERM);
-    throw;
+  while (waitpid(child, &status, WNOHANG | WUNTRACED) == 0 || WIFSTOPPED(status)) {
+    // One that reads the terminal again, in spite of SIGTERM, can never go on.
+    if (WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
+      ask_to_end(child, std::exchange(needs_terminal, true) ? SIGKILL : SIGTERM);
+    status = 0;
+    std::array<pollfd, 2> watched{{{signals_, POLLIN, 0}, input.awaited()}};
+    if (poll(watched.data(), watched.size(), 1000) == 0) now_and_then();
+    if (const int signal = watched[0].revents != 0 ? pass_on_signal(child) : 0)
+      interruption = signal;
+    if (watched[1].revents != 0) input.feed();
   }
   input.stop();
+  if (needs_terminal) throw NeedsTerminal();
+  if (interruption != 0) return {.signal = interruption};
   return WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)}
                              : Ending{.status = WEXITSTATUS(status)};
 }

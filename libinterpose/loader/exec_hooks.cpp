@@ -83,24 +83,52 @@ void set(Setting& setting, std::string_view value) {
   }
 }
 
+/// The entry for a variable, or the end of the entries.
+template <class Entry>
+Entry* find_entry(Entry* entries, std::size_t count, std::string_view name) {
+  return std::find_if(entries, entries + count, [&](std::string_view text) {
+    return text.starts_with(name) && text.substr(name.size()).starts_with('=');
+  });
+}
+
+/// Whether the child is to record into another folder, as the program of an inner gputrace is.
+bool goes_to_another_gputrace(Strings given, std::size_t count) {
+  const std::string_view name = environment::trace_dir;
+  const std::string_view own = settings[3].value.data();
+  const Strings entry = find_entry(given, count, name);
+  return !own.empty() && entry != given + count && *entry + name.size() + 1 != own;
+}
+
+/// The children of a part are recorded whole, into its folder. Null for any other setting.
+const char* value_in_part(std::string_view name) {
+  const char* const folder = folder_of_part();
+  if (folder == nullptr || name == environment::trace_dir) return folder;
+  if (name == environment::capture_range) return "";
+  return name == environment::result_files ? "1" : nullptr;
+}
+
 /// Calls `start` with `given`, completed by whatever settings it lacks.
 template <class Start>
 int with_settings(Strings given, const Start& start) {
   std::size_t count = 0;
   while (given != nullptr && given[count] != nullptr) ++count;
+  if (goes_to_another_gputrace(given, count)) {
+    leave_marker(environment::nesting_marker);
+    return start(given);
+  }
   auto** const entries = static_cast<char**>(alloca((count + settings.size() + 1) * sizeof(char*)));
   std::copy_n(given, count, entries);
   for (const Setting& setting : settings) {
     const std::string_view name = setting.name;
-    const char* const needed = setting.value.data();
-    if (*needed == '\0') continue;
-    char** const entry = std::find_if(entries, entries + count, [&](std::string_view text) {
-      return text.starts_with(name) && text.substr(name.size()).starts_with('=');
-    });
+    const char* const forced = value_in_part(name);
+    const char* const needed = forced != nullptr ? forced : setting.value.data();
+    if (forced == nullptr && *needed == '\0') continue;
+    char** const entry = find_entry(entries, count, name);
     const bool present = entry != entries + count;
-    const char* const old = present ? *entry + name.size() + 1 : "";
-    if (present && (!setting.is_list || std::strstr(old, needed) != nullptr)) continue;
-    // A second copy of the interposer, as from a nested gputrace, would record every call twice.
+    const bool is_kept = present && forced == nullptr;
+    const char* const old = is_kept ? *entry + name.size() + 1 : "";
+    if (is_kept && (!setting.is_list || std::strstr(old, needed) != nullptr)) continue;
+    // A second copy of the interposer would record every call twice.
     if (std::strstr(old, environment::interposer_library) != nullptr) continue;
     const std::size_t size = name.size() + std::strlen(old) + std::strlen(needed) + 3;
     *entry = static_cast<char*>(alloca(size));

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -26,73 +25,93 @@ namespace {
 
 using trace::Original;
 
-/// What is left of this process's share of the trace folder. Each file counts as a page at least.
-std::atomic<std::int64_t> room = 4 * Original::largest;
+/// Each note takes this much of the disk.
+constexpr std::uint64_t note_size = 4096;
 
 struct Note {
   Original original;
-  std::array<char, 1024> path;
+  std::array<char, 2048> paths;
 };
 
-/// Returns whether the whole path fits.
-bool set_path(Note& note, int folder, const char* path) {
-  ssize_t length = 0;
-  if (*path != '/') {
+/// Adds an absolute path and its zero byte. Returns whether they fit.
+bool add_path(Note& note, std::size_t& size, PathAt name) {
+  if (*name.path != '/') {
     std::array<char, 32> link{"/proc/self/cwd"};
-    if (folder != AT_FDCWD) std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", folder);
-    length = readlink(link.data(), note.path.data(), note.path.size() - 1);
+    if (name.folder != AT_FDCWD)
+      std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", name.folder);
+    const ssize_t length = readlink(link.data(), &note.paths[size], note.paths.size() - size - 1);
     if (length <= 0) return false;
-    note.path[static_cast<std::size_t>(length++)] = '/';
+    size += static_cast<std::size_t>(length);
+    note.paths[size++] = '/';
   }
-  const auto start = static_cast<std::size_t>(length);
-  const std::size_t total = start + std::strlen(path);
-  if (total > note.path.size()) return false;
-  std::memcpy(note.path.data() + start, path, total - start);
-  note.original.path_length = static_cast<std::uint32_t>(total);
+  const std::size_t length = std::strlen(name.path) + 1;
+  if (size + length >= note.paths.size()) return false;
+  std::memcpy(&note.paths[size], name.path, length);
+  size += length;
   return true;
 }
 
-bool copy_contents(int folder, const char* path, std::int64_t size, int copy) {
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  if (size > Original::largest || static_cast<rlim_t>(size) + sizeof(Note) > limit.rlim_cur ||
-      room < size)
-    return false;
-  room -= size;
-  const auto file = static_cast<int>(syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC));
-  if (file < 0) return false;
+bool copy_contents(PathAt name, std::int64_t size, const char* copy_name) {
+  if (size > Original::largest || !reserve_for_copy(static_cast<std::uint64_t>(size))) return false;
+  const auto file =
+      static_cast<int>(syscall(SYS_openat, name.folder, name.path, O_RDONLY | O_CLOEXEC));
+  const int copy = open_in_trace_folder(copy_name, O_WRONLY | O_CREAT);
   ssize_t copied = 1;
   for (; size > 0 && copied > 0; size -= copied)
     copied = sendfile(copy, file, nullptr, static_cast<std::size_t>(size));
   syscall(SYS_close, file);
-  return size == 0;
+  syscall(SYS_close, copy);
+  return size == 0 && copy >= 0;
 }
 
 // The system calls are made directly, since libc's wrappers are cancellation points.
-void keep(int folder, const char* path, bool is_leaving) {
+void keep(PathAt name, Change change, PathAt new_name) {
   struct stat status{};
-  const bool exists = fstatat(folder, path, &status, is_leaving ? AT_SYMLINK_NOFOLLOW : 0) == 0;
-  if (exists ? !S_ISREG(status.st_mode) : errno != ENOENT) return;
+  const bool follows_link = change == Change::write;
+  const bool exists =
+      fstatat(name.folder, name.path, &status, follows_link ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
+  const bool changes_nothing =
+      exists ? change == Change::create || (follows_link && !S_ISREG(status.st_mode))
+             : errno != ENOENT || change == Change::remove;
+  // Writing past the limit on a file's size raises SIGXFSZ.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if (changes_nothing || limit.rlim_cur < sizeof(Note)) return;
   Note note{{.noted_at = now(),
              .modified_ns = to_nanoseconds(status.st_mtim),
              .mode = status.st_mode,
-             .is_leaving = is_leaving}};
-  if (!set_path(note, folder, path)) return;
+             .is_leaving = change == Change::remove && !S_ISDIR(status.st_mode),
+             .follows_link = follows_link}};
+  std::size_t size = 0;
+  if (!add_path(note, size, name)) return;
 
-  std::array<char, 64> name{};
-  std::snprintf(name.data(), name.size(), "%s/%zx", environment::originals_folder,
-                std::hash<std::string_view>()({note.path.data(), note.original.path_length}));
-  const int copy = open_in_trace_folder(name.data(), O_WRONLY | O_CREAT | O_EXCL);
-  if (copy < 0) return;
-  room -= 4096;
-  // The state is written last, so that a copy which was cut short is not used.
-  const std::size_t size = sizeof note.original + note.original.path_length;
-  if (syscall(SYS_write, copy, &note, size) == static_cast<long>(size) &&
-      (!exists || copy_contents(folder, path, status.st_size, copy))) {
-    note.original.state = exists ? Original::State::kept : Original::State::absent;
-    syscall(SYS_pwrite64, copy, &note, sizeof note.original, 0);
+  std::array<char, 64> own_name{};
+  const int length =
+      std::snprintf(own_name.data(), own_name.size(), "%s/%zx", environment::originals_folder,
+                    std::hash<std::string_view>()({note.paths.data(), size}));
+  if (const int known = open_in_trace_folder(own_name.data(), O_PATH); known >= 0) {
+    syscall(SYS_close, known);
+    return;
   }
-  syscall(SYS_close, copy);
+  const int file = reserve_for_copy(note_size)
+                       ? open_in_trace_folder(own_name.data(), O_WRONLY | O_CREAT | O_EXCL)
+                       : -1;
+  if (file < 0) return;
+  std::memcpy(&own_name[static_cast<std::size_t>(length)], Original::copy_suffix,
+              std::strlen(Original::copy_suffix));
+  Original::State& state = note.original.state;
+  if (!exists) {
+    state = Original::State::absent;
+  } else if (S_ISREG(status.st_mode) && static_cast<rlim_t>(status.st_size) <= limit.rlim_cur &&
+             copy_contents(name, status.st_size, own_name.data())) {
+    state = Original::State::kept;
+  } else if (new_name.path != nullptr && add_path(note, size, new_name)) {
+    state = Original::State::moved;
+  } else if (S_ISDIR(status.st_mode)) {
+    state = Original::State::folder;
+  }
+  syscall(SYS_write, file, &note, sizeof note.original + size);
+  syscall(SYS_close, file);
 }
 
 [[gnu::constructor(102)]] void start_keeping() {
@@ -103,10 +122,10 @@ void keep(int folder, const char* path, bool is_leaving) {
 
 }  // namespace
 
-void keep_original(int folder, const char* path, bool is_leaving) {
-  if (path == nullptr || room <= 0 || Recorder::is_inside()) return;
+void keep_original(PathAt name, Change change, PathAt new_name) {
+  if (name.path == nullptr || Recorder::is_inside()) return;
   const int program_errno = errno;
-  keep(folder, path, is_leaving);
+  keep(name, change, new_name);
   errno = program_errno;
 }
 

@@ -1,17 +1,17 @@
 """Runs the launcher, and gives its JSON report as data. docs/json.md says what each field means."""
 
-import json
 import os
+import posix
 import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
-from pathlib import Path
+from json import loads
 from typing import Any, Literal, Optional, Union, get_args
 
-from gputrace import _launcher
+from gputrace import _launcher, _system
 
 StrPath = Union[str, "os.PathLike[str]"]
 
@@ -154,25 +154,43 @@ def _convert(kind: Any, value: Any) -> Any:
     return value
 
 
+def report_options(folder: str) -> list[str]:
+    """They have the launcher write what read_report() needs."""
+    return ["--json", f"{folder}/report.json", "--log-file", f"{folder}/report.txt"]
+
+
+def read_report(folder: str, returncode: int, stdout: str, stderr: str) -> Run:
+    # In a job of several ranks, the launcher puts the rank into each file's name.
+    found = {
+        name.rpartition(".")[2]: _system.read_text(f"{folder}/{name}")
+        for name in posix.listdir(folder)
+        if name.startswith("report.")
+    }
+    if "json" not in found or "txt" not in found:
+        raise Error(stderr.strip() or f"gputrace ended with status {returncode}")
+    report = loads(found["json"])
+    rest = {"returncode": returncode, "stdout": stdout, "stderr": stderr}
+    result: Run = _convert(Run, report | rest | {"json": report, "text": found["txt"]})
+    return result
+
+
 def _end(process: "subprocess.Popen[str]") -> None:
     """Ends the launcher's whole job, and gives it a moment to remove its trace."""
     for ending in signal.SIGTERM, signal.SIGKILL:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, ending)
+        _launcher.signal_child(process.pid, ending, whole_group=True)
         with suppress(subprocess.TimeoutExpired):
             process.communicate(timeout=3)
 
 
-def launch(
+def _launch(
     command: Sequence[str],
     operands: Sequence[StrPath],
     timeout: Optional[float] = None,
     **settings: Any,
 ) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        data, text = Path(folder, "report.json"), Path(folder, "report.txt")
         process = subprocess.Popen(
-            [_launcher.path(), *command, "--json", data, "--log-file", text, "--", *operands],
+            [_launcher.path(), *command, *report_options(folder), "--", *operands],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -185,17 +203,7 @@ def launch(
         except BaseException:
             _end(process)
             raise
-        # In a job of several ranks, the launcher puts the rank into each file's name.
-        data = next(Path(folder).glob("*.json"), data)
-        text = data.with_suffix(".txt")
-        if not data.exists() or data.stat().st_size == 0:
-            raise Error(stderr.strip() or f"gputrace ended with status {process.returncode}")
-        report = json.loads(data.read_bytes())
-        rest = {"returncode": process.returncode, "stdout": stdout, "stderr": stderr}
-        found: Run = _convert(
-            Run, report | rest | {"json": report, "text": text.read_text("utf-8")}
-        )
-        return found
+        return read_report(folder, process.returncode, stdout, stderr)
 
 
 def run(
@@ -216,10 +224,10 @@ def run(
     if isinstance(command, (str, bytes)) or isinstance(options, (str, bytes)):
         raise TypeError("the command and the options are lists of words, not strings")
     flags = ["verify"] * verify + ["--lines"] * lines + list(options)
-    return launch(flags, command, timeout, cwd=cwd, env=env)
+    return _launch(flags, command, timeout, cwd=cwd, env=env)
 
 
 def load(path: StrPath, *, lines: bool = False, options: Sequence[str] = ()) -> Report:
     """Reports on a saved trace, or a folder of them. Raises Error if it cannot be read."""
-    found = launch(["report", *["--lines"] * lines, *options], [path])
+    found = _launch(["report", *["--lines"] * lines, *options], [path])
     return Report(**{one.name: getattr(found, one.name) for one in fields(Report)})

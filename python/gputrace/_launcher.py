@@ -1,13 +1,16 @@
-"""Finds the gputrace command, and gives the process over to it."""
+"""Finds the gputrace command, gives the process over to it, and signals it."""
 
 import os
 import shutil
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import NoReturn, Optional
+
+from gputrace import _system
 
 
 @cache
@@ -32,8 +35,15 @@ def _first_environment() -> dict[str, str]:
     return dict(entry.split("=", 1) for entry in entries if "=" in entry)
 
 
-def become(arguments: Sequence[str]) -> NoReturn:
+def become(arguments: Sequence[str], added: Optional[Mapping[str, str]] = None) -> NoReturn:
     # Python ignores these, and the program would inherit that.
     for ignored in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(ignored, signal.SIG_DFL)
-    os.execve(path(), ["gputrace", *arguments], _first_environment())
+    os.execve(path(), ["gputrace", *arguments], {**_first_environment(), **(added or {})})
+
+
+def signal_child(pid: int, number: int, *, whole_group: bool = False) -> None:
+    """The package's only way to send a signal. It sends none to anything but a child."""
+    if _system.is_unreaped_child(pid):
+        with suppress(ProcessLookupError):
+            (os.killpg if whole_group else os.kill)(pid, number)

@@ -1,53 +1,25 @@
-"""`pytest --gputrace`: starts pytest again under the launcher, and has each test judged there."""
+"""`pytest --gputrace`: records each test as a part, and has it judged."""
 
-import json
 import os
-import signal
-import subprocess
-import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, Optional
 
 import pytest
 
-from gputrace import _api, _launcher, _part
+from gputrace import _api, _part, _pytest_restart, _tee
 
-#: Is set for the second pytest, so that it never starts a third.
-_RESTARTED = "GPUTRACE_PYTEST"
-_MAIN = """import json, sys
-sys.path[:] = json.loads(sys.argv.pop(1))
-import pytest
-sys.exit(pytest.main())"""
+#: A test that only looks for a GPU, and finds none, has hidden nothing.
+_PROBES = ("no-driver", "no-opencl")
 
 
 def start(config: pytest.Config) -> Optional[int]:
     """Returns the second pytest's status, or None in the second itself."""
-    if _part.is_possible():
-        os.environ.pop(_RESTARTED, None)
-        config.pluginmanager.register(Session(config))
-        return None
-    if _RESTARTED in os.environ:
-        raise pytest.UsageError("gputrace cannot observe this Python; try `gputrace doctor`")
-    arguments = list(config.invocation_params.args)
-    if config.getoption("capture", None) == "no":
-        # The output shows at once, and gputrace can still read it.
-        end = arguments.index("--") if "--" in arguments else len(arguments)
-        arguments.insert(end, "--capture=tee-sys")
-    if capture := config.pluginmanager.getplugin("capturemanager"):
-        capture.stop_global_capturing()
-    python = [sys.executable, "-c", _MAIN, json.dumps(sys.path), *map(str, arguments)]
-    with subprocess.Popen(
-        [_launcher.path(), *_part.LAUNCHER_OPTIONS, "--", *python],
-        cwd=config.invocation_params.dir,
-        env=os.environ | {_RESTARTED: "1"},
-    ) as second:
-        # The terminal's Ctrl-C reaches the second by itself.
-        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        terminate = signal.signal(signal.SIGTERM, lambda number, _: second.send_signal(number))
-        status = second.wait()
-    signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, terminate)
-    return status if status >= 0 else 128 - status
+    if not _part.is_possible():
+        return _pytest_restart.restart(config)
+    os.environ.pop(_pytest_restart.RESTARTED, None)
+    config.pluginmanager.register(Session(config))
+    return None
 
 
 def _benchmark_summary(item: pytest.Item) -> str:
@@ -60,7 +32,9 @@ def _benchmark_summary(item: pytest.Item) -> str:
 class Session:
     def __init__(self, config: pytest.Config) -> None:
         self._part: Optional[_part.Part] = None
-        self._summary = ""
+        #: What the current test has printed that its last report will not hold.
+        self._output: list[str] = []
+        self._capture = config.getoption("capture", "no")
         self._results: dict[str, dict[str, Any]] = {}
         level = config.option.gputrace_fail_on
         self._options = ["--quiet", *(["--fail-on", level] if level != "never" else [])]
@@ -69,33 +43,71 @@ class Session:
             if not path.is_file():
                 raise pytest.UsageError(f"--gputrace-suppressions: {given} is not a file")
             self._options += ["--suppressions", str(path)]
+        if self._capture == "fd":
+            self._follow_disabled_capture(config)
+
+    def _copied_output(self, is_needed: bool = True) -> Any:
+        if self._part is None or not is_needed:
+            return nullcontext()
+        return _tee.copied_output(self._part.folder, self._output)
+
+    def _follow_disabled_capture(self, config: pytest.Config) -> None:
+        """pytest has no hook for `with capsys.disabled():`, so the method is wrapped."""
+        disabled = pytest.CaptureFixture.disabled
+
+        @contextmanager
+        def copying(fixture: Any) -> Iterator[None]:
+            with disabled(fixture), self._copied_output():
+                yield
+
+        patch = pytest.MonkeyPatch()
+        patch.setattr(pytest.CaptureFixture, "disabled", copying)
+        config.add_cleanup(patch.undo)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self) -> Generator[None, Any, None]:
         if _part.is_possible():
-            self._part, self._summary = _part.Part(), ""
-        yield
+            self._part, self._output = _part.Part(), []
+        with self._copied_output(self._capture != "fd"):
+            yield
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
+        with self._copied_output(self._capture != "fd"):
+            yield
+        self._output.append(_benchmark_summary(item))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self) -> Generator[None, Any, None]:
+        with self._copied_output(self._capture != "fd"):
+            yield
+
+    def _captured(self, report: pytest.TestReport) -> list[str]:
+        """With `--capture=tee-sys`, all but the logs has been copied already."""
+        kinds = ("Captured log",) if self._capture == "tee-sys" else ("Captured",)
+        return [text for title, text in report.sections if title.startswith(kinds)]
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
         """A part lasts until the teardown, since a fixture may be the timer."""
         report = (yield).get_result()
-        if report.when == "call":
-            self._summary = _benchmark_summary(item)
         if report.when != "teardown" or self._part is None:
             return
         part, self._part = self._part, None
         part.stop(patience_s=2)
-        output = "\n".join([report.capstdout, report.capstderr, report.caplog, self._summary])
+        result = self._judge(part, "\n".join([*self._captured(report), *self._output]))
         # pytest-xdist carries a report's attributes to the controller.
-        report.gputrace = self._judge(part, output)
+        report.gputrace = result
+        if result and result["fails"] and not report.failed:
+            report.outcome, report.longrepr = "failed", result["text"]
+            result["text"] = ""
 
     def _judge(self, part: _part.Part, output: str) -> Optional[dict[str, Any]]:
         try:
             found = part.judge(output, self._options)
         except (_api.Error, OSError) as error:
-            return {"text": str(error), "fails": True, "claims": {}}
-        if found is None or not found.used_gpu:
+            return {"text": f"gputrace: {error}", "fails": True, "claims": {}}
+        if found is None or not (found.used_gpu or any(g.kind not in _PROBES for g in found.gaps)):
             return None
         objects = found.gaps or any(finding.severity != "note" for finding in found.findings)
         # The launcher's last lines matter only if they alone say why the test fails.
@@ -109,13 +121,10 @@ class Session:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if result := getattr(report, "gputrace", None):
             self._results[report.nodeid] = result
-
-    def _failures(self) -> list[str]:
-        return [test for test, result in self._results.items() if result["fails"]]
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if session.exitstatus == pytest.ExitCode.OK and self._failures():
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        # A subtest captures its own output. Its logs reach the test's report too.
+        if self._part is not None and hasattr(report, "context"):
+            own = ("Captured stdout call", "Captured stderr call")
+            self._output += [text for title, text in report.sections if title in own]
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -124,7 +133,7 @@ class Session:
             if result["text"]:
                 terminalreporter.section(test, "_", red=result["fails"], bold=True)
                 terminalreporter.line(result["text"])
-        failures = self._failures()
+        failures = [test for test, result in self._results.items() if result["fails"]]
         for test in failures:
             terminalreporter.line(f"FAILED {test} - gputrace", red=True)
         counts = [

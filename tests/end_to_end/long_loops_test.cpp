@@ -54,6 +54,12 @@ TEST_CASE("a short loop, a GPU-bound one and any with --every-kernel are measure
   CHECK(kernel["gpu_estimated"] == false);
 }
 
+TEST_CASE("a round of a sampled loop that lacks its wait is refuted", "[driver]") {
+  const Outcome outcome = trace_loop("late_round_unwaited");
+  CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
+  CHECK(outcome.report["claims"].at(0)["corrected"] > 40);
+}
+
 TEST_CASE("what follows a sampled loop is measured and judged", "[driver]") {
   const auto [scenario, objections] =
       GENERATE(table<std::string, Strings>({{"late_bug", {"host-timer-no-sync error"}},

@@ -54,11 +54,40 @@ TEST_CASE("what the program only reads, or what is no result, stays out of the t
   CHECK_FALSE(has(outcome.out, "secret"));
 }
 
+TEST_CASE("of a result file, only the timings and their labels reach a report or a trace") {
+  const std::string script = GENERATE(
+      R"(printf '{"args": {"login": "PRIVATE", "pin": 8642013}, "latency_ms": %s}' $MS)",
+      R"(printf '{\n "time_unit": "ms",\n "user": "PRIVATE",\n "pin": 8642013,\n "time_ms": %s\n}' $MS)",
+      R"(echo "user=PRIVATE pin=8642013 step took $MS ms for PRIVATE@example.org")",
+      R"(echo "{'login': 'PRIVATE', 'time_ms': $MS}")",
+      R"(printf 'op,user,time_ms,pin\nblur,PRIVATE,%s,8642013\n' $MS)",
+      R"(printf 'op    user     time (ms)\nblur  PRIVATE  %s\n' $MS)",
+      R"(echo "loaded 8642013 rows of PRIVATE"; echo "took $MS ms")",
+      R"((echo name,admission_time; seq -f PRIVATE%g,13:15 500) >data; echo "took $MS ms")");
+  const std::string command = GENERATE("gputrace", "gputrace verify");
+  CAPTURE(script, command);
+  const Outcome outcome = run_on_fake(
+      "cat >job <<'END'\nMS=$(host_scenarios by_chrono | sed -n 's/kernel: //; s/ ms//p')\n{ " +
+      script + "\n} >result\nEND\n" + command +
+      " --json report.json -o t --html h --sarif s --csv c --claims-csv d sh job 2>&1\n"
+      "cat report.json h s c d; zcat <t");
+  CHECK(claims_of(outcome) == Strings{"result refuted"});
+  CHECK_FALSE(has(outcome.out, "PRIVATE"));
+  CHECK_FALSE(has(outcome.out, "8642013"));
+}
+
 TEST_CASE("a simulation's time column, and the keys after a unit in JSON, are no claims") {
   const Outcome outcome = run_with(R"(
       (echo time_s,x; seq -f %.3f,1 0 0.001 0.1) >data
       printf '{\n "time_unit": "ms",\n "index": 0,\n "real_time": %s\n}\n' $MS >result)");
   CHECK(claims_of(outcome) == Strings{"result refuted"});
+}
+
+TEST_CASE("a credential that the program prints stays out of reports and traces") {
+  const Outcome outcome = run_with("echo api_key=made_up_key took $MS ms >&2",
+                                   "trap 'cat report.json; zcat <t' EXIT", "-o t");
+  CHECK(claims_of(outcome) == Strings{"stderr refuted"});
+  CHECK_FALSE(has(outcome.out, "made_up_key"));
 }
 
 TEST_CASE("--no-capture switches result files off") {

@@ -7,8 +7,11 @@ namespace {
 
 using Driver = Shell::Driver;
 
+/// The scenarios count their runs in this pipe.
+const std::string with_counter = "mkfifo runs; exec 9<>runs; ";
+
 Outcome verify(const std::string& arguments, Driver driver = Driver::fake) {
-  return Shell(driver).run("gputrace verify --json report.json " + arguments);
+  return Shell(driver).run(with_counter + "gputrace verify --json report.json " + arguments);
 }
 
 const nlohmann::json& claim_in(const Outcome& outcome, const std::string& words) {
@@ -59,10 +62,9 @@ TEST_CASE("a wait covers a context that is not the current one", "[.gpu]") {
 }
 
 TEST_CASE("a program that lacks no wait is run again only alone") {
-  const Shell shell(Driver::fake);
   const Outcome outcome =
-      shell.run("gputrace verify --json report.json --repeat 2 --patch p verify_scenarios right");
-  CHECK(read_file(shell.file("runs")) == "xxx");
+      verify("--repeat 2 --patch p verify_scenarios right; echo >&9; head -n 1 <&9");
+  CHECK(outcome.out.ends_with("\nxxx\n"));
   CHECK(claim_in(outcome, "good")["verdict"] == "confirmed");
   CHECK(claim_in(outcome, "good")["rerun"].is_null());
   CHECK(outcome.report["reruns"] ==
@@ -71,12 +73,11 @@ TEST_CASE("a program that lacks no wait is run again only alone") {
 }
 
 TEST_CASE("the run alone has the environment that gputrace was given") {
-  const Outcome outcome = Shell(Driver::fake)
-                              .run(
-                                  "sh -c 'env | grep -v ^_= | sort' >before; gputrace verify -q sh "
-                                  "-c 'env | grep -v ^_= | sort >after; "
-                                  "verify_scenarios unwaited' >/dev/null; diff before after");
-  CHECK(outcome.out.empty());
+  const Outcome outcome = Shell(Driver::fake).run(R"(
+      sh -c 'env | grep -v ^_= | sort' >before
+      gputrace verify -q sh -c 'echo START >&3; env | grep -v ^_= | sort >&3; verify_scenarios unwaited' \
+        3>&1 >/dev/null | tac | sed '/^START$/,$d' | tac | diff before - | grep '^[<>]')");
+  CHECK(outcome.out == "> LSAN_OPTIONS=detect_leaks=0\n");
 }
 
 TEST_CASE("a number that no arithmetic ties to its timer is refuted by moving") {
@@ -126,7 +127,7 @@ TEST_CASE("an OpenCL timestamp gets a wait, and the report says why there is no 
   CHECK(has(outcome.err, "must name its queue"));
 }
 
-TEST_CASE("result files end as the program alone would have left them") {
+TEST_CASE("result files are judged in every run, and end as the traced run left them") {
   const Shell shell(Driver::fake);
   const Outcome outcome = shell.run(R"(printf 'name,time_ms\nold,1.5\n' >table.csv
       gputrace verify --json report.json verify_scenarios result_files; ls logs | wc -l)");
@@ -136,7 +137,8 @@ TEST_CASE("result files end as the program alone would have left them") {
   const std::string table = read_file(shell.file("table.csv"));
   CHECK(occurrences(table, "\n") == 3);
   REQUIRE(table.starts_with("name,time_ms\nold,1.5\nblur,"));
-  CHECK(std::stod(table.substr(table.rfind(',') + 1)) == Approx(row["alone"].get<double>()));
+  CHECK(std::stod(table.substr(table.rfind(',') + 1)) == Approx(row["value"].get<double>()));
+  CHECK(outcome.gaps().empty());
   CHECK(claim_in(outcome, "frames_per_s")["alone"] ==
         Approx(4000 / row["alone"].get<double>()).epsilon(0.001));
 }
@@ -169,7 +171,7 @@ TEST_CASE("a run that fails gives its status and no verdict, and the first resul
           "[native]") {
   const Shell shell(Driver::fake);
   const Outcome outcome =
-      shell.run("gputrace verify --json report.json verify_scenarios fails_later");
+      shell.run(with_counter + "gputrace verify --json report.json verify_scenarios fails_later");
   CHECK(outcome.status == 7);
   CHECK(outcome.gaps() == Strings{"rerun-failed"});
   CHECK(has(outcome.err, "status 7 in the run with waits"));
@@ -185,14 +187,52 @@ TEST_CASE("a run that prints something else gives no verdict") {
   CHECK(claim_in(outcome, "took")["verdict"] == "unchecked");
 }
 
-TEST_CASE("Ctrl-C ends every process, and leaves the first results") {
+TEST_CASE("Ctrl-C in a later run ends its processes, and leaves the first results and a report") {
   const Shell shell(Driver::fake);
-  const Outcome outcome = shell.run(R"(set -m
-      gputrace verify sh -c 'trap "" INT; verify_scenarios hangs_later; true' >/dev/null &
-      until [[ -s pid ]]; do sleep 0.02; done; kill -INT $!; wait $!; echo $?
-      while [[ -e /proc/$(cat pid)/fd/0 ]]; do sleep 0.02; done; ls tmp; cat runs)");
-  CHECK(outcome.out == "130\nxx");
+  const Outcome outcome = shell.run(with_counter + R"(set -m; mkfifo pid
+      gputrace verify --json report.json sh -c 'verify_scenarios hangs_later; true' >/dev/null &
+      read -r program <pid; kill -INT $!; wait $!; echo $?
+      while [[ -e /proc/$program/fd/0 ]]; do sleep 0.02; done; ls tmp; echo >&9; head -n 1 <&9)");
+  CHECK(outcome.out == "130\nxx\n");
   CHECK(read_file(shell.file("result.txt")).starts_with("run 0"));
+  CHECK(outcome.gaps().at(0) == "rerun-failed");
+}
+
+TEST_CASE("a program may take its time over a signal") {
+  const auto [signal, status] = GENERATE(table<std::string, int>({{"INT", 130}, {"USR1", 0}}));
+  const Shell shell;
+  const Outcome outcome = shell.run(
+      R"(set -m; gputrace verify sh -c 'trap "sleep 1; echo whole >saved; exit" INT USR1
+           touch ready; while :; do sleep 0.05; done' &
+         until [ -e ready ]; do sleep 0.01; done; kill -)" +
+      signal + " $!; wait $!");
+  CHECK(read_file(shell.file("saved")) == "whole\n");
+  CHECK(outcome.status == status);
+}
+
+TEST_CASE("verify takes no more of its input than one run reads") {
+  const auto [reading, left] = GENERATE(table<std::string, std::string>(
+      {{":", "1\n2\n3\n"}, {"read -r line; [ $line = 1 ] || exit 9", "2\n3\n"}}));
+  const std::string source = GENERATE("seq 3 | ", "seq 3 >in; exec <in; ");
+  const Outcome outcome = Shell(Driver::fake)
+                              .run(source + "{ gputrace verify --json report.json sh -c '" +
+                                   reading + "; verify_scenarios unwaited' >/dev/null; cat; }");
+  CHECK(outcome.out == left);
+  CHECK(outcome.gaps().empty());
+}
+
+TEST_CASE("a wait that only luck made up for is found by the run alone", "[driver]") {
+  const Outcome outcome = verify("--fail-on error verify_scenarios lucky_at_first", Driver::either);
+  CHECK(outcome.status == 1);
+  CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
+  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
+  CHECK(is_about(claim_in(outcome, "took")["corrected"], 40));
+}
+
+TEST_CASE("a number is not confirmed if the run alone prints less than its kernels took") {
+  const Outcome outcome = verify("verify_scenarios works_less_later");
+  CHECK(claim_in(outcome, "took")["verdict"] == "unchecked");
+  CHECK(outcome.objections().empty());
 }
 
 TEST_CASE("a cold cache is tried outside each timer") {
@@ -237,9 +277,9 @@ TEST_CASE("a suppressed finding gets no wait") {
 
 TEST_CASE("a plain run that lacks a wait names the verify command") {
   const Shell shell(Driver::fake);
-  CHECK(has(shell.run("gputrace verify_scenarios unwaited \"it's\"").err,
-            R"(gputrace verify --patch waits.diff -- verify_scenarios unwaited 'it'\''s')"
-            "\n"));
+  const std::string told = shell.run("gputrace verify_scenarios unwaited --key hunter2").err;
+  CHECK(has(told, "gputrace verify --patch waits.diff -- verify_scenarios ARGUMENTS\n"));
+  CHECK_FALSE(has(told, "hunter2"));
   CHECK_FALSE(has(shell.run("gputrace verify_scenarios right").err, "verify "));
 }
 

@@ -119,6 +119,25 @@ SCENARIO(odd_kernel_in_a_pass) {
   }
 }
 
+/// The last round has a long kernel in a launch like any other, and lacks its wait.
+SCENARIO(late_round_unwaited) {
+  const Gpu gpu;
+  double total = 0;
+  for (bool is_last = false; !is_last;) {
+    is_last = total > long_run_ms;
+    const auto start = Clock::now();
+    for (int i = 0; i < batch; ++i) {
+      gpu.spin(is_last && i + 1 == batch ? 40 : tiny_ms);
+      for (volatile int step = 0; step < 3000;) step = step + 1;
+    }
+    if (!is_last) cuCtxSynchronize();
+    const double ms = Milliseconds(Clock::now() - start).count();
+    cuCtxSynchronize();
+    total += ms;
+    if (is_last) std::printf("last round: %.6f ms\n", ms);
+  }
+}
+
 SCENARIO(threads) {
   const Gpu gpu;
   constexpr int count = 4;

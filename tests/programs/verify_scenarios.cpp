@@ -1,4 +1,6 @@
 // Programs for `gputrace verify`.
+#include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +11,7 @@
 #include <fstream>
 #include <iostream>
 #include <thread>
+#include <tuple>
 
 #include "tests/programs/driver_gpu.h"
 #include "tests/programs/scenario.h"
@@ -37,10 +40,14 @@ double waited_ms(const Gpu& gpu, double length) {
   return now_ms() - start;
 }
 
-/// Counted from zero.
+/// Counted from zero, in a named pipe that the test holds open. No later run can change a file.
 int runs_so_far() {
-  std::ofstream("runs", std::ios::app) << 'x';
-  return static_cast<int>(std::filesystem::file_size("runs")) - 1;
+  const int pipe = open("runs", O_RDWR);
+  int runs = 0;
+  ioctl(pipe, FIONREAD, &runs);
+  std::ignore = write(pipe, "x", 1);
+  close(pipe);
+  return runs;
 }
 
 }  // namespace
@@ -196,8 +203,24 @@ SCENARIO(hangs_later) {
   const int run = runs_so_far();
   std::ofstream("result.txt") << "run " << run << " took " << unwaited_ms(gpu) << " ms\n";
   if (run == 0) return;
-  std::ofstream("pid") << getpid() << '\n';
+  std::ofstream("pid") << getpid() << '\n';  // A named pipe.
   pause();
+}
+
+// Host work hides the missing wait in the first run, as a cold file cache might.
+SCENARIO(lucky_at_first) {
+  const Gpu gpu;
+  const bool is_first = runs_so_far() == 0;
+  const double start = now_ms();
+  gpu.spin(40);
+  if (is_first) std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  std::printf("took %.4f ms\n", now_ms() - start);
+  cuCtxSynchronize();
+}
+
+SCENARIO(works_less_later) {
+  const Gpu gpu;
+  std::printf("took %.4f ms\n", waited_ms(gpu, runs_so_far() == 0 ? 300 : 0.1));
 }
 
 SCENARIO(warm_cache) {

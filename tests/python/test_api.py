@@ -1,7 +1,9 @@
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -67,3 +69,15 @@ def test_the_module_leaves_the_programs_signals_and_environment_alone(shell):
     direct = shell(f"unset LANG LC_ALL LC_CTYPE; gputrace {show}")
     through = shell(f"unset LANG LC_ALL LC_CTYPE; python -m gputrace {show}")
     assert (through.returncode, through.stdout) == (3, direct.stdout)
+
+
+def test_a_mock_of_popen_draws_no_signal(monkeypatch):
+    # Both guards matter: no signal can be sent, and the mock's id is above any real one.
+    sent = []
+    for name in "kill", "killpg":
+        monkeypatch.setattr(os, name, lambda *signal: sent.append(signal))
+    with mock.patch("subprocess.Popen") as popen:
+        popen.return_value.pid = 99_999_999
+        with pytest.raises(ValueError, match="unpack"):
+            gputrace.run(["true"])
+    assert not sent

@@ -52,3 +52,28 @@ def test_each_cell_gets_a_report_of_its_own(execute):
 def test_an_ordinary_kernel_says_how_to_get_the_other(execute):
     _, told = execute("python3", "%load_ext gputrace", "%%gputrace\nprint('ran')")
     assert "-m gputrace.notebook" in told
+
+
+def test_a_cell_may_await(execute):
+    wrong, after = execute(
+        "gputrace",
+        "%%gputrace\nimport asyncio, device\nkept = await asyncio.sleep(0, 5)\n"
+        "device.measure(False)",
+        "print(kept)",
+    )
+    assert "the printed number is wrong" in wrong
+    assert after == "5\n"
+
+
+def test_the_kernel_ends_when_jupyter_dies(execute, shell):
+    Path("jupyter.py").write_text("""
+import os
+from jupyter_client.manager import start_new_kernel
+
+manager, _ = start_new_kernel(kernel_name="gputrace")
+print("launcher", manager.provisioner.pid, flush=True)
+os._exit(0)
+""")
+    # The kernel holds the pipe open for as long as it lives.
+    assert "launcher" in shell("python jupyter.py 2>&1 | cat").stdout
+    assert not list(Path("tmp").glob("gputrace*"))

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -70,3 +71,106 @@ def test_alone():
     result = shell("pytest -q")
     assert result.returncode == 0, result.stdout
     assert "gputrace" not in result.stdout
+
+
+def test_a_wrong_number_fails_wherever_it_is_printed(shell):
+    Path("test_it.py").write_text("""
+import contextlib, subprocess, sys
+import device
+
+def test_subtest(subtests):
+    with subtests.test():
+        device.measure(False)
+
+def test_disabled(capsys):
+    with capsys.disabled():
+        device.measure(False)
+
+def test_child():
+    subprocess.run([sys.executable, "device.py"], env={"PATH": "/usr/bin"}, check=True)
+
+def test_file(tmp_path):
+    with open(tmp_path / "result.txt", "w") as file, contextlib.redirect_stdout(file):
+        device.measure(False)
+""")
+    for options in "", "-s":
+        result = shell(f"pytest -q --gputrace --junitxml=junit.xml {options}")
+        assert "4 tests used a GPU, 4 failed; printed numbers: 4 refuted" in result.stdout
+        assert "iterate: " in result.stdout.partition("ERRORS")[0]
+        errors = ElementTree.parse("junit.xml").findall(".//testcase/error")
+        assert ["host-timer-no-sync" in error.text for error in errors] == [True] * 4
+
+
+def test_a_test_that_hides_its_work_in_another_gputrace_fails(shell):
+    Path("test_it.py").write_text("""
+import sys, gputrace
+
+def test_nested():
+    gputrace.run([sys.executable, "device.py"])
+""")
+    assert "nested-gputrace" in shell("pytest -q --gputrace").stdout
+
+
+@pytest.mark.parametrize(
+    "targets",
+    [
+        "subprocess.Popen subprocess.run os.posix_spawn os.waitpid",
+        "builtins.open io.open os.open os.read os.write os.mkdir os.listdir os.getpid json.loads",
+        "time.time time.sleep time.monotonic tempfile.mkdtemp shutil.rmtree shutil.which",
+    ],
+)
+def test_mocks_neither_break_the_plug_in_nor_draw_a_signal(shell, targets):
+    # Both guards matter: no signal can be sent, and the mock's id is above any real one.
+    Path("test_it.py").write_text(f"""
+import contextlib, os, posix, pytest
+from unittest import mock
+import device
+
+def record(pid, number):
+    posix.write(posix.open("signals", posix.O_WRONLY | posix.O_CREAT), b"sent")
+os.kill = os.killpg = record
+
+@pytest.fixture(scope="module", autouse=True)
+def mocks():
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, clear=True))
+        for target in {targets.split()}:
+            stack.enter_context(mock.patch(target)).return_value.pid = 99_999_999
+        yield
+
+@pytest.fixture(autouse=True)
+def what_pytest_itself_needs():
+    yield
+    os.environ["PYTEST_CURRENT_TEST"] = ""
+
+def test_right():
+    device.measure(True)
+
+def test_wrong():
+    device.measure(False)
+
+def test_last():
+    pass
+""")
+    result = shell("pytest -q --gputrace")
+    assert not Path("signals").exists()
+    assert "1 failed; printed numbers: 1 confirmed, 1 refuted" in result.stdout
+
+
+@pytest.mark.parametrize("start", ["-m pytest", "-c 'import sys, pytest; sys.exit(pytest.main())'"])
+def test_the_interpreter_keeps_its_flags(shell, start):
+    Path("test_it.py").write_text("""
+import os, sys
+
+def test_flags():
+    assert (sys.flags.dev_mode, sys.flags.bytes_warning, sys._xoptions["mine"]) == (True, 2, "1")
+    assert "GPUTRACE_DIR" in os.environ
+""")
+    result = shell(f"python -X dev -X mine=1 -bb {start} -q --gputrace")
+    assert "1 passed" in result.stdout
+
+
+def test_coverage_sees_the_tests(run_tests, shell):
+    result = shell("coverage run -m pytest -q --gputrace -k right && coverage report")
+    assert "1 confirmed" in result.stdout
+    assert "device.py" in result.stdout

@@ -74,6 +74,49 @@ TEST_CASE("unsampled work whose like was never measured is a gap, and its order 
   CHECK(t.claims() == std::vector<std::string>{"refuted host-timer-no-sync"});
 }
 
+/// A loop of short kernels that were measured, so that later ones are taken to be as short.
+struct RepeatingProgram : SampledProgram {
+  RepeatingProgram() {
+    for (int i = 0; i < 9; ++i) measured(0.002);
+    wait_all();
+  }
+  void wait_for(double ms) {
+    wait_all();
+    calls.back().end = now += static_cast<Nanos>(1e6 * ms);
+  }
+  void launch_many() {
+    for (int i = 0; i < 100; ++i) left_out();
+  }
+};
+
+TEST_CASE("an unsampled kernel lasts until the wait that it held up") {
+  RepeatingProgram t;
+  t.print("round: {:.5f} ms", t.time([&] { t.launch_many(); }));
+  t.wait_for(40);
+  REQUIRE(t.claims() == std::vector<std::string>{"refuted host-timer-no-sync"});
+  CHECK(t.report().claims[0].corrected.value_or(0) == Approx(42).epsilon(0.05));
+}
+
+TEST_CASE("an estimate never stands in for a wait") {
+  RepeatingProgram t;
+  t.print("round: {:.5f} ms", t.time([&] { t.launch_many(); }));
+  const auto [pause, verdict] = GENERATE(
+      table<double, ClaimVerdict>({{50, ClaimVerdict::unchecked}, {0, ClaimVerdict::confirmed}}));
+  t.sleep(pause);
+  t.wait_all();
+  CHECK(t.report().claims.at(0).verdict == verdict);
+}
+
+TEST_CASE("a timer that may have waited for earlier unsampled work is not confirmed") {
+  RepeatingProgram t;
+  t.left_out();
+  t.print("round: {:.5f} ms", t.time([&] {
+    t.launch_many();
+    t.wait_for(40);
+  }));
+  CHECK(t.report().claims.at(0).verdict == ClaimVerdict::unchecked);
+}
+
 TEST_CASE("an estimate ends before the wait that covers it") {
   SampledProgram t;
   for (int i = 0; i < 2; ++i) {

@@ -1,5 +1,7 @@
 // Where a patch puts its waits. In the sources here, a comment marks the lines that the stacks
 // have.
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 
@@ -69,10 +71,12 @@ TEST_CASE("a wait goes before the statement that reads the clock, in the file's 
       "void f() {\r\n\tk<<<1, 1>>>();\r\n\tWAIT;\r\n\tprint(\r\n\t  now() - t);\r\n}");
   CHECK(patched({"a.cu", "void f() { a = now(); k<<<1, 1>>>(); b = now(); }", {1}, 1}) ==
         "void f() { a = now(); k<<<1, 1>>>(); WAIT; b = now(); }");
-  CHECK(
-      patched(
-          {"a \"b\".cu", "void f() {\n  k();\n  b = now();\n}\n", {3}, 2, "cuCtxSynchronize()"}) ==
-      "void f() {\n  k();\n  cuCtxSynchronize();\n  b = now();\n}\n");
+  CHECK(patched({"a \"b\".c",
+                 "#include <cuda.h>\nvoid f() {\n  k();\n  b = now();\n}\n",
+                 {4},
+                 3,
+                 "cuCtxSynchronize()"}) ==
+        "#include <cuda.h>\nvoid f() {\n  k();\n  cuCtxSynchronize();\n  b = now();\n}\n");
 }
 
 TEST_CASE("a wait under a head without braces gets them") {
@@ -232,6 +236,85 @@ TEST_CASE("where no edit is safe, none is made") {
   CHECK(patched({"a.cu", "void f() {\n  k();\n  EACH(i) b = now();\n}\n", {3}}) == unsafe);
   CHECK(has(patched({"../" + std::string("absent/a.cu"), "", {1}}),
             "not below the working directory"));
+}
+
+TEST_CASE("no wait goes where some build would not compile it") {
+  // The read is on the last line that has `now()`.
+  const std::string body =
+      GENERATE("auto b =\n#ifdef A\n  a;\n#else\n  now();\n#endif\n",
+               "#if A\n  if (x)\n#endif\n  b = now();\n",
+               "#if A\n  if (x) // why\n#elif B\n  y();\n#endif\n\n  b = now();\n",
+               "if (x)\n#ifdef A\n  y();\n#else\n  b = now();\n#endif\n",
+               "#ifdef _OPENMP\n#pragma omp single\n#endif\n  b = now();\n",
+               "#pragma omp atomic\n  total += now();\n",
+               "auto g = [] __host__ __device__() {\n  return now();\n};\n");
+  CAPTURE(body);
+  const auto line = std::ranges::count(body.substr(0, body.rfind("now()")), '\n');
+  CHECK(patched({"a.cu", "void f() {\n  k();\n" + body + "}\n", {3 + static_cast<int>(line)}}) ==
+        unsafe);
+}
+
+TEST_CASE("a wait goes into a conditional that holds whole statements") {
+  CHECK(has(
+      patched(
+          {"a.cu", "void f() {\n  k();\n#if A\n  y();\n#else\n  b = now();\n#endif\n}\n", {6}, 2}),
+      "#else\n  WAIT;\n  b = now();\n"));
+}
+
+TEST_CASE("a wait is called only if every build declares it") {
+  const std::string timer = "void f() {\n  k();\n  b = now();\n}\n";
+  CHECK(patched({"a.cpp", "#include <cuda.h>\n" + timer, {4}, 3}) == unsafe);
+  CHECK(has(patched({"a.cpp", "#ifdef GPU\n#include <cuda_runtime.h>\n#endif\n" + timer, {6}, 5}),
+            "  k();\n#ifdef CUDART_VERSION\n  WAIT;\n#endif\n  b = now();\n"));
+  CHECK(has(patched({"a.h",
+                     "#ifndef A_H\n#define A_H\n#include <cuda_runtime.h>\n" + timer + "#endif\n",
+                     {6},
+                     5}),
+            "WAIT;"));
+  CHECK(has(patched({"a.cu", timer, {3}, 2, "cuCtxSynchronize()"}), "WAIT;"));
+}
+
+TEST_CASE("a wait evaluates nothing that the program would not have") {
+  for (const char* read : {"if (p && cudaEventElapsedTime(&ms, a, p->b)) y();",
+                           "cudaEventElapsedTime(&ms, a, pop());"}) {
+    CHECK(has(patched({"a.cu",
+                       fmt::format("void f() {{\n  {}\n}}\n", read),
+                       {2},
+                       0,
+                       "cudaDeviceSynchronize()",
+                       Call::event_read}),
+              "{\n  WAIT;\n"));
+  }
+  CHECK(has(patched({"a.py",
+                     "import torch\nms = a.elapsed_time(b) if b else 0\n",
+                     {2},
+                     0,
+                     torch,
+                     Call::event_read}),
+            "\ntorch.cuda.synchronize()\n"));
+  CHECK(has(patched({"a.py",
+                     "import torch\nrun(torch.cuda.is_available())\nt = time.time()\n",
+                     {3},
+                     2,
+                     torch}),
+            "\ntorch.cuda.is_available() and torch.cuda.synchronize()\n"));
+}
+
+TEST_CASE("code that timeit is given as a string, or as a library's function, gets its wait") {
+  const auto [idiom, before, after] = GENERATE(table<std::string_view, std::string, std::string>({
+      {jax, "timeit.timeit('y = f(x)', number=3)",
+       R"(timeit.timeit('y = __import__("jax").block_until_ready(f(x))', number=3))"},
+      {torch, R"(code = "a @ b"; timeit.repeat(stmt=code))",
+       R"py(code = "a @ b; __import__('torch').cuda.synchronize()"; timeit.repeat(stmt=code))py"},
+      {jax, "timeit.Timer(partial(f, x)).timeit(3)",
+       "timeit.Timer(lambda timed=partial(f, x): jax.block_until_ready(timed())).timeit(3)"},
+      {jax, "g = jax.jit(f); timeit(g)",
+       "g = jax.jit(f); timeit(lambda timed=g: jax.block_until_ready(timed()))"},
+      {jax, "timeit.timeit('for i in r: f(x)')", unsafe},
+      {jax, "timeit.timeit(code)", unsafe},
+  }));
+  CHECK(patched({"a.py", "import jax\n" + before, {2}, 0, idiom, Call::stop, "timeit"})
+            .ends_with(after));
 }
 
 TEST_CASE("an OpenCL wait names the queue that the work went to, if that is sure") {

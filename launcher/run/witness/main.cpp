@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <tuple>
 
 #include "launcher/run/witness/protocol.h"
 #include "launcher/support/close_from.h"
@@ -62,7 +63,7 @@ void serve() {
     } else if (request.stopped == 0) {
       forget_unclaimed(unclaimed);
     } else if (!is_stopped(request.stopped)) {
-      kill(getppid(), SIGCONT);
+      std::ignore = write(STDOUT_FILENO, "", 1);
     }
   }
 }
@@ -71,6 +72,6 @@ void serve() {
 }  // namespace gputrace::witness
 
 int main() {
-  gputrace::close_from(STDIN_FILENO + 1);
+  gputrace::close_from(STDOUT_FILENO + 1);
   gputrace::witness::serve();
 }

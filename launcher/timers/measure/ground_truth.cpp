@@ -8,9 +8,11 @@ namespace {
 
 bool waits_for(const MeasuredRun& run, const Work& work) {
   // Work that had ended counts as waited for, even if no call that gputrace knows did the waiting.
+  // An estimate does not show that a kernel had.
   if (run.host) {
     return run.timeline->completed_at(work) <= run.stop_time ||
-           run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time;
+           (!(work.is_unsampled && work.computes) &&
+            run.timeline->end_of(work).value_or(work.is_staged ? 0 : never) <= run.stop_time);
   }
   return run.last_mark == nullptr || run.last_mark->follows(work.point, run.timeline->ordering);
 }
@@ -102,6 +104,8 @@ class Measurer {
                                                         run.stop_time))) {
         truth.missed.add(work);
         truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
+        if (work.is_unsampled && work.computes)
+          truth.unsampled_end = std::max(truth.unsampled_end, timeline_.completed_at(work));
         truth.missed_is_timed_by = owner;
         if (truth.first_missed == nullptr) truth.first_missed = &work;
         truth.last_missed = &work;

@@ -67,12 +67,20 @@ void find_own_error(MeasuredRun& run, HostFacts& host, WorkRange range,
   const bool may_have_waited = !waits.empty() || run.truth.work.all > run.truth.missed.all;
   const Inherited inherited =
       may_have_waited ? find_inherited(run, range, thread_work, host) : Inherited{};
+  const std::vector<Overrun>& overruns = run.timeline->overruns;
+  for (auto overrun = std::ranges::upper_bound(overruns, run.start_time, {}, &Overrun::time);
+       overrun != overruns.end() && overrun->time <= run.stop_time; ++overrun) {
+    if (overrun->first_work >= range.first) continue;
+    host.may_inherit_ms += static_cast<float>(to_ms(overrun->length));
+    if (host.last_inherited == nullptr)
+      host.last_inherited = &run.timeline->work[overrun->first_work];
+  }
   if (!run.truth.busy_ms || !inherited.end) return;
 
   const Nanos delay =
       host.inherited.all > 0 ? delay_of(run, range, *inherited.end, inherited.learnt_at, waits) : 0;
   // Work that queues behind earlier work ends late through no fault of its own.
-  const Nanos tail = run.truth.missed.all > 0 ? run.truth.missed_end - run.stop_time : 0;
+  const Nanos tail = std::max<Nanos>(run.truth.missed_end - run.stop_time, 0);
   const double wall_ms = run.wall_ms();
   const Nanos lead =
       range.size() > 0 ? run.timeline->work[range.first].submitted - run.start_time : 0;

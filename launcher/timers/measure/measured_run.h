@@ -32,6 +32,8 @@ struct Truth {
   const Activity* longest_missed = nullptr;
   /// When the last of the missed work ended.
   Nanos missed_end = 0;
+  /// If sampling left missed kernels out, the latest that they can have ended. Otherwise zero.
+  Nanos unsampled_end = 0;
   /// The innermost run that does wait for the last missed work.
   const MeasuredRun* missed_is_timed_by = nullptr;
 };
@@ -50,6 +52,9 @@ struct HostFacts {
   const Work* last_inherited = nullptr;
   /// A correct timer measures the work that this one misses, and little else.
   bool is_covered = false;
+  /// How long it waited beyond all estimates, while earlier work that sampling left out may have
+  /// been running.
+  float may_inherit_ms = 0;
   /// What the time on the wall would be with a wait at both ends. It needs GPU times.
   std::optional<double> true_ms;
   Latency latency;

@@ -1,0 +1,98 @@
+#include "launcher/verdicts/own_numbers.h"
+
+#include <algorithm>
+#include <set>
+
+#include "launcher/claims/claims.h"
+#include "launcher/reruns/ratios.h"
+#include "launcher/support/words.h"
+
+namespace gputrace {
+namespace {
+
+constexpr std::size_t most_named_rows = 16;
+
+/// Its column, or else the last word before it. Both are the same in every run.
+std::string name_of_series(const Series& series) {
+  const std::string_view line = series.line_of(0);
+  const std::string before =
+      words_of(line.substr(0, static_cast<std::size_t>(series.text_of(0).data() - line.data())));
+  const std::string_view words = trimmed(before, " #0123456789");
+  return series.column.empty() ? std::string(words.substr(words.rfind(' ') + 1)) : series.column;
+}
+
+bool lies_within(const ChosenNumber& number, std::string_view text) {
+  return std::less_equal()(text.data(), number.text.data()) &&
+         std::less()(number.text.data(), text.data() + text.size());
+}
+
+}  // namespace
+
+OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with_ratios) {
+  if (std::ranges::none_of(evidence.output, &OutputStream::is_a_file)) return;
+  std::vector<std::unique_ptr<const Timeline>> timelines;
+  std::deque<Discovery> processes;
+  for (const RecordedProcess& process : evidence.processes) {
+    const auto position = static_cast<std::uint32_t>(timelines.size());
+    processes.emplace_back(*timelines.emplace_back(build_timeline(process, position)));
+  }
+  const auto claims = find_claims(processes, evidence.output);
+  std::set<const OutputStream*> explained;
+  std::map<const Series*, std::string> names;
+  std::map<std::pair<const OutputStream*, std::string>, std::size_t> rows;
+  for (const Claim& claim : claims->all) {
+    const Series& series = *claim.series;
+    if (!series.stream->is_a_file()) continue;
+    if (claim.tie != nullptr) explained.insert(series.stream);
+    if (!names.contains(&series)) names[&series] = name_of_series(series);
+    ++rows[{series.stream, names[&series]}];
+  }
+  std::vector<ChosenNumber> chosen;
+  for (const Claim& claim : claims->all) {
+    const Series& series = *claim.series;
+    if (!series.stream->is_a_file()) continue;
+    const std::size_t count = rows[{series.stream, names[&series]}];
+    // A short table that a timer explains is one of results. Any other may be one of data.
+    const bool is_results = explained.contains(series.stream) && count <= most_named_rows;
+    // A rate's count of work may be among the sizes.
+    const bool with_sizes =
+        (is_results && count > 1) || (series.kind == Meaning::Kind::rate && claim.tie != nullptr);
+    chosen.push_back({series.text_of(claim.position), &series, is_results, with_sizes});
+    known_[names[&series]] = {.with_name = is_results, .with_sizes = with_sizes};
+  }
+  cut(evidence.output, std::move(chosen));
+}
+
+void OwnNumbers::keep_the_same(std::vector<OutputStream>& output) const {
+  if (std::ranges::none_of(output, &OutputStream::is_a_file)) return;
+  const std::deque<Series> all = find_series(output);
+  std::vector<ChosenNumber> chosen;
+  for (const Series& series : all) {
+    const auto known = known_.find(name_of_series(series));
+    if (known == known_.end()) continue;
+    for (std::uint32_t i = 0; i < series.size(); ++i)
+      chosen.push_back(
+          {series.text_of(i), &series, known->second.with_name, known->second.with_sizes});
+  }
+  cut(output, std::move(chosen));
+}
+
+void OwnNumbers::cut(std::vector<OutputStream>& output, std::vector<ChosenNumber> chosen) const {
+  const auto start_of = [](const ChosenNumber& number) { return number.text.data(); };
+  for (OutputStream& file : output) {
+    if (!file.is_a_file()) continue;
+    std::vector<ChosenNumber> own;
+    std::ranges::copy_if(chosen, std::back_inserter(own),
+                         [&](const ChosenNumber& one) { return lies_within(one, file.text); });
+    std::erase_if(chosen, [&](const ChosenNumber& one) { return lies_within(one, file.text); });
+    if (with_ratios_ && std::ranges::any_of(own, &ChosenNumber::with_name)) {
+      for (const Ratio& ratio : find_ratios({&file, 1})) own.push_back({ratio.text});
+    }
+    std::ranges::sort(own, {}, start_of);
+    file.text = excerpt_of(file.text, own);
+  }
+  std::erase_if(output,
+                [](const OutputStream& one) { return one.is_a_file() && one.text.empty(); });
+}
+
+}  // namespace gputrace
