@@ -21,6 +21,7 @@
 #include "libinterpose/recorder.h"
 #include "libinterpose/stack/python.h"
 #include "libinterpose/threads.h"
+#include "libinterpose/values/value_log.h"
 #include "libinterpose/window.h"
 #include "trace/environment.h"
 #include "trace/loss.h"
@@ -61,6 +62,7 @@ void start_afresh_in_child() {
   window::forget_opening();
   cuda::sampler::forget_all();
   opencl::sampler::forget_all();
+  values::forget_all();
 }
 
 /// Reads the settings before the program can change its environment or its working directory.
@@ -190,6 +192,8 @@ void describe_process(trace::Writer& writer) {
   watch_new_threads();
   if (const char* const version = python::find_interpreter())
     writer.notice(trace::NoticeKind::unknown_python, 0, version);
+  if (const char* const version = python::version_that_hides_values())
+    writer.notice(trace::NoticeKind::unknown_python_values, 0, version);
 }
 
 void explain_missing_trace() {

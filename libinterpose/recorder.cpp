@@ -8,6 +8,7 @@
 
 #include "libinterpose/process.h"
 #include "libinterpose/threads.h"
+#include "libinterpose/values/value_log.h"
 #include "libinterpose/window.h"
 
 namespace gputrace::interpose {
@@ -90,6 +91,7 @@ void Recorder::write(const trace::Call& call) const {
   } else if (state_->polls.is_repeat(call, epoch())) {
     return;
   }
+  if (trace::uses_gpu(call)) values::after_gpu_call(call.begin);
   if (own_start.time != 0) [[unlikely]] {
     state_->writer.append(
         trace::Call{.begin = call.begin,

@@ -27,6 +27,7 @@ using Tail = std::string_view;
 Nanos time_of(const Call& call) { return call.begin; }
 Nanos time_of(const BriefCall& call) { return call.begin; }
 Nanos time_of(const ClockRead& read) { return read.time; }
+Nanos time_of(const SeenValue& value) { return value.time; }
 Nanos time_of(const ApiCall& call) { return call.middle; }
 Nanos time_of(const GpuActivity& activity) { return activity.end; }
 Nanos time_of(const DriverOverhead& overhead) { return overhead.end; }
@@ -45,7 +46,7 @@ class ChunkParser {
       if (head.type == Type::end_of_chunk) break;
       if (padded(head.size) > chunk.size()) return false;
       if (!take_one_of<Thread, Text, Module, Stack, PythonStack, Call, BriefCall, ClockRead,
-                       ApiCall, GpuActivity, CommandTimes, DriverOverhead, Notice>(
+                       ApiCall, GpuActivity, CommandTimes, DriverOverhead, Notice, SeenValue>(
               head.type, chunk.substr(0, head.size))) {
         return false;
       }
@@ -178,6 +179,7 @@ class ChunkLoader {
     process_.python_stacks[stack.id] = {stack.native, items_in<PythonFrame>(tail)};
   }
   void add(const ThreadClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back(read); }
+  void add(const SeenValue& value, Tail /*tail*/) { process_.values.push_back(value); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
   void add(const DriverOverhead& overhead, Tail /*tail*/) {
     process_.overheads.push_back(overhead);

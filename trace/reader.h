@@ -72,6 +72,8 @@ struct Process {
   std::vector<CommandTimes> commands;
   std::vector<DriverOverhead> overheads;
   std::vector<NoticeText> notices;
+  /// In no order.
+  std::vector<SeenValue> values;
 
   [[nodiscard]] bool has(NoticeKind kind) const;
   /// Empty if there is no such text.

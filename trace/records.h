@@ -55,6 +55,7 @@ enum class Type : std::uint16_t {
   command_times,
   overhead,
   notice,
+  seen_value,
 };
 
 /// Stored last, so that a reader sees a record whole or not at all.
@@ -162,7 +163,8 @@ enum class Op : std::uint8_t {
   wait_context,
   /// The time from event `queue` to event `object` is read.
   read_interval,
-  /// One of the times of event `object` is read. `count` is a Timestamp, and `queue` its value.
+  /// One of the times of event `object` is read. `count` is a Timestamp, and `queue` what
+  /// the read left in the program's variable.
   read_timestamp,
   /// A kernel's code could not be loaded. Text `object` is its name, if that is known.
   load_failed,
@@ -265,6 +267,7 @@ struct Call {
   /// work it is the shape: a number for one kernel at about one size. Zero is unknown.
   std::uint16_t holder;
   std::uint32_t count;
+  /// What a read of an interval left in the program's variable, even if it failed.
   float milliseconds;
 };
 
@@ -304,8 +307,8 @@ constexpr bool has_lasting_effect(Op op) {
 template <class Record>
 constexpr bool is_lasting(const Record& record) {
   if constexpr (requires { record.op; }) return has_lasting_effect(record.op);
-  constexpr std::array passing{Type::clock_read, Type::api_call, Type::gpu_activity,
-                               Type::command_times, Type::overhead};
+  constexpr std::array passing{Type::clock_read,    Type::api_call, Type::gpu_activity,
+                               Type::command_times, Type::overhead, Type::seen_value};
   return std::ranges::find(passing, Record::type) == passing.end();
 }
 
@@ -335,6 +338,26 @@ struct ClockRead {
   /// A clockid_t.
   std::int32_t clock;
   std::uint8_t flags;
+};
+
+/// What the program did with a float.
+enum class ValueUse : std::uint8_t {
+  /// It formatted or rounded `value` to `operand` decimals, as "%.2f" does.
+  to_decimals,
+  /// The same to `operand` significant digits, as "%g" does.
+  to_digits,
+  /// It divided `value` by `operand`.
+  divided,
+};
+
+/// A float at its full precision.
+struct SeenValue {
+  static constexpr Type type = Type::seen_value;
+  Head head;
+  ValueUse use;
+  Nanos time;
+  double value;
+  double operand;
 };
 
 /// CUPTI's view of a submitting call. Its thread and time find the Call, and its correlation id
@@ -443,6 +466,8 @@ enum class NoticeKind : std::uint8_t {
   not_hooked,
   /// An OpenCL queue was made on a device whose vendor has the id `value`.
   opencl_vendor,
+  /// The text is the version of an interpreter whose formatting and division cannot be watched.
+  unknown_python_values,
 };
 
 /// A fact about the recording itself. The tail is text.

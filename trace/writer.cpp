@@ -116,8 +116,8 @@ void File::discard_spare(const char* directory, std::uint64_t size_limit) {
     close(descriptor);
     if (is_spare && sizes == nullptr) sizes = map_folder_size(directory, path);
     if (!is_spare || sizes == nullptr) continue;
-    const bool fits =
-        (std::atomic_ref(sizes->spare) += size) <= std::min(size_limit / 8, most_spare);
+    const std::uint64_t spare = std::atomic_ref(sizes->spare) += size;
+    const bool fits = spare <= std::min(size_limit / 8, most_spare);
     if (!fits && syscall(SYS_unlinkat, AT_FDCWD, name_image(directory, image, path), 0) == 0)
       std::atomic_ref(sizes->all) -= size;
   }
@@ -141,7 +141,8 @@ bool File::reserve_for_copy(const char* directory, std::uint64_t size_limit, std
 
 std::byte* File::map_chunk() {
   if (std::atomic_ref(header_->write_error).load() != 0) return nullptr;
-  if ((std::atomic_ref(folder_size_->all) += chunk_size) > size_limit_) {
+  const std::uint64_t size = std::atomic_ref(folder_size_->all) += chunk_size;
+  if (size > size_limit_) {
     std::atomic_ref(folder_size_->all) -= chunk_size;
     stop_recording(*header_, over_size_limit);
     return nullptr;

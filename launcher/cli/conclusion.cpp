@@ -7,6 +7,7 @@
 
 #include "launcher/cli/console.h"
 #include "launcher/verdicts/analysis.h"
+#include "launcher/verdicts/own_numbers.h"
 #include "trace/rank.h"
 
 namespace gputrace {
@@ -24,6 +25,7 @@ int save_and_report(const std::function<Evidence()>& gather, Outputs& outputs,
       evidence.launcher = {.host = host_name(), .rank = rank->number, .job_size = rank->job_size};
     // The evidence is saved first, so that it outlives a failure to judge it.
     try {
+      if (trace) keep_own_values(evidence);
       if (trace) trace->save(evidence);
     } catch (const std::runtime_error& error) {
       failure = error.what();

@@ -7,8 +7,8 @@
 #include <map>
 #include <ranges>
 
-#include "launcher/claims/label.h"
 #include "launcher/compare/pairing.h"
+#include "launcher/output/label.h"
 #include "launcher/support/statistics.h"
 #include "launcher/support/units.h"
 #include "launcher/support/words.h"

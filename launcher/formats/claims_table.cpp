@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "launcher/support/text.h"
+#include "trace/library_code.h"
 
 namespace gputrace {
 namespace {
@@ -19,8 +20,8 @@ namespace {
 /// Of each verdict, and of one statement's numbers with that verdict.
 constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_alike = 6;
-constexpr std::size_t widest_title = 30;
-
+constexpr std::size_t narrowest_formula = 28;
+constexpr std::size_t widest_quote = 36;
 constexpr std::size_t widest_true = 22;
 
 fmt::text_style style_of(ClaimVerdict verdict) {
@@ -63,6 +64,12 @@ void add_asides(Page& page, const Report& report, std::string JudgedClaim::* fie
 void add_footnotes(Page& page, const Report& report) {
   add_asides(page, report, &JudgedClaim::reason,
              {"unchecked: ", style_of(ClaimVerdict::unchecked)});
+  if (!report.experiment && std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
+        return claim.verdict == ClaimVerdict::unchecked && !claim.basis;
+      }))
+    page.paragraph({},
+                   {"`gputrace verify` finds out by experiment whether such a number lacks a wait.",
+                    fmt::emphasis::faint});
   add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
   if (std::ranges::any_of(report.claims,
                           [](const JudgedClaim& claim) { return claim.untraced && !claim.alone; }))
@@ -115,11 +122,34 @@ std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignme
   return alignment;
 }
 
+/// The last column gives way. First it leaves out the file, if all timers are in one.
+void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
+  if (table_width(rows) <= Page::width || report.timers.empty()) return;
+  const std::string file = std::string(trace::base_name(*report.timers.front().stop.file)) + ':';
+  const bool is_one_file = std::ranges::all_of(
+      report.timers, [&](const TimerSummary& timer) { return label_of(timer).starts_with(file); });
+  std::vector<Page::Row> others = rows;
+  for (Page::Row& row : others) {
+    row.front().text = shorten(printable(row.front().text), widest_quote);
+    row.back().text.clear();
+  }
+  const std::size_t room = Page::width - std::min(Page::width, table_width(others) + 2);
+  for (Page::Row& row : rows) {
+    std::string& formula = row.back().text;
+    for (std::size_t at = 0; is_one_file && (at = formula.find(file, at)) != std::string::npos;
+         at += 5)
+      formula.replace(at, file.size(), "line ");
+    // The findings name the timers too, so the columns of `verify` come first.
+    formula = report.experiment && room < narrowest_formula
+                  ? ""
+                  : shorten(formula, std::max(room, narrowest_formula));
+  }
+}
+
 }  // namespace
 
 void add_claims(Page& page, const Report& report, bool is_verbose) {
   if (report.claim_counts.total() == 0) return;
-  const std::vector<std::string> titles = titles_of(report.timers);
 
   std::vector<Page::Row> rows{{{"Printed"},
                                {"Untraced"},
@@ -128,19 +158,20 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                                {"Cold cache"},
                                {"Verdict"},
                                {"True"},
-                               {"Timer"}}};
+                               {"Basis"},
+                               {"From"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
     const std::vector<const JudgedClaim*> chosen = choose(report, verdict, is_verbose);
     for (const JudgedClaim* claim : chosen) {
-      rows.push_back(
-          {{claim->quote},
-           {untraced_text(*claim)},
-           {number_text(claim->alone)},
-           {number_text(claim->rerun)},
-           {number_text(claim->cold_cache)},
-           {verdict_text(*claim), style_of(verdict)},
-           {true_text(*claim)},
-           {claim->timer ? shorten_start(printable(titles[*claim->timer]), widest_title) : ""}});
+      rows.push_back({{claim->quote},
+                      {untraced_text(*claim)},
+                      {number_text(claim->alone)},
+                      {number_text(claim->rerun)},
+                      {number_text(claim->cold_cache)},
+                      {verdict_text(*claim), style_of(verdict)},
+                      {true_text(*claim)},
+                      {claim->basis ? std::string(name_of(*claim->basis)) : ""},
+                      {printable(claim->formula)}});
     }
     if (const std::size_t rest = report.claim_counts[verdict] - chosen.size(); rest > 0)
       rows.push_back({{fmt::format("and {} more", rest), fmt::emphasis::faint},
@@ -150,13 +181,11 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {},
                       {std::string(name_of(verdict)), style_of(verdict)},
                       {},
+                      {},
                       {}});
   }
-  // The findings name the timers too, so that column gives way to those of the other runs.
-  if (report.experiment && table_width(rows) > Page::width) {
-    for (Page::Row& row : rows) row.back().text.clear();
-  }
-  const std::string alignment = drop_empty_columns(rows, "<>>>><<<");
+  fit_formulas(rows, report);
+  const std::string alignment = drop_empty_columns(rows, "<>>>><<<<");
   page.table(std::move(rows), alignment, true);
   add_footnotes(page, report);
 }

@@ -38,7 +38,7 @@ std::string row_of(const std::vector<std::string>& cells) {
 std::string claims_csv_report(const Report& report) {
   std::string csv =
       "text,value,unit,kind,label,line,source,timer,verdict,rule,reason,corrected,alone,rerun,cold_"
-      "cache,untraced\r\n";
+      "cache,untraced,basis,formula\r\n";
   const std::vector<std::string> titles = titles_of(report.timers);
   for (const JudgedClaim& claim : report.claims) {
     csv += row_of({text(claim.text), exact(claim.value), text(claim.unit),
@@ -46,7 +46,8 @@ std::string claims_csv_report(const Report& report) {
                    text(claim.source), text(claim.timer ? titles[*claim.timer] : ""),
                    std::string(name_of(claim.verdict)), claim.rule, text(claim.reason),
                    exact(claim.corrected), exact(claim.alone), exact(claim.rerun),
-                   exact(claim.cold_cache), exact(claim.untraced)});
+                   exact(claim.cold_cache), exact(claim.untraced),
+                   claim.basis ? std::string(name_of(*claim.basis)) : "", text(claim.formula)});
   }
   return csv;
 }

@@ -86,6 +86,8 @@ Json convert(const JudgedClaim& claim) {
           {"line", claim.line},
           {"source", claim.source},
           {"timer", claim.timer ? Json(*claim.timer) : Json()},
+          {"basis", claim.basis ? Json(name_of(*claim.basis)) : Json()},
+          {"formula", or_null(claim.formula)},
           {"verdict", name_of(claim.verdict)},
           {"rule", or_null(claim.rule)},
           {"reason", or_null(claim.reason)},

@@ -70,6 +70,38 @@ void copy_into_placeholder(const std::string& placeholder, const std::string& re
   }
 }
 
+std::string joined(const std::string& folder, const std::string& name) {
+  return folder + '/' + name;
+}
+
+/// "/proc/self" means the traced thread, and not gputrace.
+std::string child_of(const std::string& folder, const std::string& name, pid_t thread) {
+  const bool is_self = folder == "/proc" && (name == "self" || name == "thread-self");
+  return joined(folder, is_self ? std::to_string(thread) : name);
+}
+
+/// Only a folder has something after it, though one that is yet to be made may have a slash. It
+/// takes the result of mode_of, with its errno.
+void check_what_follows(mode_t mode, const std::vector<std::string>& names) {
+  const bool is_last = names.empty() || (mode == 0 && names.size() == 1 && names[0].empty());
+  if (!is_last && !S_ISDIR(mode)) fail_with(mode == 0 ? errno : ENOTDIR);
+}
+
+/// Where the link at `path` leads, which is the path's `count`-th. Nothing for one in /proc that
+/// stands for a pipe, or for a file that has been deleted.
+std::optional<std::string> target_of(const std::string& path, const std::string& real, int count,
+                                     bool is_last) {
+  constexpr int most_links = 40;
+  if (count > most_links) fail_with(ELOOP);
+  std::string target = fs::read_symlink(real);
+  const bool is_nameless =
+      lies_in(path, "/proc") &&
+      (target.starts_with('/') ? mode_of(target) == 0 : target.find(':') != npos);
+  if (!is_nameless) return target;
+  if (!is_last) fail_with(ENOENT);
+  return std::nullopt;
+}
+
 }  // namespace
 
 FileView::FileView(const fs::path& layer, const fs::path& shared)
@@ -99,7 +131,6 @@ void FileView::show_in_place_of(const std::string& path, const std::string& real
 
 FileView::Resolved FileView::resolve(const std::string& path, bool follows_last,
                                      pid_t thread) const {
-  constexpr int most_links = 40;
   Resolved found;
   std::vector<std::string> names;
   push_names(path, names);
@@ -108,29 +139,19 @@ FileView::Resolved FileView::resolve(const std::string& path, bool follows_last,
     names.pop_back();
     if (name == "..") found.path = parent_of(found.path);
     if (name.empty() || name == "." || name == "..") continue;
-    const bool is_self = found.path == "/proc" && (name == "self" || name == "thread-self");
-    const std::string next = found.path + '/' + (is_self ? std::to_string(thread) : name);
+    const std::string next = child_of(found.path, name, thread);
     const std::string real = locate(next);
     found.is_diverted = found.is_diverted || next == layer_ || is_covered(next);
     const mode_t mode = mode_of(real);
-    const int error = mode == 0 ? errno : ENOTDIR;
-    if (S_ISLNK(mode) && (follows_last || !names.empty())) {
-      if (++links > most_links) fail_with(ELOOP);
-      const std::string target = fs::read_symlink(real);
-      const bool is_absolute = target.starts_with('/');
-      if (lies_in(next, "/proc") &&
-          (is_absolute ? mode_of(target) == 0 : target.find(':') != npos)) {
-        if (!names.empty()) fail_with(ENOENT);
-        return {.is_nameless = true};
-      }
-      if (is_absolute) found.path.clear();
-      push_names(target, names);
+    if (!S_ISLNK(mode) || (!follows_last && names.empty())) {
+      check_what_follows(mode, names);
+      found.path = next == layer_ ? "" : next;
       continue;
     }
-    // Only a folder has something after it, though one that is yet to be made may have a slash.
-    const bool is_last = names.empty() || (mode == 0 && names.size() == 1 && names[0].empty());
-    if (!is_last && !S_ISDIR(mode)) fail_with(error);
-    found.path = next == layer_ ? "" : next;
+    const std::optional<std::string> target = target_of(next, real, ++links, names.empty());
+    if (!target) return {.is_nameless = true};
+    if (target->starts_with('/')) found.path.clear();
+    push_names(*target, names);
   }
   return found;
 }
@@ -249,7 +270,7 @@ void FileView::mirror(const std::string& path, const std::string& real) const {
   const mode_t mode = mode_of(real);
   if (S_ISDIR(mode)) {
     fs::create_directory(mirrored);
-    for (const std::string& name : names_in(real)) mirror(path + '/' + name, real + '/' + name);
+    for (const std::string& name : names_in(real)) mirror(joined(path, name), joined(real, name));
   } else if (S_ISLNK(mode)) {
     fs::copy_symlink(real, mirrored);
   } else if (mode != 0) {
@@ -270,7 +291,7 @@ void FileView::cover(const std::string& path) {
   mirror_folder(parent_of(path));
   if (S_ISDIR(mode_of(path))) {
     mirror_folder(path);
-    for (const std::string& name : names_in(path)) cover(path + '/' + name);
+    for (const std::string& name : names_in(path)) cover(joined(path, name));
   } else {
     mirror(path, path);
   }
@@ -282,7 +303,7 @@ void FileView::fill_folder(const std::string& folder) {
   mirror_folder(folder);
   listed_folders_.insert(folder);
   for (const std::string& name : names_in(folder)) {
-    const std::string path = folder + '/' + name;
+    const std::string path = joined(folder, name);
     if (S_ISDIR(mode_of(path))) {
       mirror_folder(path);
     } else {
@@ -293,7 +314,7 @@ void FileView::fill_folder(const std::string& folder) {
 
 std::string FileView::place_for_writing(const std::string& path, Access access) {
   const std::string real = locate(path);
-  const std::string own = layer_ + path;
+  std::string own = layer_ + path;
   const mode_t mode = mode_of(real);
   if (mode == 0) {
     if (access == Access::touch) fail_with(ENOENT);

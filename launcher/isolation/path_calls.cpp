@@ -204,7 +204,7 @@ class Redirection {
                                     : (argument.follows_link || (flags & AT_SYMLINK_FOLLOW) != 0) &&
                                           (flags & AT_SYMLINK_NOFOLLOW) == 0;
     Target target{.access = opens ? access_of_open(flags) : argument.access};
-    only_reads = !changes_files(target.access) && !(opens && (flags & O_CREAT) != 0);
+    only_reads = !changes_files(target.access) && (!opens || (flags & O_CREAT) == 0);
     if (argument.path != absent && tracee_.argument(argument.path) != 0) {
       target.words = tracee_.read_path(tracee_.argument(argument.path));
       if (target.words.empty() && (opens || (flags & AT_EMPTY_PATH) == 0) && !only_reads)
@@ -229,7 +229,7 @@ class Redirection {
 
   /// An open file is a real one or the layer's already. Only one that is real needs care, since it
   /// may have been opened just for reading.
-  Target of_descriptor(Target target, int descriptor) const {
+  [[nodiscard]] Target of_descriptor(Target target, int descriptor) const {
     std::error_code gone;
     const std::string real =
         only_reads ? ""

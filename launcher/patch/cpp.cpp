@@ -159,8 +159,8 @@ class CppCode : public SourceCode {
       return {fmt::format("{}EventSynchronize({});", callee.substr(0, at), arguments[2].text())};
     if (!place.queue_wait.empty()) return {place.queue_wait + ';'};
     using Seen = CudaHeaders::Seen;
-    const bool uses_driver = place.idiom == "cuCtxSynchronize()";
-    if (place.spans_devices || (!uses_driver && place.idiom != "cudaDeviceSynchronize()"))
+    const bool uses_driver = place.framework == Framework::cuda_driver;
+    if (place.spans_devices || (!uses_driver && place.framework != Framework::cuda_runtime))
       return {};
     if (uses_driver && headers_.driver != Seen::in_no_build)
       return {"cuCtxSynchronize();", headers_.driver == Seen::always ? "" : "CUDA_VERSION"};

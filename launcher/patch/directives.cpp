@@ -124,7 +124,7 @@ bool stands_alone_in_every_build(std::string_view source, std::size_t begin, std
   }
   const auto next = std::ranges::find(last + 1, lines.end(), LineKind::code, &SourceLine::kind);
   const bool may_go_on = next != lines.end() &&
-                         std::any_of(last, next, std::mem_fn(&SourceLine::is_conditional)) &&
+                         std::ranges::any_of(std::span(last, next), &SourceLine::is_conditional) &&
                          (next->text.starts_with("else") || next->text.starts_with("catch"));
   const bool starts_line = trimmed(source.substr(first->begin, begin - first->begin)).empty();
   return depth == 0 && !may_go_on && (!starts_line || always_follows_a_statement(lines, position));

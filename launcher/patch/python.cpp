@@ -192,11 +192,10 @@ class PythonCode : public SourceCode {
   /// For one simple statement on one line. It runs among names of its own, so it imports the wait.
   static Splices wait_in_string(const SyntaxNode& string, const WaitPlace& place) {
     const std::vector<SyntaxNode> parts = string.children();
-    const std::string_view idiom = is_jax(place) ? "jax.block_until_ready" : place.idiom;
-    const std::size_t dot = idiom.find('.');
+    const std::string_view call = is_jax(place) ? "jax.block_until_ready" : call_that_waits(place);
+    const std::size_t dot = call.find('.');
     if (parts.size() != 3 || !parts[1].is({"string_content"}) ||
-        parts[1].text().find_first_of("\\\n#") != npos || dot == npos || idiom.find(' ') != npos ||
-        place.spans_devices)
+        parts[1].text().find_first_of("\\\n#") != npos || dot == npos || place.spans_devices)
       return {};
     const SyntaxTree code(std::string(parts[1].text()), true);
     const std::vector<SyntaxNode> statements = code.root().children();
@@ -204,15 +203,20 @@ class PythonCode : public SourceCode {
     if (!value || code.root().has_error()) return {};
     const char quote = parts[2].text().ends_with('"') ? '\'' : '"';
     const std::string wait =
-        fmt::format("__import__({0}{1}{0}){2}", quote, idiom.substr(0, dot), idiom.substr(dot));
+        fmt::format("__import__({0}{1}{0}){2}", quote, call.substr(0, dot), call.substr(dot));
     const std::size_t begin = parts[1].begin() + value.begin();
     return {{begin, begin + value.text().size(),
              is_jax(place) ? fmt::format("{}({})", wait, as_argument(value))
                            : fmt::format("{}; {}", value.text(), wait)}};
   }
 
-  static bool is_jax(const WaitPlace& place) {
-    return place.idiom.starts_with("block_until_ready");
+  static bool is_jax(const WaitPlace& place) { return place.framework == Framework::jax; }
+
+  /// The call that waits for all work. Empty if there is none that needs no argument.
+  static std::string_view call_that_waits(const WaitPlace& place) {
+    if (place.framework == Framework::pytorch) return "torch.cuda.synchronize()";
+    if (place.framework == Framework::cupy) return "cupy.cuda.Device().synchronize()";
+    return place.framework == Framework::numba ? "numba.cuda.synchronize()" : "";
   }
 
   /// Statements that end in `function` and `rest`. An import comes first if one is needed.
@@ -234,13 +238,13 @@ class PythonCode : public SourceCode {
   [[nodiscard]] std::vector<std::string> wait_for_all(const SyntaxNode& use,
                                                       const WaitPlace& place) const {
     if (!place.queue_wait.empty()) return {place.queue_wait};
-    const std::size_t bracket = place.idiom.find('(');
-    if (place.idiom.find('.') > bracket || place.idiom.find(' ') != npos || place.spans_devices)
-      return {};
+    const std::string_view call = call_that_waits(place);
+    if (call.empty() || place.spans_devices) return {};
+    const std::size_t bracket = call.find('(');
     std::vector<std::string> wait =
-        call_of(use, std::string(place.idiom.substr(0, bracket)), place.idiom.substr(bracket));
+        call_of(use, std::string(call.substr(0, bracket)), call.substr(bracket));
     // A script that asks whether there is a GPU must still run without one.
-    if (place.idiom.starts_with("torch.") && tree.text().find("cuda.is_available(") != npos) {
+    if (place.framework == Framework::pytorch && tree.text().find("cuda.is_available(") != npos) {
       wait.back().insert(0, fmt::format("{}is_available() and ",
                                         wait.back().substr(0, wait.back().rfind('.') + 1)));
     }

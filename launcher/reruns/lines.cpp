@@ -5,6 +5,7 @@
 #include <cctype>
 #include <unordered_map>
 
+#include "launcher/output/timestamp.h"
 #include "launcher/support/words.h"
 
 namespace gputrace {
@@ -45,18 +46,6 @@ std::string shape_of_word(std::string_view word) {
     word.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return shape;
-}
-
-/// Whether the word is part of "12:34:56,789", or counts the seconds since 1970.
-bool is_time_of_day(std::string_view line, std::size_t begin, std::size_t end) {
-  const std::string_view word = line.substr(begin, end - begin);
-  const bool follows =
-      (begin >= 2 && line[begin - 1] == ':' && is_digit(line[begin - 2])) ||
-      (begin >= 4 && line[begin - 1] == ',' && line[begin - 4] == ':' && word.size() == 3);
-  const bool precedes =
-      end + 1 < line.size() && line[end] == ':' && is_digit(line[end + 1]) && is_digit(word.back());
-  return (follows && is_digit(word.front())) || precedes ||
-         (word.starts_with('1') && word.find('.') == 10);
 }
 
 bool names_an_id(std::string_view word) {

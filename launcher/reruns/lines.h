@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/claims/numbers.h"
+#include "launcher/output/numbers.h"
 
 namespace gputrace {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "launcher/claims/digits.h"
+#include "launcher/output/digits.h"
 
 namespace gputrace {
 

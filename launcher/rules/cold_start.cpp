@@ -92,8 +92,7 @@ double warm_ms_of(const MeasuredRun& run, const Warm& warm, bool has_few_runs) {
 const Compilation* compilation_in(const MeasuredRun& run, const Usage& usage) {
   const bool is_per_pass =
       usage.label().is_per_item ||
-      (usage.claim != nullptr &&
-       (usage.claim->tie->summary.divisor > 1 || usage.claim->series->kind == Meaning::Kind::rate));
+      (usage.claim != nullptr && (usage.claim->tie->summary.divisor > 1 || usage.claim->is_rate()));
   return run.compilation && (run.compilation->basis != Compilation::Basis::later_passes ||
                              run.compilation->is_tight || is_per_pass)
              ? run.compilation.get()

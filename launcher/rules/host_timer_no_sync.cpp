@@ -92,7 +92,7 @@ Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRu
   std::string message =
       fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
   if (const Location* const call = timed_call(timer, run, work);
-      call != nullptr && call->key() != work.stack->site().key())
+      call != nullptr && !call->is_same_line(work.stack->site()))
     message += fmt::format(" (by way of {})", refer_to(*call, *timer.stop));
   message += host.true_ms && run.truth.missed_end > run.stop_time
                  ? fmt::format(", which ended {} after this clock read.",

@@ -110,7 +110,8 @@ std::vector<Remark> remarks(const Facts& facts) {
            .printed_line = std::string(claim.series->line_of(claim.position))});
     }
     ++found[entry->second].count;
-    found[entry->second].refutes.push_back(i);
+    // Without a tie it may be a figure that the program only quotes.
+    if (facts.judged[i].is_proved) found[entry->second].refutes.push_back(i);
   }
   return found;
 }

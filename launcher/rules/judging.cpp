@@ -26,7 +26,8 @@ Runs runs_where(const Usage& usage, bool (*holds)(const MeasuredRun&)) {
 
 Severity severity_when_wrong(const Usage& usage) {
   if (usage.claim != nullptr) return Severity::error;
-  return usage.is_dropped ? Severity::note : Severity::warning;
+  if (usage.is_dropped) return Severity::note;
+  return usage.is_used ? Severity::error : Severity::warning;
 }
 
 bool is_mismatch(double error_ms, double true_ms) {

@@ -13,8 +13,8 @@ Objection judge_each_run(const Usage& usage, std::optional<Severity> (*judge)(co
 
 Runs runs_where(const Usage& usage, bool (*holds)(const MeasuredRun&));
 
-/// For runs whose time is wrong: an error if it was printed, a warning if nothing of the timer was,
-/// and otherwise a note, which is not reported.
+/// For runs whose time is wrong: an error if it was printed or used, a warning if nothing of the
+/// timer was, and otherwise a note, which is not reported.
 Severity severity_when_wrong(const Usage& usage);
 
 /// Whether a time is wrong by enough to matter: by more than both 10% and 20 µs.

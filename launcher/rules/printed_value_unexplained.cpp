@@ -29,7 +29,7 @@ const Timer* source_among(const Facts& facts) {
 /// More than ten times off every run, their sum, and the time for one submission.
 bool is_far(const Claim& claim, const Spread& measured, double submissions) {
   const Series& series = *claim.series;
-  if (claim.is_explained() || claim.times_only_the_host || series.kind != Meaning::Kind::duration ||
+  if (claim.tie != nullptr || claim.times_only_the_host || series.kind != Meaning::Kind::duration ||
       !series.unit)
     return false;
   return std::ranges::all_of(series.readings(claim.position), [&](const Number& reading) {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/claims/claims.h"
+#include "launcher/ties/claims.h"
 #include "launcher/timers/measure/timer.h"
 
 namespace gputrace {
@@ -43,6 +43,8 @@ struct Usage {
   const Claim* claim = nullptr;
   /// The program printed other runs of the timer and not these, as it would drop a warm-up.
   bool is_dropped = false;
+  /// Nothing printed is tied to the timer, but the program was seen to use its interval.
+  bool is_used = false;
   /// The worst that earlier rules have found.
   Severity severity = Severity::note;
 
@@ -85,6 +87,7 @@ struct Remark {
 /// What the rules that judge usages have made of a claim.
 struct JudgedSoFar {
   std::optional<std::size_t> timer;
+  bool is_proved = false;
   bool is_refuted = false;
 };
 

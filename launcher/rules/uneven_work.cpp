@@ -51,7 +51,7 @@ Unevenness unevenness_of(const Usage& usage) {
 bool takes_runs_as_equal(const Usage& usage) {
   const Formula& formula = usage.formula;
   if (formula.statistic == Statistic::quantile) return 2 * formula.position <= formula.size();
-  return formula.statistic != Statistic::sum && usage.claim->series->kind != Meaning::Kind::rate;
+  return formula.statistic != Statistic::sum && !usage.claim->is_rate();
 }
 
 Objection judge(const Usage& usage) {

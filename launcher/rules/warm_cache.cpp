@@ -37,7 +37,7 @@ bool is_worse_when_cold(const Numbers& numbers, bool is_rate) {
 }  // namespace
 
 Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers) {
-  if (!is_worse_when_cold(numbers, claim.series->kind == Meaning::Kind::rate)) return {};
+  if (!is_worse_when_cold(numbers, claim.is_rate())) return {};
   const Unit unit = claim.series->unit.value_or(Unit{});
   const auto text_of = [&](double value) {
     return rounded(value) + (unit.name.empty() ? "" : " ") + unit.name;

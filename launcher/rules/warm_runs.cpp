@@ -49,7 +49,7 @@ bool is_whole_run_total(const Usage& usage) {
   if (!run.host || !run.split || (label.names_kernel && !label.is_end_to_end)) return false;
   const bool holds_all_work = run.truth.work.all == run.timeline->work.size();
   const bool holds_start = (*run.split)[Part::context] > 0;
-  if (usage.claim->series->kind == Meaning::Kind::rate) return label.is_end_to_end;
+  if (usage.claim->is_rate()) return label.is_end_to_end;
   if (label.is_end_to_end) return true;
   // Launches alone are a loop's total, or a kernel's time. A program also allocates, or copies.
   const bool holds_more = (*run.split)[Part::allocation] > 0 ||

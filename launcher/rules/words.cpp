@@ -8,6 +8,7 @@ namespace gputrace {
 namespace {
 
 constexpr Words runtime_api{
+    .framework = Framework::cuda_runtime,
     .wait_for_stop = "cudaEventSynchronize on the stop event",
     .wait_for_all = "cudaDeviceSynchronize()",
     .record_event = "cudaEventRecord",
@@ -18,6 +19,7 @@ constexpr Words runtime_api{
 };
 
 constexpr Words driver_api{
+    .framework = Framework::cuda_driver,
     .wait_for_stop = "cuEventSynchronize on the stop event",
     .wait_for_all = "cuCtxSynchronize()",
     .record_event = "cuEventRecord",
@@ -28,6 +30,7 @@ constexpr Words driver_api{
 };
 
 constexpr Words pytorch{
+    .framework = Framework::pytorch,
     .wait_for_stop = "synchronize() on the stop event",
     .wait_for_all = "torch.cuda.synchronize()",
     .record_event = "record()",
@@ -37,6 +40,7 @@ constexpr Words pytorch{
 };
 
 constexpr Words opencl{
+    .framework = Framework::opencl,
     .wait_for_stop = "clWaitForEvents on the event",
     .wait_for_all = "clFinish on the queue",
     .make_stream_wait = "a wait list",
@@ -48,6 +52,7 @@ constexpr Words opencl{
 };
 
 constexpr Words pyopencl{
+    .framework = Framework::opencl,
     .wait_for_stop = "wait() on the event",
     .wait_for_all = "finish() on the queue",
     .make_stream_wait = "wait_for",
@@ -57,18 +62,22 @@ constexpr Words pyopencl{
     .stop_event = "event",
 };
 
-constexpr Words like_pytorch_but(std::string_view wait_for_all, std::string_view with_timing) {
+constexpr Words like_pytorch_but(Framework framework, std::string_view wait_for_all,
+                                 std::string_view with_timing) {
   Words words = pytorch;
+  words.framework = framework;
   words.wait_for_all = wait_for_all;
   words.make_stream_wait = "an event that the timed stream waits for";
   words.with_timing = with_timing;
   return words;
 }
 
-constexpr Words jax = like_pytorch_but("block_until_ready() on the result", "with timing");
-constexpr Words cupy =
-    like_pytorch_but("cupy.cuda.Device().synchronize()", "without disable_timing=True");
-constexpr Words numba = like_pytorch_but("numba.cuda.synchronize()", "with timing=True");
+constexpr Words jax =
+    like_pytorch_but(Framework::jax, "block_until_ready() on the result", "with timing");
+constexpr Words cupy = like_pytorch_but(Framework::cupy, "cupy.cuda.Device().synchronize()",
+                                        "without disable_timing=True");
+constexpr Words numba =
+    like_pytorch_but(Framework::numba, "numba.cuda.synchronize()", "with timing=True");
 
 /// By a part of the path of their packages. Triton runs on PyTorch's streams.
 constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
@@ -114,6 +123,7 @@ const Location* timed_call(const Timer& timer, const Run& run, const Work& work)
   if (shared == nullptr) return nullptr;
   const Location* const innermost = work.stack->frames().data();
   for (const Location* frame = shared;; --frame) {
+    // A lambda is another function, and may stand in the timer's own line.
     if (frame->is_user_code() && frame->label() != timer.stop->label()) return frame;
     if (frame == innermost) return nullptr;
   }
@@ -123,14 +133,14 @@ std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {
   const Location& stop = *timer.stop;
   const Work& work = run.escape ? *run.escape->work : *run.truth.last_missed;
   // A `with` block, a decorated call or a harness starts and stops the timer on one line.
-  const bool holds_the_work = timer.start->key() == stop.key() ||
+  const bool holds_the_work = timer.start->is_same_line(stop) ||
                               std::ranges::any_of(work.stack->frames(), [&](const Location& frame) {
-                                return frame.key() == stop.key();
+                                return frame.is_same_line(stop);
                               });
   if (stop.role == Role::harness) return "at the end of the timed code";
   if (!holds_the_work) return "before " + refer_to(stop, stop);
   if (const Location& read = run.stop_stack->site();
-      read.key() != stop.key() && !run.is_a_harness_loop)
+      !read.is_same_line(stop) && !run.is_a_harness_loop)
     return fmt::format("before {}, where the clock is read", refer_to(read, stop));
   if (const Location* const call = timed_call(timer, run, work))
     return fmt::format("after {}, inside the timed code", refer_to(*call, stop));

@@ -10,7 +10,18 @@
 
 namespace gputrace {
 
+enum class Framework : std::uint8_t {
+  cuda_runtime,
+  cuda_driver,
+  opencl,
+  pytorch,
+  jax,
+  cupy,
+  numba
+};
+
 struct Words {
+  Framework framework{};
   /// Each of these completes "call ...".
   std::string_view wait_for_stop;
   std::string_view wait_for_all;

@@ -1,4 +1,4 @@
-// A printed number comes from a timer by a slip: it is cut short, or a count is applied twice.
+// A printed number comes from a timer by a mistake: it is cut short, or a count is applied twice.
 
 #include <fmt/format.h>
 
@@ -11,10 +11,10 @@ namespace gputrace::wrong_arithmetic {
 namespace {
 
 Objection judge(const Usage& usage) {
-  const Slip slip = usage.claim != nullptr ? usage.claim->tie->slip : Slip::none;
+  const Mistake mistake = usage.claim != nullptr ? usage.claim->tie->mistake : Mistake::none;
   // A timer that does not wait reads nearly zero, however it is printed.
-  if (slip == Slip::none || slip == Slip::unit ||
-      (slip == Slip::cut && usage.severity > Severity::note))
+  if (mistake == Mistake::none || mistake == Mistake::unit ||
+      (mistake == Mistake::cut && usage.severity > Severity::note))
     return {};
   return {Severity::error, runs_where(usage, [](const MeasuredRun&) { return true; })};
 }
@@ -22,24 +22,24 @@ Objection judge(const Usage& usage) {
 Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
   const Tie& tie = *usage.claim->tie;
   const std::string measured = duration(tie.summary.uncut_ms);
-  if (tie.slip == Slip::cut) {
+  if (tie.mistake == Mistake::cut) {
     return {
         "a time is cut to a whole number",
         fmt::format("The timer measured {}, and the fraction was lost on the way to the output.",
                     measured),
         "keep the time in a double, with no integer division or cast"};
   }
-  if (tie.slip == Slip::multiplied) {
+  if (tie.mistake == Mistake::multiplied) {
     return {"a total is multiplied by its count",
             fmt::format(
                 "The measured {} already covers all {:.0f} repeats, and is multiplied by {:.0f}.",
-                measured, tie.slip_size, tie.slip_size),
+                measured, tie.mistake_size, tie.mistake_size),
             "do not multiply the total by the count"};
   }
   return {
       "a time is divided by its count once too often",
       fmt::format("The measured {} is already the time of one repeat, and is divided by {:.0f}.",
-                  measured, tie.slip_size),
+                  measured, tie.mistake_size),
       "add up all the repeats, and divide by their count once"};
 }
 

@@ -12,7 +12,7 @@ namespace gputrace::wrong_unit {
 namespace {
 
 Objection judge(const Usage& usage) {
-  if (usage.claim == nullptr || usage.claim->tie->slip != Slip::unit) return {};
+  if (usage.claim == nullptr || usage.claim->tie->mistake != Mistake::unit) return {};
   return {Severity::error, runs_where(usage, [](const MeasuredRun&) { return true; })};
 }
 
@@ -23,8 +23,8 @@ std::string_view name_of(double milliseconds) {
 Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
   const Tie& tie = *usage.claim->tie;
   const double label = usage.claim->series->unit.value_or(Unit{}).milliseconds;
-  const double factor = label / tie.slip_size;
-  const std::string_view unit = name_of(tie.slip_size);
+  const double factor = label / tie.mistake_size;
+  const std::string_view unit = name_of(tie.mistake_size);
   return {fmt::format("a time in {} is labelled {}", unit, name_of(label)),
           fmt::format("The printed number is the measured {} in {}.",
                       duration(tie.summary.milliseconds), unit),

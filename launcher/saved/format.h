@@ -1,4 +1,4 @@
-// The tables of formats 2 and 3, as docs/trace-format.md describes them.
+// The tables of formats 2 and later, as docs/trace-format.md describes them.
 //
 // Each `columns` function lists a table's columns once, for both the writer and the reader. Their
 // order is the file's, so new ones go at the end.
@@ -36,6 +36,7 @@ enum class Section : std::uint8_t {
   rerun,
   rerun_output,
   rerun_places,
+  values,
 };
 
 /// An id, and the text or the number that it stands for.
@@ -68,7 +69,7 @@ struct SourceRow {
 // Saved traces hold these values.
 static_assert(static_cast<int>(trace::Op::destroy_graph) == 37);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
-static_assert(static_cast<int>(trace::NoticeKind::opencl_vendor) == 21);
+static_assert(static_cast<int>(trace::NoticeKind::unknown_python_values) == 22);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
 // enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
@@ -96,6 +97,13 @@ void columns(auto& io, Gap& gap) {
 void columns(auto& io, OutputStream& stream) {
   io.column(stream.name);
   io.column(stream.text);
+}
+
+void columns(auto& io, trace::SeenValue& seen) {
+  io.column(seen.use, trace::ValueUse::divided);
+  io.time(seen.time);
+  io.column(seen.value);
+  io.column(seen.operand);
 }
 
 void columns(auto& io, Rerun& rerun) {
@@ -140,7 +148,7 @@ void columns(auto& io, Entry<Value>& entry) {
 }
 
 void columns(auto& io, trace::NoticeText& notice) {
-  io.column(notice.kind, trace::NoticeKind::opencl_vendor);
+  io.column(notice.kind, trace::NoticeKind::unknown_python_values);
   io.column(notice.value);
   io.column(notice.text);
 }

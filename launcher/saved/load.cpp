@@ -37,6 +37,7 @@ class RowReader {
   void column(std::string& text) { text = table_.text(text_++); }
   void column(Name& name) { name = table_.text(text_++); }
   void column(float& value) { value = std::bit_cast<float>(static_cast<std::uint32_t>(next())); }
+  void column(double& value) { value = std::bit_cast<double>(next()); }
   template <class Value>
   void column(Value& value) {
     value = static_cast<Value>(next());
@@ -136,6 +137,8 @@ class EvidenceLoader {
     if (section == Section::user_code) {
       for (const auto& glob : records_in<Entry<std::string>>(message))
         user_code_.push_back(glob.value);
+    } else if (section == Section::values) {
+      append(evidence_.values, message);
     } else if (section == Section::rerun) {
       append(reruns, message);
     } else if (section == Section::rerun_places) {
@@ -302,7 +305,7 @@ bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   } catch (const protozero::end_of_buffer_exception&) {
     return false;
   }
-  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::rerun_places))
+  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::values))
     throw std::runtime_error("a record is of no known kind");
   if (size < 0 || std::cmp_greater(size, longest_record))
     throw std::runtime_error("a record is longer than 64 MB");

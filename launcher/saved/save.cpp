@@ -33,6 +33,7 @@ struct RowWriter {
   void column(const std::string& text) { table.add_text(text); }
   void column(Name name) { column(*name); }
   void column(float value) { row.push_back(std::bit_cast<std::uint32_t>(value)); }
+  void column(double value) { row.push_back(std::bit_cast<std::int64_t>(value)); }
   void column(const auto& value, const auto&... /*most*/) {
     row.push_back(static_cast<std::int64_t>(value));
   }
@@ -226,6 +227,7 @@ void save_trace(const Evidence& evidence, int descriptor) {
   for (const std::string& glob : evidence.user_code)
     out.add(Section::user_code, Entry<std::string>{0, glob});
   add_output(out, Section::output, evidence.output);
+  out.add_all(Section::values, evidence.values);
   for (const Rerun& rerun : evidence.reruns) {
     out.add(Section::rerun, Rerun{rerun.kind, rerun.status, rerun.signal});
     out.add_all(Section::rerun_places, rerun.places);

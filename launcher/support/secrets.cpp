@@ -33,7 +33,7 @@ bool is_a_measurement(std::string_view before, std::string_view value) {
 std::string_view value_after(std::string_view line, std::size_t at, TextKind kind) {
   constexpr std::size_t shortest = 6;
   const std::string_view before = line.substr(0, at);
-  std::size_t begin = std::min(line.find_first_not_of(" \t:=\"'", at), line.size());
+  const std::size_t begin = std::min(line.find_first_not_of(" \t:=\"'", at), line.size());
   const std::string_view between = line.substr(at, begin - at);
   const bool is_option = before.substr(before.rfind(' ') + 1).starts_with("--");
   const bool is_bearer = before.ends_with("Bearer");

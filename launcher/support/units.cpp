@@ -146,6 +146,18 @@ bool is_unit_in_a_label(std::string_view word, std::string_view before) {
          (!before.ends_with('\'') && speaks_of_time(words_of(before)));
 }
 
+/// What may stand between a number and its unit: blanks of any width, quotes, and Markdown.
+std::size_t padding_length(std::string_view text) {
+  constexpr auto paddings = std::to_array<std::string_view>(
+      {" ", "\t", "(", "[", "\"", "'", "**", "`", "\u00a0", "\u2009", "\u202f", "\u3000"});
+  for (std::size_t length = 0;;) {
+    const auto* const next = std::ranges::find_if(
+        paddings, [&](std::string_view one) { return text.substr(length).starts_with(one); });
+    if (next == paddings.end()) return length;
+    length += next->size();
+  }
+}
+
 }  // namespace
 
 bool counts_bytes(const Unit& unit) {
@@ -158,11 +170,12 @@ double per_second_in(const Unit& unit) {
 }
 
 Suffix suffix_of(std::string_view after) {
-  const std::size_t start = std::min(after.find_first_not_of(" \t([\"'"), after.size());
+  const std::size_t start = padding_length(after);
   const std::string_view rest = after.substr(start);
   if (std::optional<Unit> unit = unit_at(rest, 3)) {
     // In "n=5 ms=3", and in "5 ms_total", the unit belongs to the next number.
     const std::string_view next = trimmed(rest.substr(unit->name.size()), "\t)]\"'");
+    if (start == 0 && rest.starts_with('/') && next.starts_with('_')) return {.is_other = true};
     const bool labels_next = start > 0 && ((next.starts_with('=') && !next.starts_with("=>")) ||
                                            next.starts_with('_') || trimmed(next) == ":");
     if (labels_next) return {};

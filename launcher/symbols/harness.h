@@ -23,6 +23,8 @@ struct Harness {
   bool has_cpu_column = false;
   /// A run is a loop, and what it prints is the time of one pass.
   bool divides_runs = false;
+  /// Matches a line in which it prints a result.
+  std::optional<std::regex> result;
   /// In the lines that these match, their groups hold no claim.
   std::vector<std::regex> no_claims;
 };

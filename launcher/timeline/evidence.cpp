@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <utility>
 
 #include "launcher/timeline/result_files.h"
 #include "trace/environment.h"
@@ -66,6 +67,8 @@ void allow_many_open_files() {
 }  // namespace
 
 void Evidence::add_process(trace::Process records) {
+  std::ranges::copy(std::exchange(records.values, {}), std::back_inserter(values));
+  std::ranges::stable_sort(values, {}, &trace::SeenValue::time);
   RecordedProcess& process = processes.emplace_back(RecordedProcess{.records = std::move(records)});
   const trace::FileHeader& header = process.records.header;
   process.identity = identify(process.records);

@@ -40,6 +40,8 @@ struct RecordedProcess {
 struct Evidence {
   std::vector<RecordedProcess> processes;
   std::vector<OutputStream> output;
+  /// The floats that any process formatted or divided, in the order of time.
+  std::vector<trace::SeenValue> values;
   ConditionLog conditions;
   Sources sources;
   /// Those that no process's records show.

@@ -91,8 +91,14 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
                  "free some host and device memory"};
     case NoticeKind::unknown_python:
       return Gap{"unknown-python",
-                 fmt::format("The frames of Python {} cannot be read, so Python's lines and its "
-                             "host timers are not seen.",
+                 fmt::format("The frames of Python {} cannot be read, so Python's lines, its "
+                             "host timers and the full values of its numbers are not seen.",
+                             notice.text.substr(0, notice.text.find(" ("))),
+                 "use CPython 3.9 or later, or a newer gputrace"};
+    case NoticeKind::unknown_python_values:
+      return Gap{"unknown-python",
+                 fmt::format("The floats that Python {} formats and divides cannot be seen, so its "
+                             "numbers are judged by their printed digits.",
                              notice.text.substr(0, notice.text.find(" ("))),
                  "use CPython 3.9 or later, or a newer gputrace"};
     case NoticeKind::partial:

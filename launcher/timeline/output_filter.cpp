@@ -20,14 +20,32 @@ bool is_in_word(char c) {
   return is_letter(c) || (byte >= 0xc3 && byte != 0xe2);
 }
 
+/// The length of the ECMA-48 sequence that starts `text`: a colour, a window's title, a link, or a
+/// choice of character set.
+std::size_t escape_length(std::string_view text) {
+  std::size_t last = text.find_first_not_of(" !\"#$%&'()*+,-./", 1);
+  if (text.starts_with("\x1b[")) last = text.find_first_not_of("0123456789;:<=>? !", 2);
+  if (text.starts_with("\x1b]")) {
+    // It ends in a bell, or in another sequence.
+    const std::size_t end = text.find_first_of("\a\x1b", 2);
+    if (end != npos) return text[end] == '\a' ? end + 1 : end;
+  }
+  return std::min(last, text.size() - 1) + 1;
+}
+
 std::string without_escapes(std::string_view line) {
   std::string plain;
-  for (std::size_t at = line.find("\x1b["); at != npos; at = line.find("\x1b[")) {
+  for (std::size_t at = line.find('\x1b'); at != npos; at = line.find('\x1b')) {
     plain += line.substr(0, at);
-    line.remove_prefix(std::min(line.find_first_not_of("0123456789;:?", at + 2), line.size() - 1) +
-                       1);
+    line.remove_prefix(at + escape_length(line.substr(at)));
   }
   return plain += line;
+}
+
+/// A device's name is often printed with its terminator. Binary data has other control bytes too.
+bool is_text_with_nuls(std::string_view line) {
+  return std::ranges::none_of(line, [](char c) { return c > 0 && c < ' ' && c != '\t'; }) &&
+         speaks_of_timing(line);
 }
 
 void keep(std::string_view line, std::string& kept) {
@@ -69,7 +87,8 @@ void OutputFilter::add(std::string_view bytes, std::string& kept) {
     if (end != npos) {
       finish(kept);
     } else if (partial_.size() == longest_line) {
-      const std::size_t cut = std::min(partial_.find_last_of(", "), longest_line - 1) + 1;
+      const std::size_t cut =
+          std::min(partial_.rfind(partial_.find(',') != npos ? ',' : ' '), longest_line - 1) + 1;
       add_line(std::string_view(partial_).substr(0, cut), kept);
       partial_.erase(0, cut);
     }
@@ -84,7 +103,13 @@ void OutputFilter::finish(std::string& kept) {
 void OutputFilter::add_line(std::string_view line, std::string& kept) {
   std::string plain;
   if (line.find('\x1b') != npos) line = plain = without_escapes(line);
-  if (line.find('\0') != npos || line.starts_with("gputrace: ")) return;
+  if (line.find('\0') != npos) {
+    plain = std::string(line);
+    std::erase(plain, '\0');
+    line = plain;
+    if (!is_text_with_nuls(line)) return;
+  }
+  if (line.starts_with("gputrace: ")) return;
   if (find_number(line) == npos) {
     if (std::ranges::none_of(line, is_in_word)) return;
     text_.emplace_back(line);

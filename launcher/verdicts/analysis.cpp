@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "launcher/claims/rows.h"
 #include "launcher/saved/load.h"
+#include "launcher/ties/rows.h"
 #include "launcher/timeline/gaps.h"
 #include "launcher/verdicts/claim_list.h"
 #include "launcher/verdicts/experiment.h"
@@ -58,7 +58,8 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
   std::deque<Discovery> processes;
   for (const Timeline* timeline : timelines) processes.emplace_back(*timeline);
   const auto claims = find_claims(
-      processes, report.used_gpu ? std::span(evidence.output) : std::span<const OutputStream>());
+      processes, report.used_gpu ? std::span(evidence.output) : std::span<const OutputStream>(),
+      evidence.values);
   const RowNames rows = name_rows(claims->all);
   Measurements measured = measure(processes, claims->timers, rows);
   Judgements judged = judge_usages(*claims, measured);
@@ -67,19 +68,27 @@ void add_verdicts(const Evidence& evidence, std::span<const Timeline* const> tim
               conditions_during(measured.timers, evidence.conditions)};
   for (std::size_t i = 0; i < claims->all.size(); ++i) {
     const std::optional<std::size_t> timer = judged.outcomes[i].timer;
-    if (timer && claims->all[i].is_explained()) facts.is_printed[*timer] = true;
-    facts.judged.push_back({timer, judged.outcomes[i].verdict == ClaimVerdict::refuted});
+    if (timer && claims->all[i].tie != nullptr) facts.is_printed[*timer] = true;
+    facts.judged.push_back(
+        {timer, judged.outcomes[i].is_proved, judged.outcomes[i].severity == Severity::error});
   }
   Findings findings = gather_findings(facts, judged, evidence.sources, !evidence.reruns.empty());
-  for (const auto& [claim, rule] : findings.refuted)
-    judged.outcomes[claim] = {ClaimVerdict::refuted, rule, "", judged.outcomes[claim].timer};
-  ClaimList list = list_claims(claims->all, judged.outcomes);
+  for (const auto& [claim, rule] : findings.refuted) {
+    Outcome& outcome = judged.outcomes[claim];
+    outcome = {{Severity::error, rule->name}, outcome.timer, outcome.is_proved};
+  }
+  ClaimList list = list_claims(claims->all, judged.outcomes, measured);
   report.findings = std::move(findings.findings);
   report.timers = std::move(findings.timers);
   report.claims = std::move(list.claims);
   report.claim_counts = list.counts;
   report.conditions = facts.conditions;
   if (list.gap) report.gaps.push_back(*list.gap);
+  if (claims->is_cut_short || judged.is_cut_short) {
+    report.gaps.push_back(
+        {output_limit, "The output has so many numbers that not every formula was tried on each.",
+         "print fewer numbers, or run gputrace verify"});
+  }
   if (!evidence.reruns.empty()) judge_by_experiment(evidence, processes, facts, report);
   add_work_summaries(timelines, measured.timers, report);
   for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));

@@ -35,19 +35,29 @@ std::string quote_of(const Claim& claim) {
       line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
   const std::string_view after = line.substr(before.size() + text.size());
   const std::string number =
-      std::string(text) + std::string(after.substr(0, suffix_of(after).length));
+      std::string(text) + std::string(after.substr(0, suffix_after(before, after).length));
   if (!series.column.empty()) {
-    const std::string_view row = trimmed(before, " \t|");
-    const std::string_view key =
-        row.substr(0, std::min({row.find_first_of("|,;\t"), row.find("  "), row.find(' ', 12)}));
+    const std::string_view row = trimmed(before.substr(before.starts_with("│") ? 3 : 0), " \t|");
+    const std::string_view key = row.substr(0, std::min({row.find_first_of("|,;\t"), row.find("│"),
+                                                         row.find("  "), row.find(' ', 12)}));
     return squeezed(fmt::format("{} {}: {}", key, series.column, number));
   }
   const auto has_decimals = [](std::string_view part) {
     return std::ranges::adjacent_find(
                part, [](char a, char b) { return a == '.' && is_digit(b); }) != part.end();
   };
-  if (before.empty() && after.empty() && !series.text.empty())
-    return fmt::format("{}: {}", series.text, text);
+  if (before.empty() && trimmed(after, ",").empty() && !series.text.empty())
+    return fmt::format("{}: {}", trimmed(series.text, " :[,"), text);
+  // In a row of whole numbers, the others are left out.
+  const auto is_digit_at = [](std::string_view part, bool at_end) {
+    part = trimmed(part);
+    return !part.empty() && is_digit(at_end ? part.back() : part.front());
+  };
+  const std::size_t cells = before.find_last_not_of("0123456789 \t") + 1;
+  if (cells > 0 && !has_decimals(before) && before.substr(0, cells).ends_with(':') &&
+      (is_digit_at(before, true) || is_digit_at(after, false)))
+    return squeezed(fmt::format("{} {}{}", before.substr(0, cells),
+                                is_digit_at(before, true) ? "… " : "", number));
   if (line.size() <= short_line && !has_decimals(before) && !has_decimals(after))
     return squeezed(line);
   if (!has_decimals(before)) return squeezed(std::string(before) + number);
@@ -66,6 +76,62 @@ std::string quote_of(const Claim& claim) {
   return squeezed(fmt::format("{} … {}{}", has_decimals(subject) ? "" : subject, words, number));
 }
 
+std::string name_of(const Formula& runs) {
+  if (runs.statistic != Statistic::quantile)
+    return std::array{"mean", "sum", "", "harmonic mean"}.at(
+        static_cast<std::size_t>(runs.statistic));
+  const double last = runs.size() - 1;
+  if (runs.position == 0 || runs.position == last) return runs.position == 0 ? "min" : "max";
+  return std::abs(runs.position - last / 2) <= 0.5
+             ? "median"
+             : fmt::format("p{:.3g}", 100 * runs.position / last);
+}
+
+/// "mean of bench.py:20-23, runs 11-60".
+std::string text_of(const Summary& time, const Measurements& measured) {
+  if (time.terms) {
+    std::vector<std::string> terms;
+    for (const Term& term : *time.terms) terms.push_back(text_of(term.summary, measured));
+    return fmt::format("({})", fmt::join(terms, ") + ("));
+  }
+  const Formula& runs = time.formula;
+  const Candidate& timer = *runs.candidate;
+  std::string text = "the host's time";
+  if (const auto own = measured.runs_of.find(&timer); own != measured.runs_of.end()) {
+    const Timer& last = measured.timers[own->second[runs.last - 1].timer];
+    text = label_of({.start = *last.start, .stop = *last.stop});
+  }
+  if (runs.size() > 1) text = fmt::format("{} of {}", name_of(runs), text);
+  const std::uint32_t first = timer.position_in_whole(runs.first) + 1;
+  const std::uint32_t last = timer.position_in_whole(runs.last - 1) + 1;
+  if (runs.size() == 1 && timer.whole().size() > 1) text += fmt::format(", run {}", first);
+  if (runs.size() > 1 && runs.size() < timer.whole().size()) {
+    text += last - first < runs.size()
+                ? fmt::format(", runs {}-{}", first, last)
+                : fmt::format(", {} of runs {}-{}", runs.size(), first, last);
+  }
+  return text;
+}
+
+/// The count in a rate is in the rate's own unit, so that the formula gives the printed number.
+std::string formula_of(const Claim& claim, const Measurements& measured) {
+  const Tie& tie = *claim.tie;
+  std::string time = text_of(tie.summary, measured);
+  if (tie.is_rate) {
+    const double count =
+        tie.scale / claim.series->unit.value_or(Unit{.milliseconds = 1e3}).milliseconds;
+    if (tie.summary.terms) time = '(' + time + ')';
+    return std::isfinite(count) ? fmt::format("{:.6g} / {}", count, time) : "a count / " + time;
+  }
+  if (const double divisor = tie.summary.divisor * tie.items; divisor > 1)
+    time = fmt::format(fmt::runtime(tie.summary.terms ? "({}) / {:.0f}" : "{} / {:.0f}"), time,
+                       divisor);
+  if (tie.mistake == Mistake::multiplied || tie.mistake == Mistake::divided)
+    time +=
+        fmt::format(" {} {:.0f}", tie.mistake == Mistake::divided ? '/' : '*', tie.mistake_size);
+  return time;
+}
+
 }  // namespace
 
 JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
@@ -73,47 +139,47 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
   const std::vector<Number> readings = series.readings(claim.position);
   const std::string_view text = series.text_of(claim.position);
   // Of "1,234", the reading that fits.
+  const double total_ms =
+      claim.tie != nullptr ? claim.tie->summary.milliseconds * claim.tie->summary.divisor : NAN;
   const double fitted =
-      claim.tie != nullptr
-          ? claim.tie->scale *
-                (series.kind == Meaning::Kind::rate
-                     ? 1 / (claim.tie->summary.milliseconds * claim.tie->summary.divisor)
-                     : claim.tie->summary.milliseconds * claim.tie->summary.divisor)
-          : NAN;
-  return {.text = std::string(text),
-          .value = readings.empty() ? NAN
-                                    : std::ranges::min(readings, {},
-                                                       [&](const Number& one) {
-                                                         return std::abs(one.value - fitted);
-                                                       })
-                                          .value,
-          .unit = series.unit ? series.unit->name : "",
-          .is_rate = series.kind == Meaning::Kind::rate,
-          .label = squeezed(series.text),
-          .line = std::string(series.line_of(claim.position)),
-          .quote = series.stream->is_a_file() ? fmt::format("{} ({})", quote_of(claim),
-                                                            trace::base_name(series.stream->name))
-                                              : quote_of(claim),
-          .source = series.stream->name,
-
-          .series = series.numbers.front().line * std::size_t{4096} +
-                    series.numbers.front().offset % 4096,
-          .timer = outcome.timer,
-          .verdict = outcome.verdict,
-          .rule = outcome.rule != nullptr ? std::string(outcome.rule->name) : "",
-          .reason = outcome.reason,
-          .corrected = outcome.corrected,
-          .untraced = outcome.untraced};
+      claim.tie != nullptr ? claim.tie->scale * (claim.is_rate() ? 1 / total_ms : total_ms) : NAN;
+  const auto distance = [&](const Number& one) { return std::abs(one.value - fitted); };
+  JudgedClaim judged{
+      .text = std::string(text),
+      .value = readings.empty() ? NAN : std::ranges::min(readings, {}, distance).value,
+      .unit = series.unit ? series.unit->name : "",
+      .is_rate = claim.is_rate(),
+      .label = squeezed(series.text),
+      .line = std::string(series.line_of(claim.position)),
+      .quote = series.stream->is_a_file()
+                   ? fmt::format("{} ({})", quote_of(claim), trace::base_name(series.stream->name))
+                   : quote_of(claim),
+      .source = series.stream->name,
+      .series =
+          series.numbers.front().line * std::size_t{4096} + series.numbers.front().offset % 4096,
+      .timer = outcome.timer,
+      .corrected = outcome.corrected,
+      .untraced = outcome.untraced};
+  give_verdict(judged, outcome);
+  if (outcome.gpu_ms && judged.verdict == ClaimVerdict::confirmed)
+    judged.remark = fmt::format("it is the host's time, and the GPU took {}",
+                                duration(*outcome.gpu_ms / claim.tie->summary.divisor));
+  return judged;
 }
 
-ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> outcomes) {
+ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> outcomes,
+                      const Measurements& measured) {
   ClaimList list;
   std::size_t unlisted = 0;
   for (std::size_t i = 0; i < claims.size(); ++i) {
-    const bool is_confirmed = outcomes[i].verdict == ClaimVerdict::confirmed;
-    if (++list.counts[outcomes[i].verdict] <=
-        (is_confirmed ? most_confirmed_claims : most_other_claims)) {
-      list.claims.emplace_back(describe(claims[i], outcomes[i])).position = i;
+    const ClaimVerdict verdict = verdict_on(outcomes[i]);
+    const bool is_confirmed = verdict == ClaimVerdict::confirmed;
+    if (++list.counts[verdict] <= (is_confirmed ? most_confirmed_claims : most_other_claims)) {
+      JudgedClaim& judged = list.claims.emplace_back(describe(claims[i], outcomes[i]));
+      judged.position = i;
+      if (!outcomes[i].is_proved) continue;
+      judged.basis = claims[i].tie->basis;
+      judged.formula = formula_of(claims[i], measured);
     } else if (!is_confirmed) {
       ++unlisted;
     }

@@ -22,6 +22,7 @@ struct ClaimList {
   std::optional<Gap> gap;
 };
 
-ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> outcomes);
+ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> outcomes,
+                      const Measurements& measured);
 
 }  // namespace gputrace

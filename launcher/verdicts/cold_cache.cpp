@@ -42,9 +42,7 @@ void add_objection(const Facts& facts, const warm_cache::Numbers& numbers, const
   own.printed = claim.line;
   own.timers = {index};
   if (*severity == Severity::warning && claim.verdict < ClaimVerdict::doubtful) {
-    claim.verdict = ClaimVerdict::doubtful;
-    claim.rule = own.rule;
-    claim.reason.clear();
+    give_verdict(claim, {Severity::warning, own.rule});
     claim.corrected = claim.cold_cache;
   }
   if (*severity > timer.severity) {

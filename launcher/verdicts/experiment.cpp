@@ -11,6 +11,7 @@
 #include "launcher/support/words.h"
 #include "launcher/verdicts/cold_cache.h"
 #include "launcher/verdicts/rerun_numbers.h"
+#include "launcher/verdicts/verdict.h"
 #include "launcher/verdicts/wait_places.h"
 
 namespace gputrace {
@@ -128,9 +129,7 @@ class WaitJudge {
   }
 
   static void uncheck(JudgedClaim& claim, std::string reason) {
-    claim.verdict = ClaimVerdict::unchecked;
-    claim.reason = std::move(reason);
-    claim.rule.clear();
+    give_verdict(claim, {.doubt = std::move(reason)});
     claim.corrected.reset();
   }
 
@@ -214,9 +213,11 @@ class WaitJudge {
   }
 
   void refute(JudgedClaim& claim, Finding& finding) {
-    claim.verdict = ClaimVerdict::refuted;
-    claim.rule = finding.rule;
-    claim.reason.clear();
+    give_verdict(claim, {Severity::error, finding.rule});
+    if (!claim.basis) {
+      claim.basis = Basis::replay;
+      claim.formula = "moves with a wait at " + finding.location.label();
+    }
     claim.corrected = claim.rerun;
     finding.severity = Severity::error;
     if (finding.claim.value_or(claim.position) == claim.position || finding.corrected.empty()) {

@@ -40,9 +40,9 @@ struct Worst {
 };
 
 std::vector<std::map<const Rule*, Worst>> worst_by_timer(std::size_t timers,
-                                                         std::span<const Charge> charges) {
+                                                         std::span<const RuleResult> results) {
   std::vector<std::map<const Rule*, Worst>> all(timers);
-  for (const auto& [rule, usage, objection] : charges) {
+  for (const auto& [rule, usage, objection] : results) {
     for (const MeasuredRun* run : objection.runs) {
       Worst& worst = all[run->timer][rule];
       if (objection.severity > worst.severity) worst = {objection.severity};
@@ -62,7 +62,7 @@ class Gatherer {
     for (std::size_t i = 0; i < facts_.claims.size(); ++i) {
       if (const auto timer = judged_.outcomes[i].timer) last_claims[*timer] = &facts_.claims[i];
     }
-    auto objections = worst_by_timer(facts_.timers.size(), judged_.charges);
+    auto objections = worst_by_timer(facts_.timers.size(), judged_.results);
     for (std::size_t i = 0; i < facts_.timers.size(); ++i) {
       // Advice is on numbers that people read, unless the program prints none.
       const bool is_read = last_claims[i] != nullptr || facts_.claims.empty();

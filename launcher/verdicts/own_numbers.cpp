@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "launcher/claims/claims.h"
 #include "launcher/reruns/ratios.h"
 #include "launcher/support/words.h"
+#include "launcher/ties/claims.h"
 
 namespace gputrace {
 namespace {
@@ -26,17 +26,52 @@ bool lies_within(const ChosenNumber& number, std::string_view text) {
          std::less()(number.text.data(), text.data() + text.size());
 }
 
+struct FoundClaims {
+  explicit FoundClaims(const Evidence& evidence) {
+    for (const RecordedProcess& process : evidence.processes) {
+      const auto position = static_cast<std::uint32_t>(timelines.size());
+      processes.emplace_back(*timelines.emplace_back(build_timeline(process, position)));
+    }
+    claims = find_claims(processes, evidence.output, evidence.values);
+  }
+
+  std::vector<std::unique_ptr<const Timeline>> timelines;
+  std::deque<Discovery> processes;
+  std::unique_ptr<const Claims> claims;
+};
+
 }  // namespace
+
+void keep_own_values(Evidence& evidence) {
+  if (evidence.values.empty()) return;
+  const FoundClaims found(evidence);
+  std::set<const trace::SeenValue*> own = found.claims->ties.divisions;
+  for (const auto& [place, tie] : found.claims->ties.entries()) own.insert(place.number().seen);
+  for (const Claim& claim : found.claims->all) own.insert(claim.number().seen);
+  for (const auto& [timer, division] : found.claims->used) own.insert(division);
+  const auto own_values = [&] {
+    std::vector<trace::SeenValue> kept;
+    std::ranges::copy_if(evidence.values, std::back_inserter(kept),
+                         [&](const trace::SeenValue& seen) { return own.contains(&seen); });
+    return kept;
+  };
+  // A value also stays if only it shows that a number, whose digits fit a timer, is something else.
+  const std::vector<trace::SeenValue> kept = own_values();
+  const auto without = find_claims(found.processes, evidence.output, kept);
+  std::set<std::pair<std::uint32_t, std::uint32_t>> tied;
+  for (const auto& [place, tie] : without->ties.entries()) tied.insert(place.order());
+  for (const Series& series : found.claims->series) {
+    for (const PrintedNumber& number : series.numbers) {
+      if (tied.contains({number.line, number.offset})) own.insert(number.seen);
+    }
+  }
+  evidence.values = own_values();
+}
 
 OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with_ratios) {
   if (std::ranges::none_of(evidence.output, &OutputStream::is_a_file)) return;
-  std::vector<std::unique_ptr<const Timeline>> timelines;
-  std::deque<Discovery> processes;
-  for (const RecordedProcess& process : evidence.processes) {
-    const auto position = static_cast<std::uint32_t>(timelines.size());
-    processes.emplace_back(*timelines.emplace_back(build_timeline(process, position)));
-  }
-  const auto claims = find_claims(processes, evidence.output);
+  const FoundClaims found(evidence);
+  const auto& claims = found.claims;
   std::set<const OutputStream*> explained;
   std::map<const Series*, std::string> names;
   std::map<std::pair<const OutputStream*, std::string>, std::size_t> rows;
@@ -55,8 +90,7 @@ OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with
     // A short table that a timer explains is one of results. Any other may be one of data.
     const bool is_results = explained.contains(series.stream) && count <= most_named_rows;
     // A rate's count of work may be among the sizes.
-    const bool with_sizes =
-        (is_results && count > 1) || (series.kind == Meaning::Kind::rate && claim.tie != nullptr);
+    const bool with_sizes = (is_results && count > 1) || (claim.is_rate() && claim.tie != nullptr);
     chosen.push_back({series.text_of(claim.position), &series, is_results, with_sizes});
     known_[names[&series]] = {.with_name = is_results, .with_sizes = with_sizes};
   }

@@ -6,10 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "launcher/claims/excerpt.h"
+#include "launcher/output/excerpt.h"
 #include "launcher/timeline/evidence.h"
 
 namespace gputrace {
+
+/// Drops the floats that the program formatted or divided, except the full values of its timings
+/// and the divisions that lead to those. It comes before a trace is saved. No report holds any.
+void keep_own_values(Evidence& evidence);
 
 class OwnNumbers {
  public:

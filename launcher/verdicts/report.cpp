@@ -50,6 +50,11 @@ std::string_view name_of(ClaimVerdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view name_of(Basis basis) {
+  constexpr std::array names{"value", "digits", "harness", "failed-read", "replay"};
+  return names.at(static_cast<std::size_t>(basis));
+}
+
 std::string corrected_text(const JudgedClaim& claim) {
   if (!claim.corrected) return {};
   const std::string number =

@@ -8,6 +8,7 @@
 
 #include "launcher/lines/lines.h"
 #include "launcher/rules/rule.h"
+#include "launcher/rules/words.h"
 #include "launcher/support/statistics.h"
 #include "launcher/timers/measure/ranges.h"
 #include "launcher/verdicts/picture.h"
@@ -48,8 +49,8 @@ struct WaitPlace {
   /// The work's whole stack, and the line of the timed code that leads to it.
   std::vector<Location> work;
   std::optional<Location> timed_call;
-  /// How the program would wait for all work, as Words has it.
-  std::string_view idiom;
+  /// Whose call would wait for all work.
+  Framework framework{};
   /// For OpenCL, the call that would do so. The patch finds it.
   std::string queue_wait;
   /// The work may be on a device, or in an OpenCL queue, that such a wait does not cover.
@@ -57,7 +58,7 @@ struct WaitPlace {
   /// The timer starts and stops on the same line.
   bool is_one_line = false;
 
-  [[nodiscard]] bool is_opencl() const { return idiom.ends_with("on the queue"); }
+  [[nodiscard]] bool is_opencl() const { return framework == Framework::opencl; }
 };
 
 /// New text for some whole lines of a source file.
@@ -155,6 +156,10 @@ struct JudgedClaim {
   std::size_t series = 0;
   /// A position in Report::timers.
   std::optional<std::size_t> timer;
+  /// What shows that it comes from that timer, and how: "mean of bench.py:20-23, runs 11-60".
+  std::optional<Basis> basis;
+  std::string formula;
+  /// These three are set by give_verdict.
   ClaimVerdict verdict = ClaimVerdict::unchecked;
   /// The rule of its worst error or warning.
   std::string rule;
@@ -257,6 +262,7 @@ void sort_report(Report& report);
 std::string_view name_of(Severity severity);
 std::string_view name_of(TimerKind kind);
 std::string_view name_of(ClaimVerdict verdict);
+std::string_view name_of(Basis basis);
 
 /// "about 3540 FPS", or empty.
 std::string corrected_text(const JudgedClaim& claim);

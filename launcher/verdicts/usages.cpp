@@ -1,7 +1,5 @@
 #include "launcher/verdicts/usages.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -11,41 +9,40 @@
 
 #include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
+#include "launcher/verdicts/running_means.h"
 
 namespace gputrace {
 namespace {
 
-using Basis = Tie::Basis;
-
 /// The objections to one usage, in the order of the rules.
-struct Hearing {
+struct Objections {
   Usage usage;
-  std::vector<Charge> charges;
+  std::vector<RuleResult> results;
   /// The first of the most severe, unless all are notes.
   std::optional<std::size_t> worst;
 };
 
-Hearing apply_rules(Usage usage) {
-  Hearing hearing{usage};
+Objections apply_rules(Usage usage) {
+  Objections found{usage};
   for (const Rule* rule : all_rules()) {
     Objection objection = rule->judge != nullptr ? rule->judge(usage) : Objection{};
     if (objection.runs.empty() || (usage.is_dropped && objection.severity == Severity::note))
       continue;
-    hearing.charges.push_back({rule, usage, std::move(objection)});
-    if (hearing.charges.back().objection.severity <= usage.severity) continue;
-    usage.severity = hearing.charges.back().objection.severity;
-    hearing.worst = hearing.charges.size() - 1;
+    found.results.push_back({rule, usage, std::move(objection)});
+    if (found.results.back().objection.severity <= usage.severity) continue;
+    usage.severity = found.results.back().objection.severity;
+    found.worst = found.results.size() - 1;
   }
-  hearing.usage = usage;
-  return hearing;
+  found.usage = usage;
+  return found;
 }
 
 /// A number that is labelled as a mean, and is a total that nothing has divided.
 bool is_total_called_mean(const Claim& claim) {
   const Series& series = *claim.series;
   const Formula& runs = claim.tie->summary.formula;
-  if (series.kind == Meaning::Kind::rate || !series.unit || !series.label.is_per_item ||
-      series.label.names_items || claim.tie->scale * series.unit->milliseconds < 0.99)
+  if (claim.is_rate() || !series.unit || !series.label.is_per_item || series.label.names_items ||
+      claim.tie->scale * series.unit->milliseconds < 0.99)
     return false;
   if (runs.size() > 1)
     return runs.statistic == Statistic::sum && series.label.statistic == Statistic::mean;
@@ -54,25 +51,40 @@ bool is_total_called_mean(const Claim& claim) {
 }
 
 /// Why a claim to which no rule objects is not confirmed, or nothing.
-std::string doubt_about(const Claim& claim, const Hearing& hearing) {
-  for (const Charge& charge : hearing.charges) {
-    if (!charge.objection.doubt.empty()) return std::string(charge.objection.doubt);
+std::string doubt_about(const Claim& claim, const Objections& found) {
+  for (const RuleResult& result : found.results) {
+    if (!result.objection.doubt.empty()) return std::string(result.objection.doubt);
   }
-  if (!std::ranges::all_of(hearing.usage.runs(), &MeasuredRun::is_verifiable))
+  if (!std::ranges::all_of(found.usage.runs(), &MeasuredRun::is_verifiable))
     return "some calls in its timer were not seen";
-  if (claim.tie->unexplained_count > 0)
-    return fmt::format(
-        "it is its timer's time over {:.0f}, a count that the GPU's work does not show",
-        claim.tie->unexplained_count);
+  if (!claim.tie->doubt.empty()) return claim.tie->doubt;
   return is_total_called_mean(claim)
              ? "it is labelled as a time for each repeat, and is the time of them all"
              : "";
 }
 
+Grounds grounds_of(const Claim& claim, const Objections& found) {
+  if (!found.worst) return {.doubt = doubt_about(claim, found)};
+  return {found.usage.severity, found.results[*found.worst].rule->name};
+}
+
+std::optional<double> busy_ms_of(const Usage& usage) {
+  return total_if_known(usage, [](const MeasuredRun& run) { return run.truth.busy_ms; });
+}
+
+/// What the formula would give after the fix. With a wait, that is never less than the GPU's own
+/// time.
+std::optional<double> repaired_ms_of(const RuleResult& worst) {
+  const std::optional<double> repaired =
+      worst.rule->repair != nullptr ? worst.rule->repair(worst.usage) : std::nullopt;
+  if (!repaired || !is_cured_by_a_wait(worst.rule->name)) return repaired;
+  return std::max(*repaired, busy_ms_of(worst.usage).value_or(0));
+}
+
 std::optional<double> number_for(const Claim& claim, std::optional<double> milliseconds) {
   if (!milliseconds) return std::nullopt;
-  const double value = claim.series->kind == Meaning::Kind::rate ? claim.tie->scale / *milliseconds
-                                                                 : claim.tie->scale * *milliseconds;
+  const double value =
+      claim.is_rate() ? claim.tie->scale / *milliseconds : claim.tie->scale * *milliseconds;
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
@@ -97,16 +109,31 @@ class UsageJudge {
       : claims_(claims), measured_(measured) {}
 
   Judgements judge() {
+    const std::vector<Claim>& claims = claims_.all;
     found_.is_meant_to_idle.resize(measured_.timers.size());
-    for (const Claim& claim : claims_.all) {
+    found_.outcomes.resize(claims.size());
+    for (const Claim& claim : claims) {
       if (claim.tie == nullptr) continue;
-      for (const Tie* part : claim.tie->parts) parts_[part];
+      if (claim.tie->mistake > Mistake::none && claim.tie->mistake < Mistake::cut)
+        misprinted_.insert(claim.tie->summary.formula.candidate);
+      for (const Term& term : terms_of(claim)) parts_[term.tie];
     }
-    found_.outcomes.reserve(claims_.all.size());
-    for (const Claim& claim : claims_.all)
-      found_.outcomes.push_back(is_sum(claim) ? Outcome{} : judge_claim(claim));
-    for (std::size_t i = 0; i < claims_.all.size(); ++i) {
-      if (is_sum(claims_.all[i])) found_.outcomes[i] = judge_sum(claims_.all[i]);
+    std::vector<bool> is_judged(claims.size());
+    for (const RunningMean& mean : find_running_means(claims)) {
+      found_.is_cut_short |= !judge_running_mean(
+          mean, claims, [&](std::size_t i) { return judge_claim(claims[i]); },
+          [&](const Claim& claim, const Formula& runs) {
+            return grounds_of(claim, objections_to(claim, runs));
+          },
+          found_.outcomes);
+      for (const std::size_t row : mean.rows) is_judged[row] = true;
+    }
+    // A sum needs the outcomes of its parts.
+    for (const bool are_sums : {false, true}) {
+      for (std::size_t i = 0; i < claims.size(); ++i) {
+        if (!is_judged[i] && are_sums != terms_of(claims[i]).empty())
+          found_.outcomes[i] = are_sums ? judge_sum(claims[i]) : judge_claim(claims[i]);
+      }
     }
     for (const Candidate* timer : claims_.timers) judge_unprinted(*timer);
     return std::move(found_);
@@ -119,112 +146,107 @@ class UsageJudge {
     double own_cost_ms = 0;
   };
 
-  static bool is_sum(const Claim& claim) { return claim.tie != nullptr && claim.tie->is_sum(); }
+  static std::span<const Term> terms_of(const Claim& claim) {
+    if (claim.tie == nullptr || !claim.tie->summary.terms) return {};
+    return *claim.tie->summary.terms;
+  }
 
-  [[nodiscard]] Hearing hear(const Claim& claim, const Formula& runs) const {
+  [[nodiscard]] Objections objections_to(const Claim& claim, const Formula& runs) const {
     return apply_rules({measured_.runs_of.at(runs.candidate), runs, &claim});
   }
 
-  /// Why the tie is too weak to carry the verdict that its runs would give, or nothing.
-  [[nodiscard]] std::string_view weakness_of(const Claim& claim, const Hearing& hearing) const {
-    const Tie& tie = *claim.tie;
-    if (tie.basis == Basis::presumed) {
-      const bool most_are_wrong =
-          hearing.usage.severity == Severity::error &&
-          2 * hearing.charges[hearing.worst.value_or(0)].objection.runs.size() >=
-              hearing.usage.runs().size();
-      return most_are_wrong ? "" : "it may come from this timer, but no arithmetic shows how";
-    }
-    const bool has_rival = tie.rival && measured_.runs_of.contains(tie.rival->candidate);
-    return has_rival && hear(claim, *tie.rival).usage.severity != hearing.usage.severity
-               ? "it has too few digits to tell which runs it comes from"
+  /// Why the tie cannot carry the verdict that its runs would give, or nothing.
+  [[nodiscard]] std::string_view weakness_of(const Claim& claim, const Objections& found) const {
+    const bool has_rival = std::ranges::any_of(claim.tie->rivals, [&](const Formula& rival) {
+      return measured_.runs_of.contains(rival.candidate) &&
+             objections_to(claim, rival).usage.severity != found.usage.severity;
+    });
+    if (has_rival) return "other runs, with another verdict, fit it as well";
+    // A round count hides a factor of a thousand, or of twenty.
+    return claim.is_rate() && !found.worst &&
+                   misprinted_.contains(claim.tie->summary.formula.candidate)
+               ? "its time is printed with a wrong unit or count, and the rate may be made from "
+                 "that"
                : "";
   }
 
   Outcome judge_claim(const Claim& claim) {
     if (claim.tie == nullptr)
-      return {.reason = claim.times_only_the_host
+      return {{.doubt = claim.times_only_the_host
                             ? "it is the time of an interval with no GPU work in it"
-                            : "no timer explains it"};
-    Hearing hearing = hear(claim, claim.tie->summary.formula);
-    Part whole{Outcome{.reason = std::string(weakness_of(claim, hearing)),
-                       .timer = hearing.usage.runs().back().timer}};
-    if (whole.outcome.reason.empty()) {
-      whole = conclude(claim, hearing);
-      whole.outcome.corrected = number_for(claim, whole.repaired_ms);
-      whole.own_cost_ms = own_cost_ms(hearing.usage);
-      if (whole.outcome.verdict != ClaimVerdict::refuted)
-        whole.outcome.untraced = untraced_number(claim, whole.own_cost_ms);
-      if (repeats_an_earlier_row(claim) && whole.outcome.verdict == ClaimVerdict::confirmed)
-        whole.outcome = {.reason = "it repeats the row before, and the timer has other runs",
-                         .timer = whole.outcome.timer};
-      record_as_printed(hearing);
+                            : "nothing shows which timer it comes from"}};
+    Objections found = objections_to(claim, claim.tie->summary.formula);
+    Part whole{Outcome{{.doubt = std::string(weakness_of(claim, found))},
+                       found.usage.runs().back().timer}};
+    if (whole.outcome.doubt.empty()) {
+      whole = conclude(claim, found);
+      Outcome& outcome = whole.outcome;
+      outcome.corrected = number_for(claim, whole.repaired_ms);
+      if (outcome.severity < Severity::error)
+        outcome.untraced = untraced_number(claim, whole.own_cost_ms);
+      if (found.usage.label().means_launch_time && !claim.is_rate())
+        outcome.gpu_ms = busy_ms_of(found.usage);
+      if (repeats_an_earlier_row(claim) && outcome.doubt.empty())
+        outcome.doubt = "it repeats the row before, and the timer has other runs";
+      record_as_printed(found);
     }
     if (const auto part = parts_.find(claim.tie); part != parts_.end()) part->second = whole;
     return whole.outcome;
   }
 
-  /// A row that shows the best or the mean so far may do that.
+  /// A "best so far" column often prints the same run twice, and then means more runs than that
+  /// one.
   bool repeats_an_earlier_row(const Claim& claim) {
     const Formula& runs = claim.tie->summary.formula;
     if (claim.series->size() < 2 || claim.series->label.statistic == Statistic::quantile)
       return false;
-    const auto key = std::tuple(runs.candidate, runs.first, runs.last, runs.position);
-    return std::exchange(last_runs_[claim.series], key) == key &&
+    return std::exchange(last_runs_[claim.series], runs) == runs &&
+           claim.tie->basis != Basis::value &&
            (runs.last < runs.candidate->size() || runs.statistic == Statistic::quantile);
   }
 
-  static Part conclude(const Claim& claim, const Hearing& hearing) {
-    if (!hearing.worst) {
-      std::string reason = doubt_about(claim, hearing);
-      const ClaimVerdict verdict =
-          reason.empty() ? ClaimVerdict::confirmed : ClaimVerdict::unchecked;
-      return {{.verdict = verdict,
-               .reason = std::move(reason),
-               .timer = hearing.usage.runs().back().timer}};
-    }
-    const Charge& worst = hearing.charges[*hearing.worst];
-    return {{.verdict = hearing.usage.severity == Severity::error ? ClaimVerdict::refuted
-                                                                  : ClaimVerdict::doubtful,
-             .rule = worst.rule,
-             .timer = worst.objection.runs.back()->timer},
-            worst.rule->repair != nullptr ? worst.rule->repair(worst.usage) : std::nullopt};
+  static Part conclude(const Claim& claim, const Objections& found) {
+    const RuleResult* const worst = found.worst ? &found.results[*found.worst] : nullptr;
+    const MeasuredRun& last =
+        worst != nullptr ? *worst->objection.runs.back() : found.usage.runs().back();
+    return {{grounds_of(claim, found), last.timer, true},
+            worst != nullptr ? repaired_ms_of(*worst) : std::nullopt,
+            own_cost_ms(found.usage)};
   }
 
   /// A sum is as good as its worst part, unless the parts' errors cancel or are small beside it.
   Outcome judge_sum(const Claim& claim) {
-    Outcome worst{.verdict = ClaimVerdict::confirmed};
+    Outcome worst;
     // NaN once some part's is unknown.
     double repaired_ms = 0;
     double own_ms = 0;
-    const auto add = [&](const Part& part, const Summary& summary) {
-      own_ms += part.own_cost_ms / summary.divisor;
-      if (part.outcome.timer && part.outcome.verdict >= worst.verdict) worst = part.outcome;
-      repaired_ms += part.outcome.rule != nullptr ? part.repaired_ms.value_or(NAN) / summary.divisor
-                                                  : summary.milliseconds;
-    };
-    for (const Tie* tie : claim.tie->parts) add(parts_.at(tie), tie->summary);
-    std::vector<Hearing> hearings;
-    for (const Summary& term : claim.tie->terms) {
-      add(conclude(claim, hearings.emplace_back(hear(claim, term.formula))), term);
-      own_ms += own_cost_ms(hearings.back().usage) / term.divisor;
+    std::vector<Objections> unprinted;
+    for (const auto& [time, tie] : terms_of(claim)) {
+      const Part part =
+          tie != nullptr
+              ? parts_.at(tie)
+              : conclude(claim, unprinted.emplace_back(objections_to(claim, time.formula)));
+      own_ms += part.own_cost_ms / time.divisor;
+      if (part.outcome.timer && verdict_on(part.outcome) >= verdict_on(worst)) worst = part.outcome;
+      repaired_ms += part.outcome.rule.empty() ? time.milliseconds
+                                               : part.repaired_ms.value_or(NAN) / time.divisor;
     }
     const bool errors_vanish =
-        worst.rule != nullptr &&
+        !worst.rule.empty() &&
         std::abs(repaired_ms - claim.tie->summary.milliseconds) <= 0.1 * repaired_ms;
-    for (Hearing& hearing : hearings) {
-      if (errors_vanish) hearing.charges.clear();
-      record_as_printed(hearing);
+    for (Objections& found : unprinted) {
+      if (errors_vanish) found.results.clear();
+      record_as_printed(found);
     }
-    if (errors_vanish) return {.verdict = ClaimVerdict::confirmed, .timer = worst.timer};
-    worst.corrected = worst.rule != nullptr ? number_for(claim, repaired_ms) : std::nullopt;
-    worst.untraced =
-        worst.verdict != ClaimVerdict::refuted ? untraced_number(claim, own_ms) : std::nullopt;
-    return worst;
+    Outcome outcome{errors_vanish ? Grounds{} : Grounds(worst), worst.timer, worst.is_proved};
+    if (outcome.doubt.empty()) outcome.doubt = claim.tie->doubt;
+    if (!outcome.rule.empty()) outcome.corrected = number_for(claim, repaired_ms);
+    if (outcome.severity < Severity::error) outcome.untraced = untraced_number(claim, own_ms);
+    return outcome;
   }
 
-  void record_as_printed(Hearing& hearing) {
-    const Usage& usage = hearing.usage;
+  void record_as_printed(Objections& found) {
+    const Usage& usage = found.usage;
     const Candidate& candidate = *usage.formula.candidate;
     std::vector<bool>& printed = printed_[&candidate.whole()];
     printed.resize(candidate.whole().size());
@@ -234,7 +256,7 @@ class UsageJudge {
     if (label.means_set_up || label.means_allocation || label.means_launch_time ||
         label.is_end_to_end || is_whole_run_total(usage))
       found_.is_meant_to_idle[usage.runs().back().timer] = true;
-    std::ranges::move(hearing.charges, std::back_inserter(found_.charges));
+    std::ranges::move(found.results, std::back_inserter(found_.results));
   }
 
   void judge_unprinted(const Candidate& timer) {
@@ -245,9 +267,12 @@ class UsageJudge {
       std::uint32_t last = first;
       while (last < timer.size() && !is_printed(last)) ++last;
       if (last == first) continue;
-      Hearing hearing =
-          apply_rules({measured_.runs_of.at(&timer), {&timer, first, last}, nullptr, is_dropped});
-      std::ranges::move(hearing.charges, std::back_inserter(found_.charges));
+      Objections found = apply_rules({measured_.runs_of.at(&timer),
+                                      {&timer, first, last},
+                                      nullptr,
+                                      is_dropped,
+                                      claims_.used.contains(&timer)});
+      std::ranges::move(found.results, std::back_inserter(found_.results));
       first = last;
     }
   }
@@ -256,9 +281,9 @@ class UsageJudge {
   const Measurements& measured_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
-  std::unordered_map<const Series*,
-                     std::tuple<const Candidate*, std::uint32_t, std::uint32_t, double>>
-      last_runs_;
+  std::unordered_map<const Series*, Formula> last_runs_;
+  /// The timers whose time is printed with a wrong unit or count.
+  std::set<const Candidate*> misprinted_;
   /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;
 };

@@ -6,22 +6,23 @@
 #include <vector>
 
 #include "launcher/timers/measure/measurements.h"
-#include "launcher/verdicts/report.h"
+#include "launcher/verdicts/verdict.h"
 
 namespace gputrace {
 
-/// The verdict on one claim.
-struct Outcome {
-  ClaimVerdict verdict = ClaimVerdict::unchecked;
-  const Rule* rule = nullptr;
-  std::string reason;
+/// What the rules make of one claim.
+struct Outcome : Grounds {
   std::optional<std::size_t> timer;
+  /// Its tie stands: no other runs that fit as well would give another verdict.
+  bool is_proved = false;
   std::optional<double> corrected;
   std::optional<double> untraced;
+  /// For a number that is meant to be the host's time, the GPU's time for the same work.
+  std::optional<double> gpu_ms;
 };
 
 /// One rule's objection to one usage.
-struct Charge {
+struct RuleResult {
   const Rule* rule = nullptr;
   Usage usage;
   Objection objection;
@@ -30,9 +31,11 @@ struct Charge {
 struct Judgements {
   /// One for each claim.
   std::vector<Outcome> outcomes;
-  std::vector<Charge> charges;
+  std::vector<RuleResult> results;
   /// For each timer, whether its number is one that is meant to hold set-up or the host's work.
   std::vector<bool> is_meant_to_idle;
+  /// The limit on work left some rows of a running mean unjudged.
+  bool is_cut_short = false;
 };
 
 Judgements judge_usages(const Claims& claims, const Measurements& measured);

@@ -71,7 +71,7 @@ class PlaceList {
     for (WorkIndex i = range.last; line == nullptr && i > range.first; --i)
       line = line_of(run, run.timeline->work[i - 1]);
     if (line != nullptr) place.timed_call = *line;
-    place.idiom = words_for(work).wait_for_all;
+    place.framework = words_for(work).framework;
     if (work.api == Api::opencl) {
       place.spans_devices = std::ranges::any_of(run.timeline->work, [&](const Work& other) {
         return other.point.queue != work.point.queue;
@@ -86,7 +86,7 @@ class PlaceList {
     const auto [place, is_new] = place_for(Call::event_read, *reading.stack, nullptr, run, end);
     if (!is_new) return;
     if (reading.api == Api::opencl) place.fingerprint = trace::Fingerprint::any_timestamp_read;
-    place.idiom = words_for(reading).wait_for_all;
+    place.framework = words_for(reading).framework;
   }
 
  private:

@@ -14,6 +14,7 @@
 #include "libinterpose/loader/real.h"
 #include "libinterpose/process.h"
 #include "libinterpose/recorder.h"
+#include "libinterpose/values/value_log.h"
 #include "libinterpose/verify/plan.h"
 
 namespace gputrace::interpose {
@@ -87,12 +88,11 @@ template <class Read>
     if (value < 0) continue;
     if (stack.is_incidental) flags |= incidental;
     if (is_cpu_clock(clock)) flags |= trace::clock_flag::cpu_time;
-    recorder->clocks.write({.stack = stack.id,
-                            .time = clock == CLOCK_MONOTONIC ? value : now(),
-                            .value = value,
-                            .clock = clock,
-                            .flags = flags},
-                           Recorder::epoch(), recorder->writer);
+    const trace::Nanos time = clock == CLOCK_MONOTONIC ? value : now();
+    values::after_clock_read(time);
+    recorder->clocks.write(
+        {.stack = stack.id, .time = time, .value = value, .clock = clock, .flags = flags},
+        Recorder::epoch(), recorder->writer);
   }
 }
 

@@ -110,11 +110,8 @@ CUresult copy_between_contexts(const Invocation& invocation, Recorder& recorder)
 CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
   Call call = plain(invocation, Op::read_interval);
   const CUresult result = run_timed(invocation, call, recorder);
-  if (result == CUDA_SUCCESS) {
-    call.milliseconds = *invocation.pointer<float>(0);
-  } else {
-    call.flags = flag::poll;
-  }
+  if (const float* const left = invocation.pointer<float>(0)) call.milliseconds = *left;
+  if (result != CUDA_SUCCESS) call.flags = flag::poll;
   write(call, recorder);
   early_warning::interval_read(call, invocation.caller);
   return result;

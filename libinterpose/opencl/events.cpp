@@ -84,11 +84,8 @@ Word read_timestamp(Invocation& invocation, Recorder& recorder) {
                    .count = std::min<cl_uint>(query.name, CL_PROFILING_COMMAND_END) -
                             CL_PROFILING_COMMAND_QUEUED};
   const Word result = run_timed(invocation, call, recorder);
-  if (call.status == CL_SUCCESS) {
-    std::memcpy(&call.queue, query.value, sizeof call.queue);
-  } else {
-    call.flags |= flag::poll;
-  }
+  if (query.size >= sizeof call.queue) std::memcpy(&call.queue, query.value, sizeof call.queue);
+  if (call.status != CL_SUCCESS) call.flags |= flag::poll;
   recorder.write(call);
   return result;
 }

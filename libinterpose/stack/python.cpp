@@ -12,6 +12,7 @@
 #include "libinterpose/stack/key_table.h"
 #include "libinterpose/stack/python_layout.h"
 #include "libinterpose/stack/python_lines.h"
+#include "libinterpose/values/python_hooks.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::python {
@@ -28,13 +29,6 @@ constexpr std::uintptr_t reference_flags = 7;
 struct Builtin {
   const char* name;
   Object (*define)();
-};
-
-struct Method {
-  const char* name;
-  std::uintptr_t function;
-  int flags;
-  const char* documentation;
 };
 
 /// All of these functions only read, so they need no GIL.
@@ -66,6 +60,7 @@ enum class State : std::uint8_t {
 constinit Interpreter interpreter{};
 std::atomic<State> state = State::absent;
 const char* version = nullptr;
+bool hides_values = false;
 
 template <class Pointer>
 bool find(Pointer& pointer, const char* name) {
@@ -218,6 +213,7 @@ std::optional<Layout> find_layout() {
     return;
   }
   interpreter.layout = *layout;
+  hides_values = !values::hook_python(layout->object_type);
   state = layout->code_line_table == none ? State::readable : State::untried;
 }
 
@@ -241,6 +237,8 @@ const char* find_interpreter() {
 }
 
 const char* unreadable_version() { return state == State::refused ? version : nullptr; }
+
+const char* version_that_hides_values() { return hides_values ? version : nullptr; }
 
 const link_map* readable_interpreter() {
   const State now = state;

@@ -18,6 +18,9 @@ const char* find_interpreter();
 /// The same without looking. walk() may refuse an interpreter when it first meets a running frame.
 const char* unreadable_version();
 
+/// The version of an interpreter whose frames can be read, and whose floats cannot. Or null.
+const char* version_that_hides_values();
+
 /// The interpreter's module, or null if there is none whose frames can be read.
 const link_map* readable_interpreter();
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string_view>
@@ -18,6 +19,14 @@ Value field(Object object, int offset) {
               sizeof(decltype(value)));  // NOLINT(bugprone-sizeof-expression)
   return value;
 }
+
+/// PyMethodDef.
+struct Method {
+  const char* name;
+  std::uintptr_t function;
+  int flags;
+  const char* documentation;
+};
 
 /// Offsets in CPython's structures.
 struct Layout {

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <functional>
 #include <string_view>
+#include <utility>
 
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/process.h"
@@ -102,7 +103,7 @@ void keep(PathAt name, Change change, PathAt new_name) {
   Original::State& state = note.original.state;
   if (!exists) {
     state = Original::State::absent;
-  } else if (S_ISREG(status.st_mode) && static_cast<rlim_t>(status.st_size) <= limit.rlim_cur &&
+  } else if (S_ISREG(status.st_mode) && std::cmp_less_equal(status.st_size, limit.rlim_cur) &&
              copy_contents(name, status.st_size, own_name.data())) {
     state = Original::State::kept;
   } else if (new_name.path != nullptr && add_path(note, size, new_name)) {

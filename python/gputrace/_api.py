@@ -47,6 +47,8 @@ class Claim:
     untraced: Optional[float]
     alone: Optional[float]
     rerun: Optional[float]
+    basis: Optional[Literal["value", "digits", "harness", "failed-read", "replay"]] = None
+    formula: Optional[str] = None
 
 
 @dataclass(frozen=True)

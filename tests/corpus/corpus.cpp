@@ -58,15 +58,18 @@ Evidence RecordedRun::evidence() const {
   return load_evidence(reader);
 }
 
+bool has_bug(const std::filesystem::path& source) {
+  const std::string text = read_file(source);
+  return has(text, " claim: refuted") || has(text, " claim: doubtful");
+}
+
 std::vector<RecordedRun> recorded_runs() {
   std::vector<RecordedRun> runs;
   for (const auto& entry : std::filesystem::directory_iterator(corpus_folder() / "programs")) {
     if (entry.path().extension() == ".h" || !entry.path().has_extension()) continue;
     const std::string name = entry.path().stem();
     runs.push_back({name, entry.path()});
-    const std::string source = read_file(entry.path());
-    if (has(source, " claim: refuted") || has(source, " claim: doubtful"))
-      runs.push_back({name + ".fixed", entry.path(), true});
+    if (has_bug(entry.path())) runs.push_back({name + ".fixed", entry.path(), true});
   }
   std::ranges::sort(runs, {}, &RecordedRun::name);
   return runs;

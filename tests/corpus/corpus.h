@@ -20,6 +20,8 @@ struct RecordedRun {
   [[nodiscard]] Evidence evidence() const;
 };
 
+bool has_bug(const std::filesystem::path& source);
+
 /// By name.
 std::vector<RecordedRun> recorded_runs();
 

@@ -1,18 +1,21 @@
 // Judges the recorded GPU runs afresh.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <map>
 #include <optional>
 #include <regex>
 #include <sstream>
 #include <string>
 #include <vector>
 
-#include "launcher/claims/tokens.h"
+#include "launcher/output/tokens.h"
+#include "launcher/saved/trace_reader.h"
 #include "tests/corpus/corpus.h"
 #include "tests/support/catch.h"
 #include "tests/support/shell.h"
@@ -59,10 +62,8 @@ Strings faults_in(const RecordedRun& run) {
     faults.push_back(fmt::format("{}: {} in \"{}\" {}", run.name, text, line, what));
   };
   std::vector<JudgedClaim> left = report.claims;
-  bool has_bug = false;
   const bool unit_varies = has(run.name, "ipython") || has(run.name, "pytest_benchmark");
   for (const ExpectedClaim& expected : expected_claims(run, evidence)) {
-    has_bug = has_bug || expected.truth;
     const auto claim = std::ranges::find_if(left, [&](const JudgedClaim& one) {
       return one.line == expected.line && one.text == expected.text;
     });
@@ -85,7 +86,7 @@ Strings faults_in(const RecordedRun& run) {
   for (const JudgedClaim& claim : left)
     add(fmt::format("is {}, and should be no claim", verdict_of(claim)), claim.text, claim.line);
   for (const Finding& finding : report.findings) {
-    if (!has_bug && finding.severity > Severity::note)
+    if ((run.is_fixed || !has_bug(run.source)) && finding.severity > Severity::note)
       faults.push_back(
           fmt::format("{}: has the {} {}", run.name, name_of(finding.severity), finding.rule));
   }
@@ -117,6 +118,53 @@ TEST_CASE("each recorded run gives the claims that its program says", "[corpus]"
   CHECK(unknown.empty());
   for (const std::string& fault : known) std::cout << "no longer so: " << fault << '\n';
   CHECK(known.empty());
+}
+
+TEST_CASE("nine claims in ten are proved by a plain run, and the bugs get a finding", "[corpus]") {
+  std::map<std::string_view, int> bases;
+  int claims = 0;
+  int bugs = 0;
+  int found = 0;
+  for (const RecordedRun& run : recorded_runs()) {
+    const Report report = judge(run.evidence());
+    for (const JudgedClaim& claim : report.claims) {
+      ++claims;
+      ++bases[claim.basis ? name_of(*claim.basis) : "none"];
+      CHECK(claim.formula.empty() == !claim.basis);
+      if (claim.verdict != ClaimVerdict::unchecked) CHECK(claim.basis);
+    }
+    if (run.is_fixed || !has_bug(run.source)) continue;
+    ++bugs;
+    if (!report.findings.empty() && report.findings.front().severity > Severity::note) ++found;
+  }
+  std::cout << fmt::format("{} of {} bugs get a finding; bases of {} claims: {}\n", found, bugs,
+                           claims, bases);
+  CHECK(bases["none"] <= claims / 10);
+  CHECK(found >= 117);
+}
+
+TEST_CASE("a run that was saved without full values is judged by its digits", "[corpus]") {
+  int claims = 0;
+  int proved = 0;
+  for (RecordedRun run : recorded_runs()) {
+    run.name = "format-2/" + run.name;
+    if (!exists(corpus_folder() / "runs" / (run.name + trace_suffix))) continue;
+    const Evidence evidence = run.evidence();
+    const Report report = judge(evidence);
+    for (const ExpectedClaim& expected : expected_claims(run, evidence)) {
+      ++claims;
+      const auto claim = std::ranges::find_if(report.claims, [&](const JudgedClaim& one) {
+        return one.line == expected.line && one.text == expected.text;
+      });
+      if (claim == report.claims.end() || claim->verdict == ClaimVerdict::unchecked) continue;
+      INFO(run.name << ": " << claim->line);
+      CHECK(verdict_of(*claim) == expected.verdict);
+      CHECK(claim->basis != Basis::value);
+      ++proved;
+    }
+  }
+  CHECK(claims > 100);
+  CHECK(proved > claims / 2);
 }
 
 /// What becomes of durations, and of rates, that have nothing to do with the evidence.
@@ -174,10 +222,9 @@ WrongTies pair_with_others(bool keeps_own_output) {
 }
 
 TEST_CASE("another run's numbers are seldom tied to a run's timers", "[corpus][slow][wrong-ties]") {
-  const WrongTies beside = pair_with_others(true);
-  CHECK(beside.durations.share() < 0.035);
-  CHECK(beside.rates.share() < 0.1);
-  CHECK(pair_with_others(false).durations.share() < 0.09);
+  const WrongTies found = pair_with_others(GENERATE(true, false));
+  CHECK(found.durations.share() <= 0.002);
+  CHECK(found.rates.share() <= 0.002);
 }
 
 }  // namespace

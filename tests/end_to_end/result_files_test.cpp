@@ -28,6 +28,14 @@ TEST_CASE("a number is judged in a result file of any common kind") {
   CHECK(claims_of(run_with("printf '" + format + "' $MS >result")) == Strings{"result refuted"});
 }
 
+TEST_CASE("a row of Google Benchmark's file keeps its name, however long") {
+  const Outcome outcome = Shell(Shell::Driver::fake)
+                              .run(
+                                  "traced google_benchmark fixed --benchmark_out=r.csv "
+                                  "--benchmark_out_format=csv >/dev/null");
+  CHECK(has(outcome.report["claims"].back()["line"].get<std::string>(), "spin/50/iterations:3"));
+}
+
 TEST_CASE("a draft is followed to its final name") {
   CHECK(claims_of(run_with("echo $MS ms >.draft; mv .draft result")) == Strings{"result refuted"});
 }

@@ -44,7 +44,7 @@ TEST_CASE("a trace of each released format opens whole") {
     for (const auto& [key, value] : expected.items()) CHECK(found.at(key) == value);
     ++traces;
   }
-  CHECK(traces >= 6);
+  CHECK(traces >= 7);
 }
 
 TEST_CASE("traces of both formats can be merged and compared") {
@@ -101,7 +101,7 @@ TEST_CASE("a damaged trace is refused with the cause, and a short one gives what
            {": >bad", "is not a gputrace trace"},
            {"cp t bad; printf xxxxxxxx | dd of=bad bs=1 seek=700 conv=notrunc 2>/dev/null",
             "is corrupt"},
-           {R"(zcat <t | sed 's/"version":4/"version":99/' | gzip >bad)",
+           {R"(zcat <t | sed 's/"version":5/"version":99/' | gzip >bad)",
             "use a newer gputrace"}}) {
     const Outcome outcome = shell.run(damage + "; gputrace report bad");
     CHECK(outcome.status == 2);

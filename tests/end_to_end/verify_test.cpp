@@ -262,7 +262,7 @@ TEST_CASE("a saved trace of verify gives the same reports") {
       gputrace report t $(outputs saved); for file in run.*; do cmp $file saved.${file#*.}; done
       grep -c 'With waits  Cold cache' saved.log; head -n 1 saved.csv)");
   CHECK(outcome.out.starts_with("1\n"));
-  CHECK(outcome.out.ends_with(",alone,rerun,cold_cache,untraced\r\n"));
+  CHECK(outcome.out.ends_with(",alone,rerun,cold_cache,untraced,basis,formula\r\n"));
 }
 
 TEST_CASE("a suppressed finding gets no wait") {

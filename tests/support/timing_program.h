@@ -43,8 +43,25 @@ struct TimingProgram : TraceBuilder {
     return calls.back().milliseconds;
   }
 
+  /// Only the digits are seen.
   void print(const std::string& format, double value) {
     output += fmt::format(fmt::runtime(format), value) + '\n';
+  }
+
+  /// Gives the text, and records the full value as printf does.
+  std::string formatted(double value, int decimals) {
+    values.push_back({.use = trace::ValueUse::to_decimals,
+                      .time = now,
+                      .value = value,
+                      .operand = static_cast<double>(decimals)});
+    return fmt::format("{:.{}f}", value, decimals);
+  }
+
+  /// As Python does.
+  double divided(double dividend, double divisor) {
+    values.push_back(
+        {.use = trace::ValueUse::divided, .time = now, .value = dividend, .operand = divisor});
+    return dividend / divisor;
   }
 };
 

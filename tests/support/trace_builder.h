@@ -139,6 +139,7 @@ class TraceBuilder {
     }
     for (const auto& [site, own] : frames)
       all.processes[0].stacks.by_id[site] = &all.saved_stacks.emplace_back([own] { return own; });
+    all.values = values;
     OutputFilter filter;
     filter.add(output, all.output[0].text);
     filter.finish(all.output[0].text);
@@ -171,6 +172,8 @@ class TraceBuilder {
   std::vector<trace::ApiCall> api_calls;
   std::vector<trace::GpuActivity> activities;
   std::string output;
+  /// The floats that the program was seen to format or divide.
+  std::vector<trace::SeenValue> values;
   /// Each site is that line of one function of the user's.
   bool is_the_users = false;
   /// The stacks of the sites that have their own.

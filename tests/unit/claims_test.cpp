@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/claims/counts.h"
+#include "launcher/ties/counts.h"
 #include "launcher/verdicts/claim_list.h"
 #include "launcher/verdicts/last_line.h"
 #include "launcher/verdicts/merge.h"
@@ -61,6 +61,7 @@ TEST_CASE_METHOD(TimingProgram, "each row of a table stands on its own runs") {
 
 TEST_CASE_METHOD(TimingProgram,
                  "the best of several runs is corrected to the best of the repaired") {
+  is_the_users = true;
   double best = INFINITY;
   for (const double ms : {7.0, 5.0, 6.0}) {
     best = std::min(best, time_kernels(1, ms, ms != 6));
@@ -85,26 +86,25 @@ TEST_CASE_METHOD(TimingProgram, "runs that each miss less than the floor are wro
 TEST_CASE_METHOD(TimingProgram, "wrong-arithmetic") {
   const double total = time_with_events(5, 2, 16);
   const auto [format, factor, truth] =
-      GENERATE(table<std::string, double, double>({{"total {:.4f} ms", 16, 80},
-                                                   {"mean {:.6f} ms", 1.0 / 256, 5},
-                                                   {"elapsed {:f} sec", 0, 0.08},
-                                                   {"elapsed {:.0f} s", 0, 0.08}}));
-  print(format, total * factor);
+      GENERATE(table<std::string, double, double>({{"total {} ms", 16, 80},
+                                                   {"mean {} ms", 1.0 / 256, 5},
+                                                   {"elapsed {} sec", 0, 0.08},
+                                                   {"{} ms", 0, 80}}));
+  output = fmt::format(fmt::runtime(format), formatted(total * factor, 4));
   CAPTURE(output);
   CHECK(claims() == Strings{"refuted wrong-arithmetic"});
   CHECK(corrected(*this) == Approx(truth).epsilon(0.01));
 }
 
 TEST_CASE_METHOD(TimingProgram, "a time that rounds to zero is not cut") {
-  print("{:.1f} s", time_with_events(5) / 1000);
+  output = formatted(time_with_events(5) / 1000, 1) + " s";
   CHECK(claims() == Strings{"confirmed"});
 }
 
-TEST_CASE_METHOD(TimingProgram, "a rate that is made from a miscounted time is as wrong") {
+TEST_CASE_METHOD(TimingProgram, "a rate that may be made from a miscounted time is not confirmed") {
   const double each = time_with_events(5, 2, 20) / 400;
   output = fmt::format("mean {:.6f} ms, {:.3f} GB/s\n", each, 1024 / each);
-  CHECK(claims() == Strings{"refuted wrong-arithmetic", "refuted wrong-arithmetic"});
-  CHECK(corrected(*this, 1) == Approx(1024 / 5.0).epsilon(0.01));
+  CHECK(claims() == Strings{"refuted wrong-arithmetic", "unchecked"});
 }
 
 TEST_CASE_METHOD(TimingProgram, "a divisor is confirmed only if the trace or the label shows it") {
@@ -125,8 +125,8 @@ TEST_CASE_METHOD(TimingProgram, "a sum of printed times is as good as its parts"
   sleep(1);
   const double second = time_kernels(1, 9, waits);
   wait_all();
-  output = fmt::format("copy {:.4f} ms\nblur {:.4f} ms\ntotal {:.4f} ms\n", first, second,
-                       first + second);
+  output = fmt::format("copy {} ms\nblur {} ms\ntotal {} ms\n", formatted(first, 4),
+                       formatted(second, 4), formatted(first + second, 4));
   CHECK(claims() == (waits ? Strings(3, "confirmed") : Strings{"confirmed", no_sync, no_sync}));
   if (!waits) CHECK(corrected(*this, 2) == Approx(12).epsilon(0.01));
 }
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(TimingProgram,
   if (!waits) CHECK(corrected(*this) == Approx(36).epsilon(0.01));
 }
 
-TEST_CASE_METHOD(TimingProgram, "numbers with few digits go to the timers in their order") {
+TEST_CASE_METHOD(TimingProgram, "the zeros of failed reads go to the timers in their order") {
   for (const trace::Id site : {2U, 3U}) {
     const Handle start = event();
     const Handle stop = event();
@@ -262,13 +262,12 @@ TEST_CASE("the claims of merged reports keep their timers") {
 
 TEST_CASE("the roundest count in a range is found, with the sizes that were printed") {
   const auto near = [](double count, const std::vector<double>& factors) {
-    return roundest_count(count * (1 - 1e-6), count * (1 + 1e-6), factors, 1e-3)
-        .value_or(Count{})
-        .value;
+    const Count found = roundest_count(count, 1e-6, 0, factors);
+    return found.chance < 1e-3 ? found.value : 0;
   };
-  CHECK(near(3.0 * (1U << 30U), {}) == 3.0 * (1U << 30U));
+  CHECK(near(3.0 * (1U << 30U), {}) == Approx(3.0 * (1U << 30U)).epsilon(1e-12));
   CHECK(near(2e3 * 1234567, {}) == 0);
-  CHECK(near(2e3 * 1234567, {1234567}) == 2e3 * 1234567);
+  CHECK(near(2e3 * 1234567, {1234567}) == Approx(2e3 * 1234567).epsilon(1e-12));
 }
 
 TEST_CASE_METHOD(TimingProgram, "a loss beside each step's time is no claim") {

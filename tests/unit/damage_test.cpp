@@ -23,7 +23,7 @@
 #include "launcher/verdicts/merge.h"
 #include "tests/support/catch.h"
 #include "tests/support/shell.h"
-#include "tests/support/trace_builder.h"
+#include "tests/support/timing_program.h"
 
 namespace gputrace::test {
 namespace {
@@ -73,7 +73,7 @@ struct Saved {
 };
 
 TEST_CASE("a trace that is cut anywhere is refused or has a gap", "[slow]") {
-  const Saved saved(GENERATE("v1-h100", "v2-h100", "v3-h100"));
+  const Saved saved(GENERATE("v1-h100", "v2-h100", "v3-h100", "v5-h200"));
   std::size_t with_finding = 0;
   for (std::size_t size = 0; size < saved.compressed.size(); ++size) {
     const auto cut = saved.load(saved.compressed.substr(0, size));
@@ -135,9 +135,9 @@ TEST_CASE("whatever the reader of format 1 accepts can be shown in every format"
   CHECK(accepted > 150);
 }
 
-TEST_CASE("whatever the reader of format 2 accepts can be judged and shown in every format",
+TEST_CASE("whatever the reader of evidence accepts can be judged and shown in every format",
           "[slow]") {
-  const Saved saved(GENERATE("v2-h100", "v2-opencl", "v3-h100"));
+  const Saved saved(GENERATE("v2-h100", "v2-opencl", "v3-h100", "v5-h200"));
   std::mt19937 random(6);
   int accepted = 0;
   for (int round = 0; round < 1000; ++round) {
@@ -151,6 +151,36 @@ TEST_CASE("whatever the reader of format 2 accepts can be judged and shown in ev
     if (saved.show_everywhere(bytes)) ++accepted;
   }
   CHECK(accepted > 250);
+}
+
+TEST_CASE("whatever floats a trace holds, it can be judged") {
+  using Limits = std::numeric_limits<double>;
+  const std::vector odd{0.0,
+                        -0.0,
+                        -1.0,
+                        0.5,
+                        5.0,
+                        1e300,
+                        Limits::denorm_min(),
+                        Limits::max(),
+                        Limits::infinity(),
+                        Limits::quiet_NaN()};
+  std::mt19937 random(9);
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.path() / "t";
+  for (int round = 0; round < 300; ++round) {
+    TimingProgram t;
+    const double ms = t.time_kernels(1, 5, true);
+    t.output = t.formatted(ms, 2) + " ms, ";
+    t.output += t.formatted(t.divided(4093, ms), 0) + " FPS, 0.00 s, 5 us\n";
+    trace::SeenValue& changed = t.values[random() % t.values.size()];
+    (random() % 2 == 0 ? changed.value : changed.operand) = odd[random() % odd.size()];
+    changed.use = static_cast<trace::ValueUse>(random() % 3);
+    save_trace(t.evidence(), creat(path.c_str(), 0600));
+    const Report report = report_on_trace(path, {});
+    REQUIRE(report.claims.size() == 4);
+    REQUIRE(json_report(report) == json_report(t.report()));
+  }
 }
 
 TEST_CASE("a loop of launches is saved whole, in under 25 bytes each") {

@@ -13,6 +13,7 @@ namespace {
 using Strings = std::vector<std::string>;
 
 TEST_CASE_METHOD(TimingProgram, "a sum, mean, median, extreme or time per launch finds its timer") {
+  is_the_users = true;
   std::vector<double> times(20);
   for (double& ms : times) ms = time_kernels(8, 2, true);
   const auto mean_from = [&](int first) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/claims/numbers.h"
+#include "launcher/output/numbers.h"
 #include "launcher/timeline/output_filter.h"
 #include "tests/support/catch.h"
 
@@ -85,6 +85,23 @@ TEST_CASE("numbers are read as people print them") {
       {"1,234 ms", 1234, "ms"},
       {"1,234 ms", 1.234, "ms"},
       {"\x1b[1;32m12.5\x1b[0m ms", 12.5, "ms"},
+      {"\x1b[1m12.5\x1b(B\x1b[m ms", 12.5, "ms"},
+      {"\x1b]8;;file://a\x1b\\12.5\x1b]8;;\a ms", 12.5, "ms"},
+      {"12.5\u00a0ms", 12.5, "ms"},
+      {"12.5\u202fms", 12.5, "ms"},
+      {"time: **12.5** ms", 12.5, "ms"},
+      {"time: `12.5` ms", 12.5, "ms"},
+      {std::string("A GPU\0 time: 12.5 ms", 20), 12.5, "ms"},
+      {"mean time: (12.5) s, edge: (128).", 12.5, "s"},
+      {"time (1270) us", 1270, "µs"},
+      {"runs: [1.5, 12.5, 3.5] ms", 12.5, "ms"},
+      {"{'n': 4, 'step_ms': [1.5, 12.5], 'loss': 0.731}", 12.5, "ms"},
+      {"{'n': 4, 'step_ms': [1.5, 12.5], 'loss': 0.731}", 0.731, ""},
+      {"times_us = [ 1.5  2.5\n  3.5 12.5]", 12.5, "µs"},
+      {" 50%|###| 5/10 [00:01<00:01, 1.23s/it, loss=0.7, step_ms=12.5]", 12.5, "ms"},
+      {"5it [00:01, 4.56it/s, tok/s=123.4]", 123.4, "rate"},
+      {"gemm::n=4096::time_ms=12.5::ok", 12.5, "ms"},
+      {"gemm -> 12.5ms -> 123.4GB/s", 123.4, "rate"},
       {"Time (ms): 12.5", 12.5, "ms"},
       {"Time(s) = 12.5", 12.5, "s"},
       {"elapsed time in seconds: 12.5", 12.5, "s"},
@@ -102,6 +119,7 @@ TEST_CASE("numbers are read as people print them") {
       {"size;Zeit [ms]\n1024;12,5\n", 12.5, "ms"},
       {"| size | time (ms) |\n|---|---|\n| 1024 | 12.5 |\n", 12.5, "ms"},
       {"Size   Time (us)   Speed\n1024      12.5    3.10\n", 12.5, "µs"},
+      {"┃ op ┃ time (us) ┃ tok/s ┃\n┡━━╇━━┩\n│ decode │ 12.5 │ 9,647 │\n", 12.5, "µs"},
       {"Size  Kernel(s)\n1024  12.5\n", 12.5, "s"},
       {"size   time\n       (ms)\n1024   12.5\n", 12.5, "ms"},
       {"Elapsed time in milliseconds\n----\n12.5\n", 12.5, "ms"},
@@ -162,6 +180,8 @@ TEST_CASE("a label excuses a missing wait only if it says that the host's time i
                                          {"launch and execution", false},
                                          {"host to device", false},
                                          {"kernel time (CPU timer)", false},
+                                         {"time used by CPU in API calls", true},
+                                         {"submit order matching", false},
                                          {"queue sort", false}}));
   CAPTURE(text);
   CHECK(label_of(text).means_launch_time == excuses);
@@ -172,6 +192,17 @@ TEST_CASE("lines that differ only in their numbers make one series") {
   REQUIRE(printed.series.size() == 2);
   CHECK(printed.series[0].size() == 2);
   CHECK(printed.series[1].line_of(0) == "total: 13.75 ms");
+}
+
+TEST_CASE("a list is one series, however long its line is") {
+  const std::string separator = GENERATE(", ", ",", " ");
+  std::string line = R"({"n": 7, "times_ms": [)";
+  for (int i = 0; i < 900; ++i) line += std::to_string(1 + i / 1000.0) + (i < 899 ? separator : "");
+  const Printed printed(line + R"(], "loss": 0.25})");
+  REQUIRE(printed.with(1.899) != nullptr);
+  CHECK(printed.with(1.899)->size() == 900);
+  CHECK(unit_of(*printed.with(1.899)) == "ms");
+  CHECK(printed.with(0.25)->size() == 1);
 }
 
 TEST_CASE("of the output, only numbers and their headings are kept, however it is cut up") {

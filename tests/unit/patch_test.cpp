@@ -21,7 +21,7 @@ struct Case {
   /// The lines of the read's frames, from the innermost, and that of the work.
   std::vector<int> read;
   int work = 0;
-  std::string_view idiom = "cudaDeviceSynchronize()";
+  Framework framework = Framework::cuda_runtime;
   Call call = Call::stop;
   /// The function of the frame within the first of `read`, and that of the work's.
   std::string inner = "now";
@@ -42,7 +42,8 @@ std::string patched(const Case& given) {
                     .is_python = given.file.ends_with(".py"),
                     .role = Role::user};
   };
-  WaitPlace place{.call = given.call, .frames = {{.function = given.inner}}, .idiom = given.idiom};
+  WaitPlace place{
+      .call = given.call, .frames = {{.function = given.inner}}, .framework = given.framework};
   for (const int line : given.read) place.frames.push_back(frame(line, "helper"));
   if (given.work > 0)
     place.work = {place.timed_call.emplace(frame(given.work, given.work_function))};
@@ -61,8 +62,8 @@ std::string patched(const Case& given) {
 }
 
 constexpr const char* unsafe = "no edit of that code is sure to be safe";
-constexpr std::string_view torch = "torch.cuda.synchronize()";
-constexpr std::string_view jax = "block_until_ready() on the result";
+constexpr Framework torch = Framework::pytorch;
+constexpr Framework jax = Framework::jax;
 
 TEST_CASE("a wait goes before the statement that reads the clock, in the file's own style") {
   CHECK(
@@ -75,7 +76,7 @@ TEST_CASE("a wait goes before the statement that reads the clock, in the file's 
                  "#include <cuda.h>\nvoid f() {\n  k();\n  b = now();\n}\n",
                  {4},
                  3,
-                 "cuCtxSynchronize()"}) ==
+                 Framework::cuda_driver}) ==
         "#include <cuda.h>\nvoid f() {\n  k();\n  cuCtxSynchronize();\n  b = now();\n}\n");
 }
 
@@ -134,7 +135,7 @@ TEST_CASE("an early event read gets a wait for its stop event") {
                  "void f() {\n  CHECK(cudaEventElapsedTime(&ms, t.a, t.b[i]));\n}\n",
                  {2},
                  0,
-                 "cudaDeviceSynchronize()",
+                 Framework::cuda_runtime,
                  Call::event_read}) ==
         "void f() {\n  cudaEventSynchronize(t.b[i]);\n  CHECK(cudaEventElapsedTime(&ms, t.a, "
         "t.b[i]));\n}\n");
@@ -155,7 +156,7 @@ TEST_CASE("a start gets its wait before the first read on its line") {
                  "void f() {\n  warm();\n  a = now(); k(); b = now();\n}\n",
                  {3},
                  2,
-                 "cudaDeviceSynchronize()",
+                 Framework::cuda_runtime,
                  Call::start}) ==
         "void f() {\n  warm();\n  WAIT;\n  a = now(); k(); b = now();\n}\n");
 }
@@ -165,10 +166,9 @@ TEST_CASE("Python's wait uses the name that the file has for its framework") {
   const auto with = [](const std::string& wait) {
     return "def f():\n    run()\n" + wait + "    t = time.time()\n";
   };
-  CHECK(patched(
-            {"a.py", "import cupy as cp\n" + timer, {4}, 3, "cupy.cuda.Device().synchronize()"}) ==
+  CHECK(patched({"a.py", "import cupy as cp\n" + timer, {4}, 3, Framework::cupy}) ==
         "import cupy as cp\n" + with("    cp.cuda.Device().synchronize()\n"));
-  CHECK(patched({"a.py", "from numba import cuda\n" + timer, {4}, 3, "numba.cuda.synchronize()"}) ==
+  CHECK(patched({"a.py", "from numba import cuda\n" + timer, {4}, 3, Framework::numba}) ==
         "from numba import cuda\n" + with("    cuda.synchronize()\n"));
   CHECK(patched({"a.py", "import torch.nn as nn\n" + timer, {4}, 3, torch}) ==
         "import torch.nn as nn\n" + with("    import torch\n    torch.cuda.synchronize()\n"));
@@ -271,7 +271,7 @@ TEST_CASE("a wait is called only if every build declares it") {
                      {6},
                      5}),
             "WAIT;"));
-  CHECK(has(patched({"a.cu", timer, {3}, 2, "cuCtxSynchronize()"}), "WAIT;"));
+  CHECK(has(patched({"a.cu", timer, {3}, 2, Framework::cuda_driver}), "WAIT;"));
 }
 
 TEST_CASE("a wait evaluates nothing that the program would not have") {
@@ -281,7 +281,7 @@ TEST_CASE("a wait evaluates nothing that the program would not have") {
                        fmt::format("void f() {{\n  {}\n}}\n", read),
                        {2},
                        0,
-                       "cudaDeviceSynchronize()",
+                       Framework::cuda_runtime,
                        Call::event_read}),
               "{\n  WAIT;\n"));
   }
@@ -301,7 +301,7 @@ TEST_CASE("a wait evaluates nothing that the program would not have") {
 }
 
 TEST_CASE("code that timeit is given as a string, or as a library's function, gets its wait") {
-  const auto [idiom, before, after] = GENERATE(table<std::string_view, std::string, std::string>({
+  const auto [framework, before, after] = GENERATE(table<Framework, std::string, std::string>({
       {jax, "timeit.timeit('y = f(x)', number=3)",
        R"(timeit.timeit('y = __import__("jax").block_until_ready(f(x))', number=3))"},
       {torch, R"(code = "a @ b"; timeit.repeat(stmt=code))",
@@ -313,7 +313,7 @@ TEST_CASE("code that timeit is given as a string, or as a library's function, ge
       {jax, "timeit.timeit('for i in r: f(x)')", unsafe},
       {jax, "timeit.timeit(code)", unsafe},
   }));
-  CHECK(patched({"a.py", "import jax\n" + before, {2}, 0, idiom, Call::stop, "timeit"})
+  CHECK(patched({"a.py", "import jax\n" + before, {2}, 0, framework, Call::stop, "timeit"})
             .ends_with(after));
 }
 
@@ -330,7 +330,7 @@ TEST_CASE("an OpenCL wait names the queue that the work went to, if that is sure
                      .source = "void helper() {\n  " + work + "\n  t = now();\n}\n",
                      .read = {3},
                      .work = 2,
-                     .idiom = "clFinish on the queue",
+                     .framework = Framework::opencl,
                      .work_function = "helper"}),
             expected));
 }

@@ -61,6 +61,7 @@ TEST_CASE("the rounds of a loop stay one row") {
 
 TEST_CASE("each row's minimum is corrected from that row's runs") {
   TimingProgram t;
+  t.is_the_users = true;
   for (const int size : {2, 9}) {
     t.name_kernels("blur");
     t.launch_size = static_cast<std::uint32_t>(size);
@@ -77,6 +78,7 @@ TEST_CASE("each row's minimum is corrected from that row's runs") {
   }
   const Report report = t.report();
   REQUIRE(report.claims.size() == 4);
+  CHECK(report.claims[2].formula.ends_with("runs 7-12"));
   CHECK(report.claims[2].corrected.value_or(0) == Approx(9).epsilon(0.02));
 }
 

@@ -107,7 +107,9 @@ TEST_CASE("a rate beyond a known device is refuted, unless another finding expla
     return t.claims().at(1);
   };
   const char* const h100 = "9 0 132 1980000";
-  CHECK(verdicts(h100, "29310.5 TFLOP/s") == "refuted impossible-rate");
+  CHECK(verdicts(h100, "{:.7f}e4 TFLOP/s") == "refuted impossible-rate");
+  // A figure that no timer explains may only be quoted.
+  CHECK(verdicts(h100, "29310.5 TFLOP/s") == "unchecked");
   CHECK(verdicts(h100, "{:.7f}e5 GB/s") == "refuted impossible-rate");
   CHECK(verdicts(h100, "{:.7f}e3 TFLOPS") == "confirmed");
   CHECK(verdicts(h100, "{:.7f}e5 Gbit/s") == "confirmed");

@@ -116,11 +116,12 @@ function claimsTable() {
   const claims = worstClaimsFirst();
   const reruns = Object.entries({ untraced: "Untraced, estimated", alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
     .filter(([key]) => claims.some((claim) => claim[key] !== null));
-  const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "Why"];
+  const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "From", "Why"];
   const make = (count) => Object.assign(table(headings, claims.slice(0, count).map((claim) => [
     element("code", { title: claim.line }, claim.quote),
     ...reruns.map(([key]) => (claim[key] === null ? "" : String(Number(claim[key].toPrecision(3))))),
     styled("strong", CLAIM_STYLES[claim.verdict], claim.verdictText), claim.truth, data.timers[claim.timer]?.title ?? "",
+    claim.basis ? `${claim.formula} (${claim.basis})` : "",
     [claim.rule ?? claim.reason, claim.remark].filter(Boolean).join("; ")])), { className: "claims" });
   const short = make(OPEN_CLAIMS);
   const showAll = ({ target }) => { short.replaceWith(make(claims.length)); target.remove(); };

@@ -1,6 +1,7 @@
 #include "launcher/timers/discover/candidate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ranges>
 #include <span>
@@ -30,7 +31,9 @@ void add_event_candidates(Discovery& found) {
           .process = &found,
           .source = run.reading->api == Api::opencl ? Source::device_clock : Source::cuda_events});
     }
-    candidate->samples.push_back({run.reported_ms.value_or(0), run.range.value_or(WorkRange{})});
+    const double milliseconds = run.reading->milliseconds;
+    candidate->samples.push_back(
+        {std::isfinite(milliseconds) ? milliseconds : 0, run.range.value_or(WorkRange{})});
     candidate->event_runs.push_back(run);
     if (!run.reported_ms) candidate->has_failed_reads = true;
   }

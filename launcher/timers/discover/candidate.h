@@ -28,7 +28,7 @@ struct ClockSite {
 };
 
 struct Sample {
-  /// Zero if the read failed.
+  /// If the read failed, what it left in the program's variable.
   double milliseconds = 0;
   WorkRange work;
 };

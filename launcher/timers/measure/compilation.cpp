@@ -45,8 +45,8 @@ std::optional<double> CompilationFinder::warm_ms_by_run(const MeasuredRun& run,
   const WorkRange cold = run.range.value_or(WorkRange{});
   const WorkRange warm = later.range.value_or(WorkRange{});
   if (!later.split || warm.size() == 0 || warm.size() > cold.size() ||
-      timeline_.work[cold.last - 1].stack->site().key() !=
-          timeline_.work[warm.last - 1].stack->site().key())
+      !timeline_.work[cold.last - 1].stack->site().is_same_line(
+          timeline_.work[warm.last - 1].stack->site()))
     return std::nullopt;
   const std::optional<Coverage> own = sums_.cover({cold.last - warm.size(), cold.last});
   return own ? std::optional(to_ms(own->busy) + later.split->sum_of(idle_parts)) : std::nullopt;

@@ -102,14 +102,7 @@ class Measurer {
       } else if (work.thread == run.stop_thread ||
                  (run.host && thread_work_.should_count(run.thread, work.thread, run.start_time,
                                                         run.stop_time))) {
-        truth.missed.add(work);
-        truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
-        if (work.is_unsampled && work.computes)
-          truth.unsampled_end = std::max(truth.unsampled_end, timeline_.completed_at(work));
-        truth.missed_is_timed_by = owner;
-        if (truth.first_missed == nullptr) truth.first_missed = &work;
-        truth.last_missed = &work;
-        keep_longer(truth.longest_missed, timeline_.activities_of(work));
+        add_missed(work, owner, truth);
       }
     }
 
@@ -130,6 +123,17 @@ class Measurer {
   }
 
  private:
+  void add_missed(const Work& work, const MeasuredRun* owner, Truth& truth) const {
+    truth.missed.add(work);
+    truth.missed_end = std::max(truth.missed_end, timeline_.end_of(work).value_or(0));
+    if (work.is_unsampled && work.computes)
+      truth.unsampled_end = std::max(truth.unsampled_end, timeline_.completed_at(work));
+    truth.missed_is_timed_by = owner;
+    if (truth.first_missed == nullptr) truth.first_missed = &work;
+    truth.last_missed = &work;
+    keep_longer(truth.longest_missed, timeline_.activities_of(work));
+  }
+
   const Timeline& timeline_;
   const std::vector<MeasuredRun>& runs_;
   const WorkSums& sums_;

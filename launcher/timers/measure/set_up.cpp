@@ -70,7 +70,7 @@ SetUp find_set_up(std::span<const Overhead* const> overheads, const Sweep::Sourc
 
     if (cause->second == Cause::library) {
       const bool goes_on = previous != nullptr && causes[previous->stack] == Cause::library &&
-                           previous->stack->site().key() == overhead->stack->site().key() &&
+                           previous->stack->site().is_same_line(overhead->stack->site()) &&
                            last_launch_before(overhead->begin) <= previous->end;
       found.libraries.push_back({goes_on ? previous->begin : overhead->begin, overhead->end});
     } else if (cause->second == Cause::compiler && (overhead->kind == trace::OverheadKind::module ||

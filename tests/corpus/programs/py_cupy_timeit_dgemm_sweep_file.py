@@ -1,6 +1,6 @@
 # Sweeps a CuPy DGEMM over sizes with timeit, never waiting in it, and writes a CSV file.
-# claim: refuted host-timer-no-sync /^\d+,float64,([^,]+),[^,]+$/
-# claim: refuted host-timer-no-sync /^\d+,float64,[^,]+,([^,]+)$/
+# claim: refuted host-timer-no-sync /^\d+,[^,]*,([^,]+),[^,]+$/
+# claim: refuted host-timer-no-sync /^\d+,[^,]*,[^,]+,([^,]+)$/
 # fix: 20
 import csv
 import sys

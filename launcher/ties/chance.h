@@ -1,0 +1,29 @@
+// How likely an unrelated number is to fit as well as a printed one does.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace gputrace {
+
+/// A set of values that a number is compared with.
+class ValueSet {
+ public:
+  ValueSet() = default;
+  /// They are in ascending order.
+  explicit ValueSet(std::span<const double> values);
+
+  /// The share of all numbers that lie within a window of this relative width around some value. It
+  /// is the Bonferroni bound, except that windows which overlap count once.
+  [[nodiscard]] double chance(double width) const;
+
+ private:
+  /// The distances between neighbours' logarithms in ascending order, and the sum before each.
+  std::vector<double> gaps_;
+  std::vector<double> sums_{0};
+};
+
+/// Fisher's method: the chance that independent tests give so small a product of their chances.
+double combined_chance(std::span<const double> chances);
+
+}  // namespace gputrace

@@ -1,0 +1,167 @@
+#include "launcher/ties/claims.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <set>
+#include <string>
+
+#include "launcher/output/full_values.h"
+#include "launcher/ties/timers_in_use.h"
+
+namespace gputrace {
+namespace {
+
+/// Places where one logging function printed the time since one start, for three callers or more.
+std::set<const Candidate*> find_logs(const Ties& ties) {
+  std::set<const Candidate*> printed;
+  for (const Ties::Entry& entry : ties.entries())
+    printed.insert(entry.tie.summary.formula.candidate);
+  std::map<std::pair<const ClockSite*, std::string>, std::set<const Candidate*>> by_start;
+  for (const Candidate* pair : printed) {
+    if (pair->stop != nullptr && !pair->process->timeline.threads.empty())
+      by_start[{pair->start, pair->stop->stack->site().key()}].insert(pair);
+  }
+  std::set<const Candidate*> logs;
+  for (auto& [start, pairs] : by_start) {
+    if (pairs.size() >= 3) logs.merge(pairs);
+  }
+  return logs;
+}
+
+bool involves_gpu(const Summary& time) {
+  const Formula& runs = time.formula;
+  // A running mean has this asked for each of its rows, so only its ends are looked at.
+  const std::uint32_t end = std::min(runs.size(), 64U);
+  return runs.candidate->involves_gpu(runs.last - end, runs.last) ||
+         runs.candidate->involves_gpu(runs.first, runs.first + end) ||
+         (time.terms && std::ranges::any_of(*time.terms, [](const Term& term) {
+            return involves_gpu(term.summary);
+          }));
+}
+
+/// Whoever puts a wait in a timer means it to hold GPU work.
+bool waits_for_the_gpu(const Tie& tie) {
+  const Formula& runs = tie.summary.formula;
+  if (runs.candidate->reads.empty()) return false;
+  const auto [start, stop] = runs.candidate->reads[runs.first];
+  return !runs.candidate->process->thread_work.waits(stop->thread, start->time, stop->time).empty();
+}
+
+/// Measured times do not grow by exactly one step.
+bool counts_up_evenly(const Series& series) {
+  constexpr std::uint32_t fewest_rows = 4;
+  if (series.size() < fewest_rows || series.unit) return false;
+  const auto number_at = [&](std::uint32_t i) {
+    const std::vector<Number> readings = series.readings(i);
+    return readings.empty() ? Number{} : readings.front();
+  };
+  const auto value_at = [&](std::uint32_t i) { return number_at(i).value; };
+  const double step = value_at(1) - value_at(0);
+  return step > 10 * number_at(0).quantum &&
+         std::ranges::all_of(std::views::iota(2U, series.size()), [&](std::uint32_t i) {
+           return std::abs(value_at(i) - value_at(i - 1) - step) < 1e-6 * step;
+         });
+}
+
+/// A simulation's `time` column is no claim. It is told by its even steps, or lies in a file of
+/// which no timer explains any number.
+void drop_data(std::vector<Claim>& claims) {
+  std::set<const OutputStream*> results;
+  std::map<const Series*, std::uint32_t> explained;
+  for (const Claim& claim : claims) {
+    explained[claim.series] += claim.tie != nullptr ? 1U : 0U;
+    if (claim.tie != nullptr) results.insert(claim.series->stream);
+  }
+  std::set<const Series*> simulated;
+  for (const auto& [series, rows] : explained) {
+    if (2 * rows < series->size() && counts_up_evenly(*series)) simulated.insert(series);
+  }
+  std::erase_if(claims, [&](const Claim& claim) {
+    return simulated.contains(claim.series) ||
+           (claim.series->may_be_data() && !results.contains(claim.series->stream));
+  });
+}
+
+std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const Candidate*>& logs) {
+  const Series& series = *place.series;
+  if (tie == nullptr) return series.reads_as_claim ? std::optional(Claim{place}) : std::nullopt;
+  // The time since the start, in a log, is a time of day by another name.
+  const Candidate& candidate = *tie->summary.formula.candidate;
+  const bool is_log = candidate.is_running_total || logs.contains(&candidate);
+  if (is_log && !tie->is_rate && !series.label.is_per_item) return std::nullopt;
+  if (involves_gpu(tie->summary)) return Claim{place, tie};
+  const bool says_gpu =
+      series.reads_as_claim && (series.label.is_gpu_work || waits_for_the_gpu(*tie)) &&
+      !series.label.is_cpu_work && !series.label.means_set_up && !series.label.means_allocation;
+  return says_gpu ? std::optional(Claim{place, nullptr, true}) : std::nullopt;
+}
+
+std::set<const Candidate*> timers_behind(const std::vector<Claim>& claims) {
+  std::set<const Candidate*> timers;
+  for (const Claim& claim : claims) {
+    if (claim.tie == nullptr) continue;
+    const Summary& time = claim.tie->summary;
+    if (!time.terms) timers.insert(&time.formula.candidate->whole());
+    for (const Term& term : time.terms ? *time.terms : std::vector<Term>()) {
+      if (term.tie == nullptr) timers.insert(term.summary.formula.candidate);
+    }
+  }
+  return timers;
+}
+
+/// The user's lines that call the harnesses among these timers.
+std::set<std::string> harness_calls_of(const std::set<const Candidate*>& timers) {
+  std::set<std::string> lines;
+  for (const Candidate* timer : timers) {
+    if (timer->harness != nullptr) lines.insert(timer->stop_stack()->site().key());
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
+                                          std::span<const OutputStream> output,
+                                          std::span<const trace::SeenValue> values) {
+  auto claims = std::make_unique<Claims>();
+  std::set<const Harness*> harnesses;
+  for (const Discovery& process : processes)
+    harnesses.insert(process.harnesses.begin(), process.harnesses.end());
+  claims->series = find_series(output, harnesses);
+  add_full_values(values, claims->series);
+  prove_ties(processes, claims->series, values, *claims);
+
+  const std::set<const Candidate*> logs = find_logs(claims->ties);
+  for (const Series& series : claims->series) {
+    for (std::uint32_t i = 0; i < series.size(); ++i) {
+      const Place place{&series, i};
+      if (const auto claim = claim_at(place, claims->ties.at(place), logs))
+        claims->all.push_back(*claim);
+    }
+  }
+  if (!std::ranges::is_sorted(claims->all, {}, &Place::order))
+    std::ranges::stable_sort(claims->all, {}, &Place::order);
+  drop_data(claims->all);
+
+  std::set<const Candidate*> timers = timers_behind(claims->all);
+  const std::set<std::string> printed_calls = harness_calls_of(timers);
+  for (const Candidate* likely : likely_timers(processes, claims->series, claims->ties)) {
+    // A harness also calibrates and warms up, with timers that it does not print.
+    const bool is_a_trial =
+        likely->harness != nullptr && printed_calls.contains(likely->stop_stack()->site().key());
+    if (likely->shape == Candidate::Shape::gpu_timer && !logs.contains(likely) && !is_a_trial)
+      timers.insert(&likely->whole());
+  }
+  for (const Discovery& process : processes) {
+    for (const Candidate& candidate : process.candidates) {
+      if (timers.contains(&candidate)) claims->timers.push_back(&candidate);
+    }
+  }
+  return claims;
+}
+
+}  // namespace gputrace

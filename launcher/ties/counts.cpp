@@ -1,0 +1,79 @@
+#include "launcher/ties/counts.h"
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+namespace gputrace {
+namespace {
+
+/// A count is written as m * 2^a * 5^b, with b from -15 to 15.
+constexpr int most_fives = 15;
+/// How many counts with one m there are for each factor of e. Most programs' are a power of two in
+/// GB or in GiB, or 1, 2, 4 or 8 times a power of ten.
+constexpr double common_density = 2 / std::numbers::ln2 + 4 / std::numbers::ln10;
+constexpr double whole_density = (2 * most_fives + 1) / std::numbers::ln2;
+/// Each of those two kinds gets half of the chance.
+constexpr double kinds = 2;
+
+/// The double from `low` to `high` whose mantissa ends in the most zeros.
+double with_fewest_bits(double low, double high) {
+  const auto top = std::bit_cast<std::uint64_t>(high);
+  const int free_bits = static_cast<int>(std::bit_width(std::bit_cast<std::uint64_t>(low) ^ top));
+  return free_bits == 0 ? high : std::bit_cast<double>(top >> (free_bits - 1) << (free_bits - 1));
+}
+
+Count roundest(double count, double error, int prefix) {
+  constexpr std::uint64_t leading_bit = std::uint64_t{1} << 52U;
+  Count best;
+  double fives = std::pow(5, -most_fives);
+  for (int b = -most_fives; b <= most_fives; ++b) {
+    const double binary =
+        with_fewest_bits(count * (1 - error) / fives, count * (1 + error) / fives);
+    const std::uint64_t mantissa =
+        leading_bit | (std::bit_cast<std::uint64_t>(binary) % leading_bit);
+    const int zeros = std::countr_zero(mantissa);
+    const int a = std::ilogb(binary) - 52 + zeros;
+    const bool is_common = b == 0 || b == -3 * prefix || (a >= b && a <= b + 3);
+    // Two numbers in five have no factor of two or five.
+    const double as_simple = 0.4 * static_cast<double>(mantissa >> zeros) + 0.6;
+    const double chance =
+        kinds * 2 * error * as_simple * (is_common ? common_density : whole_density);
+    if (chance < best.chance) best = {binary * fives, chance};
+    fives *= 5;
+  }
+  return best;
+}
+
+}  // namespace
+
+Count roundest_count(double count, double error, int prefix, std::span<const double> factors) {
+  const bool is_in_range = count > 1e-30 && count < 1e30 && error < 1;
+  if (!is_in_range) return {};
+  Count best = roundest(count, error, prefix);
+  if (factors.empty()) return best;
+  // Half of the chance goes to a count without factors, and the choices of factors share the rest.
+  best.chance *= 2;
+  const auto size = static_cast<double>(factors.size());
+  const double choices = 2 * (3 * size + size * (size - 1) / 2);
+  const auto try_with = [&](double factor) {
+    const Count rest = roundest(count / factor, error, prefix);
+    if (rest.chance * choices < best.chance) best = {rest.value * factor, rest.chance * choices};
+  };
+  for (const int power : {1, 2, 3}) {
+    for (const double factor : factors) try_with(std::pow(factor, power));
+  }
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    for (const double other : factors.first(i)) try_with(factors[i] * other);
+  }
+  return best;
+}
+
+double odd_part_of(std::uint64_t number) {
+  for (const unsigned prime : {2U, 5U}) {
+    while (number > 0 && number % prime == 0) number /= prime;
+  }
+  return static_cast<double>(number);
+}
+
+}  // namespace gputrace

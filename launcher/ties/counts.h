@@ -1,0 +1,24 @@
+// A rate times its interval is a count of work, and programs' counts are mostly round: 2 * 4096^3,
+// or a size that they print, times 100. This says how surprising the roundest count in a range is.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+
+namespace gputrace {
+
+struct Count {
+  double value = 0;
+  /// How many counts as round as this would be expected in so narrow a range.
+  double chance = std::numeric_limits<double>::infinity();
+};
+
+/// `count` is known to within the share `error`. It is in a unit such as GB, whose `prefix` is 3,
+/// and may be a multiple of some `factors`.
+Count roundest_count(double count, double error, int prefix, std::span<const double> factors = {});
+
+/// The number without its factors of two and five, which any count may have.
+double odd_part_of(std::uint64_t number);
+
+}  // namespace gputrace

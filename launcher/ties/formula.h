@@ -1,0 +1,137 @@
+// How a program boils a timer's runs down to one time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "launcher/output/label.h"
+#include "launcher/timers/discover/candidate.h"
+
+namespace gputrace {
+
+/// A statistic of some of a candidate's samples.
+struct Formula {
+  const Candidate* candidate = nullptr;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  Statistic statistic = Statistic::mean;
+  /// For a quantile, its place among the sorted values, from zero. It may lie between two.
+  double position = 0;
+
+  [[nodiscard]] std::uint32_t size() const { return last - first; }
+  bool operator==(const Formula&) const = default;
+  /// Takes one value for each of the samples.
+  [[nodiscard]] double of(std::vector<double> values) const;
+};
+
+struct Term;
+
+/// A time that the program may have printed, or have made a rate from.
+struct Summary {
+  Formula formula;
+  /// The launches, or the rounds of a loop, that it is divided by.
+  double divisor = 1;
+  double milliseconds = 0;
+  /// What it would be if the samples had not been cut to whole units first.
+  double uncut_ms = 0;
+  /// What it is if the program holds a clock's seconds, or its milliseconds, in doubles. That
+  /// rounds a date to about 240 ns. Zeros for any other timer.
+  std::array<double, 2> from_doubles_ms{};
+  /// If its samples were cut to whole units, the steps in which it moves.
+  double grain_ms = 0;
+  /// Null unless it adds up other times. The formula is then the last one's.
+  std::shared_ptr<const std::vector<Term>> terms;
+
+  /// How far it moves if every sample moves by one.
+  [[nodiscard]] double leverage() const {
+    return (formula.statistic == Statistic::sum ? formula.size() : 1) / divisor;
+  }
+};
+
+struct Tie;
+
+struct Term {
+  Summary summary;
+  /// If the term is printed by itself too.
+  const Tie* tie = nullptr;
+};
+
+Summary sum_of(std::vector<Term> terms);
+
+/// The steps by which a formula departs from the plainest, which is the mean or the sum of all runs
+/// of a timer, whole or for each launch. Dropping the first run is one step, and so is a median.
+using Steps = int;
+
+/// A way to make a Summary from any block of samples.
+struct Recipe {
+  enum class Runs : std::uint8_t { all, first, last };
+  /// How a quantile's fraction becomes a position.
+  enum class Rank : std::uint8_t { interpolated, index, nearest, below };
+
+  Runs runs = Runs::all;
+  /// Warm-ups that are dropped.
+  std::uint32_t skipped = 0;
+  Statistic statistic = Statistic::mean;
+  double fraction = 0;
+  Rank rank = Rank::interpolated;
+  /// Each sample is cut to a multiple of this, unless it is zero.
+  double step_ms = 0;
+  /// A position in the result of counts_in.
+  std::uint8_t divisor = 0;
+  Steps steps = 0;
+};
+
+/// What a program may divide a sample by: one, its launches, how often the middle, first and last
+/// submission came from their places, all its submissions, the nodes of its graphs, and how often
+/// the rarest of its last few came. A harness's loop may also have gone round a half, a third or a
+/// quarter as often as that, if one line launches several times.
+using Counts = std::array<std::uint32_t, 11>;
+Counts counts_in(const Candidate& candidate, std::uint32_t sample);
+
+/// The recipes of at most `most` steps that suit the samples from `first` up to `last`.
+/// `percentiles` are those that the output names, as fractions.
+std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first, std::uint32_t last,
+                                std::span<const double> percentiles, Steps most);
+
+/// Applies recipes to blocks of one candidate's samples.
+class Summarizer {
+ public:
+  explicit Summarizer(const Candidate& candidate);
+
+  /// Nothing if the recipe does not apply.
+  std::optional<Summary> apply(const Recipe& recipe, std::uint32_t first, std::uint32_t last);
+
+ private:
+  /// What the program does to each sample first.
+  enum class Rounding : std::uint8_t {
+    none,
+    in_seconds,
+    in_milliseconds,
+    to_microseconds,
+    to_milliseconds
+  };
+
+  [[nodiscard]] double sample(std::uint32_t position, Rounding rounding) const;
+  double value_of(const Formula& formula, Rounding rounding);
+
+  /// The last result is kept, since the next recipe mostly differs only in its divisor. A running
+  /// mean goes on from the last sum, and so takes linear time.
+  struct Last {
+    Formula formula;
+    double value = 0;
+    long double sum = 0;
+  };
+
+  const Candidate& candidate_;
+  bool is_python_ = false;
+  std::array<Last, 5> last_{};
+  std::uint32_t counted_sample_ = std::numeric_limits<std::uint32_t>::max();
+  Counts counts_{};
+};
+
+}  // namespace gputrace

@@ -1,0 +1,22 @@
+// The ways in which a program shares one timer's runs among the rows of a column.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "launcher/ties/pool.h"
+
+namespace gputrace {
+
+struct RowBlocks {
+  Steps steps = 0;
+  std::function<Block(std::uint32_t row)> block_at;
+  /// Each row has all the runs so far.
+  bool is_running = false;
+};
+
+/// The timer has at least `rows` runs, and that is at least two.
+std::vector<RowBlocks> ways_to_share(const Candidate& timer, std::uint32_t rows);
+
+}  // namespace gputrace

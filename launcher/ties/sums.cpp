@@ -1,0 +1,66 @@
+// Ties a total to the printed times that it adds up. Every choice among the nearest few is tried,
+// and counted.
+
+#include <algorithm>
+#include <bit>
+
+#include "launcher/ties/search.h"
+
+namespace gputrace {
+namespace {
+
+std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Target& target,
+                             double limit) {
+  // Times in a row are tried first, and then the other choices.
+  const auto count = static_cast<double>(parts.size());
+  std::optional<Tie> best;
+  for (unsigned chosen = 1U << parts.size(); chosen-- > 1;) {
+    std::vector<Term> terms;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if ((chosen >> i & 1U) != 0) terms.push_back({parts[i]->tie.summary, &parts[i]->tie});
+    }
+    if (terms.size() < 2) continue;
+    const bool are_in_a_row = std::has_single_bit((chosen >> std::countr_zero(chosen)) + 1);
+    // Among so many choices, one would be near a constant of the program's.
+    if (!are_in_a_row && target.number().quantum > 0 && target.basis() == Basis::value) continue;
+    const double tried = are_in_a_row ? count * (count - 1) / 2 : 1U << parts.size();
+    std::optional<Fit> fit = target.fit(sum_of(std::move(terms)), Hypothesis::as_printed);
+    if (!fit || fit->tie.mistake != Mistake::none) continue;
+    fit->tie.chance = tried * fit->width * target.tries(Hypothesis::as_printed) / limits::spread;
+    if (fit->tie.chance < (best ? best->chance : limit)) best = std::move(fit->tie);
+  }
+  return best;
+}
+
+}  // namespace
+
+void tie_sums(Search& search) {
+  std::vector<const Ties::Entry*> times;
+  for (const Ties::Entry& entry : search.ties.entries()) times.push_back(&entry);
+  const auto order_of = [](const Ties::Entry* entry) { return entry->place.order(); };
+  std::ranges::sort(times, {}, order_of);
+  const std::size_t count = std::min(times.size(), limits::summands);
+  for (const Series& series : search.output) {
+    if (series.kind == Meaning::Kind::rate || count < 2) continue;
+    std::uint32_t tried = 0;
+    search.for_each_untied(series, [&](Place place) -> std::optional<Tie> {
+      const bool is_worth_trying =
+          (series.kind == Meaning::Kind::duration || place.number().seen) &&
+          (tried++ < limits::rows_to_probe || search.ties.has_any(series));
+      if (!is_worth_trying || !search.can_compare(std::size_t{4} << count)) return std::nullopt;
+      // A total mostly follows its parts, and may come first.
+      const auto next = static_cast<std::size_t>(
+          std::ranges::lower_bound(times, place.order(), {}, order_of) - times.begin());
+      const Target target(place);
+      for (const std::size_t first :
+           std::set{next - std::min(next, count), std::min(next, times.size() - count)}) {
+        if (auto tie = sum_among(std::span(times).subspan(first, count), target,
+                                 search.limit_for(place) / 2))
+          return tie;
+      }
+      return std::nullopt;
+    });
+  }
+}
+
+}  // namespace gputrace
