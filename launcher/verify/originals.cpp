@@ -29,14 +29,18 @@ fs::path without_links(fs::path path, bool follows_last) {
 bool stays_as_it_is(const fs::path& path) {
   std::error_code error;
   const fs::path within = is_directory(path, error) ? path / "any" : path;
-  // The program may have opened gputrace's own output as /dev/stdout.
   return is_a_cache(within) ||
          lower_case(shown_name(within).parent_path().native()).find("cache") != npos ||
-         equivalent(path, "/dev/stdout", error) || equivalent(path, "/dev/stderr", error) ||
-         path.native().starts_with("/proc/") || path.native().starts_with("/sys/");
+         is_own_output(path) || path.native().starts_with("/proc/") ||
+         path.native().starts_with("/sys/");
 }
 
 }  // namespace
+
+bool is_own_output(const fs::path& path) {
+  std::error_code error;
+  return equivalent(path, "/dev/stdout", error) || equivalent(path, "/dev/stderr", error);
+}
 
 Originals::Originals(const fs::path& trace_folder, fs::file_time_type began) {
   std::error_code error;

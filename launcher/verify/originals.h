@@ -12,6 +12,9 @@
 
 namespace gputrace {
 
+/// gputrace's own output may go to a file, which the program then opens as /dev/stdout.
+bool is_own_output(const std::filesystem::path& path);
+
 class Originals {
  public:
   /// Call it after the traced run, which started at `began`.

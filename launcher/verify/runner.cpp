@@ -99,11 +99,8 @@ std::vector<fs::path> Runner::prepare_reruns() {
     throw std::system_error(ENOSPC, std::generic_category(), "cannot keep the input (set TMPDIR)");
   std::vector<Gap> told_already;
   for (const WrittenFile& file : read_written_list(folder_, told_already)) {
-    // gputrace's own output may go to a file that the program opens as /dev/stdout.
-    std::error_code error;
     if (!is_a_cache(file.path) && !file.path.native().starts_with("/proc/") &&
-        !equivalent(file.path, "/dev/stdout", error) &&
-        !equivalent(file.path, "/dev/stderr", error))
+        !is_own_output(file.path))
       watched_.push_back(file.path);
   }
   return originals_.emplace(folder_, began_).too_large();
