@@ -1,10 +1,12 @@
 """Copies what a test prints while pytest is not capturing it."""
 
+import atexit
 import posix
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from threading import Event, Thread
+from fcntl import LOCK_EX, LOCK_NB, LOCK_SH, flock
+from threading import Event, Lock, Thread
 
 from gputrace import _system
 
@@ -17,33 +19,50 @@ def _copied(descriptor: int, path: str, pieces: list[str]) -> Iterator[None]:
 
     A pipe would fill up and block C code that prints while it holds the GIL.
     """
-    copy = posix.open(path, posix.O_RDWR | posix.O_CREAT | posix.O_APPEND | posix.O_EXCL, 0o600)
+    copy = posix.open(path, posix.O_WRONLY | posix.O_CREAT | posix.O_APPEND | posix.O_EXCL, 0o600)
+    reader = posix.open(path, posix.O_RDONLY)
     posix.unlink(path)
+    # A child that starts meanwhile goes on writing to the copy, and holds this lock until it ends.
+    flock(copy, LOCK_EX)
     original = posix.dup(descriptor)
     seen = bytearray()
+    turn = Lock()
     ended = Event()
 
     def pass_on() -> None:
-        while True:
-            is_last = ended.wait(_PERIOD_S)
-            seen.extend(news := _system.read_from(copy, len(seen)))
+        with turn:
+            seen.extend(news := _system.read_from(reader, len(seen)))
             with suppress(OSError):
                 _system.write_to(original, news)
-            if is_last:
-                return
 
-    thread = Thread(target=pass_on, daemon=True)
-    thread.start()
+    def has_writers() -> bool:
+        with suppress(BlockingIOError):
+            flock(reader, LOCK_SH | LOCK_NB)
+            return False
+        return True
+
+    def follow() -> None:
+        while not ended.wait(_PERIOD_S):
+            pass_on()
+        while has_writers():
+            pass_on()
+            Event().wait(_PERIOD_S)
+        atexit.unregister(pass_on)
+        pass_on()
+        posix.close(original)
+        posix.close(reader)
+
+    atexit.register(pass_on)
+    Thread(target=follow, daemon=True).start()
     posix.dup2(copy, descriptor)
+    posix.close(copy)
     try:
         yield
     finally:
-        ended.set()
-        thread.join()
+        pass_on()
         posix.dup2(original, descriptor)
-        posix.close(original)
-        posix.close(copy)
         pieces.append(seen.decode("utf-8", "replace"))
+        ended.set()
 
 
 def _flush() -> None:

@@ -101,6 +101,20 @@ def test_file(tmp_path):
         assert ["host-timer-no-sync" in error.text for error in errors] == [True] * 4
 
 
+def test_a_child_that_outlives_its_test_is_still_heard(shell):
+    Path("test_it.py").write_text("""
+import subprocess
+
+def test_starts():
+    global server
+    server = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+
+def test_stops():
+    server.communicate(b"last " b"words")
+""")
+    assert "last words" in shell("pytest -q -s --gputrace").stdout
+
+
 def test_a_test_that_hides_its_work_in_another_gputrace_fails(shell):
     Path("test_it.py").write_text("""
 import sys, gputrace
