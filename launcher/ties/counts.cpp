@@ -3,6 +3,9 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
+
+#include "launcher/ties/limits.h"
 
 namespace gputrace {
 namespace {
@@ -39,7 +42,7 @@ Count roundest(double count, double error, int prefix) {
     const double as_simple = 0.4 * static_cast<double>(mantissa >> zeros) + 0.6;
     const double chance =
         kinds * 2 * error * as_simple * (is_common ? common_density : whole_density);
-    if (chance < best.chance) best = {binary * fives, chance};
+    if (chance < best.chance) best = {binary * fives, chance, odd_part_of(mantissa)};
     fives *= 5;
   }
   return best;
@@ -58,7 +61,9 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
   const double choices = 2 * (3 * size + size * (size - 1) / 2);
   const auto try_with = [&](double factor) {
     const Count rest = roundest(count / factor, error, prefix);
-    if (rest.chance * choices < best.chance) best = {rest.value * factor, rest.chance * choices};
+    if (rest.chance * choices < best.chance)
+      best = {rest.value * factor, rest.chance * choices,
+              rest.odd_part * static_cast<std::uint64_t>(std::min(factor, 0x1p53))};
   };
   for (const int power : {1, 2, 3}) {
     for (const double factor : factors) try_with(std::pow(factor, power));
@@ -69,11 +74,17 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
   return best;
 }
 
-double odd_part_of(std::uint64_t number) {
+bool cancels_the_time(const Count& count, double time) {
+  const std::uint64_t ticks = roundest_count(time, limits::tick_error, 0).odd_part;
+  const std::uint64_t shared = std::gcd(count.odd_part, ticks);
+  return (shared - 1) * limits::ticks_for_a_shared_factor > ticks / shared;
+}
+
+std::uint64_t odd_part_of(std::uint64_t number) {
   for (const unsigned prime : {2U, 5U}) {
     while (number > 0 && number % prime == 0) number /= prime;
   }
-  return static_cast<double>(number);
+  return number;
 }
 
 }  // namespace gputrace

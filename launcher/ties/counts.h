@@ -12,13 +12,20 @@ struct Count {
   double value = 0;
   /// How many counts as round as this would be expected in so narrow a range.
   double chance = std::numeric_limits<double>::infinity();
+  /// What is left of it without its factors of two and five.
+  std::uint64_t odd_part = 1;
 };
 
 /// `count` is known to within the share `error`. It is in a unit such as GB, whose `prefix` is 3,
 /// and may be a multiple of some `factors`.
 Count roundest_count(double count, double error, int prefix, std::span<const double> factors = {});
 
+/// Clocks tick, so 600 over a time of 43 ticks is also 7,800 over one of 559, and one in 43 of all
+/// times makes a round count with it. Such a count shares factors with the ticks, as the program's
+/// own seldom does. Returns whether so few ticks are left that the fit shows nothing.
+bool cancels_the_time(const Count& count, double time);
+
 /// The number without its factors of two and five, which any count may have.
-double odd_part_of(std::uint64_t number);
+std::uint64_t odd_part_of(std::uint64_t number);
 
 }  // namespace gputrace

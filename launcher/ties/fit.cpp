@@ -211,7 +211,7 @@ std::vector<double> Target::factors_for(const Formula& runs) const {
   constexpr std::size_t most_factors = 6;
   std::vector<double> factors;
   const auto add = [&](std::uint64_t size) {
-    const double part = odd_part_of(size);
+    const auto part = static_cast<double>(odd_part_of(size));
     if (part > 1 && factors.size() < most_factors && std::ranges::count(factors, part) == 0)
       factors.push_back(part);
   };
@@ -264,6 +264,9 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
                                        imprecision() + error, prefix, factors);
     const bool is_whole = found.value > 1.5 && is_multiple(found.value, 1);
     if (found.chance >= best.chance || (!is_rate && !is_whole)) continue;
+    if (found.chance < 1 && !summary.is_printed &&
+        cancels_the_time(found, ms * summary.formula.size()))
+      continue;
     // A number that is round by itself, as a size is, makes a round count with any round time. A
     // time for each item is as round as its time, so it only must not be rounder than its count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);

@@ -1,4 +1,4 @@
-// Every threshold of this stage, with its reason.
+// The main thresholds of this stage, each with its reason.
 #pragma once
 
 #include <cstddef>
@@ -33,6 +33,9 @@ inline constexpr double rival_margin = 10;
 /// For taking a timer to be used because one of its times was divided. A program divides tens of
 /// thousands of floats.
 inline constexpr double chance_of_use = 1e-7;
+/// A count may share a factor with its time's ticks only if the rest of those are about this many
+/// times that factor. One other time in 200 would then fit as well, at most.
+inline constexpr std::uint64_t ticks_for_a_shared_factor = 100;
 /// Unrelated numbers are taken to be spread evenly over six decades, as durations from a
 /// microsecond to a second are. This is the natural logarithm of that range.
 inline constexpr double spread = 13.8;
@@ -46,6 +49,8 @@ inline constexpr double double_rounding = 5e-16;
 /// A number without a label is taken to be known no better than this, so that its count must have
 /// few digits. At full precision any exact fraction, such as a share of pixels, would find one.
 inline constexpr double unlabelled_count_error = 1e-11;
+/// A sum of a clock's ticks, in milliseconds, is known to within this share.
+inline constexpr double tick_error = 1e-14;
 /// Two doubles that differ by less than this share are the same number, computed in two ways.
 inline constexpr double double_error = 1e-12;
 

@@ -67,6 +67,21 @@ TEST_CASE_METHOD(Program, "a constant is not taken for a time that was cut to wh
   CHECK(claims() == Strings{"unchecked"});
 }
 
+TEST_CASE_METHOD(Program, "a rate is not tied to a time that is only a multiple of its own") {
+  // The program's clock counts steps of 256 ns, and the rate is made from 43 of them.
+  const double ms = time([&] {
+    const Nanos start = now;
+    kernel(3);
+    wait_all();
+    now = start + Nanos{43} * 331 * 256 - 1000 - static_cast<Nanos>(std::mt19937(random)() % 9000);
+  });
+  REQUIRE(ms == Approx(43 * 331 * 256e-6).epsilon(1e-9));
+  output = formatted(1e6 / (43 * 256e-9), 1) + " items/s";
+  CHECK(claims() == Strings{"unchecked"});
+  output = formatted(1e9 / ms, 1) + " items/s";
+  CHECK(claims() == Strings{"confirmed"});
+}
+
 TEST_CASE_METHOD(Program, "a formula names its statistic and its runs") {
   double sum = 0;
   for (int run = 0; run < 12; ++run) {
