@@ -74,10 +74,14 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
   return best;
 }
 
-bool cancels_the_time(const Count& count, double time) {
-  const std::uint64_t ticks = roundest_count(time, limits::tick_error, 0).odd_part;
+bool cancels_the_time(const Count& count, double milliseconds, std::uint32_t runs) {
+  if (milliseconds < limits::few_ticks_ms) return false;
+  const std::uint64_t ticks = roundest_count(milliseconds * runs, limits::tick_error, 0).odd_part;
   const std::uint64_t shared = std::gcd(count.odd_part, ticks);
-  return (shared - 1) * limits::ticks_for_a_shared_factor > ticks / shared;
+  // Many counts have threes: three arrays, 12 bytes, 1920 pixels.
+  constexpr std::uint64_t threes = 3'486'784'401;
+  return (shared / std::gcd(shared, threes) - 1) * limits::ticks_for_a_shared_factor >
+         ticks / shared;
 }
 
 std::uint64_t odd_part_of(std::uint64_t number) {

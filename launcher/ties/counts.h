@@ -23,7 +23,7 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
 /// Clocks tick, so 600 over a time of 43 ticks is also 7,800 over one of 559, and one in 43 of all
 /// times makes a round count with it. Such a count shares factors with the ticks, as the program's
 /// own seldom does. Returns whether so few ticks are left that the fit shows nothing.
-bool cancels_the_time(const Count& count, double time);
+bool cancels_the_time(const Count& count, double milliseconds, std::uint32_t runs);
 
 /// The number without its factors of two and five, which any count may have.
 std::uint64_t odd_part_of(std::uint64_t number);

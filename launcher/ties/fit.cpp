@@ -240,9 +240,13 @@ std::vector<Target::HeldTime> Target::ways_to_hold(const Summary& summary) const
   }
   if (clock_error > std::max(in_doubles, visible)) ways.push_back({ms, clock_error});
   // A host timer's result may be kept in a float, in either unit.
-  for (const double unit : {1.0, 1e3}) {
-    if (visible == 0 && summary.formula.candidate->source != Candidate::Source::cuda_events)
-      ways.push_back({static_cast<float>(ms / unit) * unit, in_doubles});
+  if (visible > 0 || summary.formula.candidate->source == Candidate::Source::cuda_events)
+    return ways;
+  const bool is_a_date = clock_error > in_floats;
+  for (const double held : {ms, is_a_date ? summary.from_doubles_ms.front() : 0}) {
+    for (const double unit : {1.0, 1e3}) {
+      if (held > 0) ways.push_back({static_cast<float>(held / unit) * unit, in_doubles});
+    }
   }
   return ways;
 }
@@ -264,9 +268,7 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
                                        imprecision() + error, prefix, factors);
     const bool is_whole = found.value > 1.5 && is_multiple(found.value, 1);
     if (found.chance >= best.chance || (!is_rate && !is_whole)) continue;
-    if (found.chance < 1 && !summary.is_printed &&
-        cancels_the_time(found, ms * summary.formula.size()))
-      continue;
+    if (found.chance < 1 && cancels_the_time(found, ms, summary.formula.size())) continue;
     // A number that is round by itself, as a size is, makes a round count with any round time. A
     // time for each item is as round as its time, so it only must not be rounder than its count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);

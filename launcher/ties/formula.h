@@ -46,8 +46,6 @@ struct Summary {
   double grain_ms = 0;
   /// Null unless it adds up other times. The formula is then the last one's.
   std::shared_ptr<const std::vector<Term>> terms;
-  /// A printed duration is tied to it, so the program is known to have had this very time.
-  bool is_printed = false;
 
   /// How far it moves if every sample moves by one.
   [[nodiscard]] double leverage() const {

@@ -36,6 +36,8 @@ inline constexpr double chance_of_use = 1e-7;
 /// A count may share a factor with its time's ticks only if the rest of those are about this many
 /// times that factor. One other time in 200 would then fit as well, at most.
 inline constexpr std::uint64_t ticks_for_a_shared_factor = 100;
+/// A shorter time is itself the one with few ticks, and may share any.
+inline constexpr double few_ticks_ms = 0.1;
 /// Unrelated numbers are taken to be spread evenly over six decades, as durations from a
 /// microsecond to a second are. This is the natural logarithm of that range.
 inline constexpr double spread = 13.8;

@@ -82,7 +82,6 @@ void Search::add(Place place, Tie tie) {
   const bool is_ratio =
       tie.is_rate && place.series->kind == Meaning::Kind::unknown &&
       look_up(pool, Target(tie.scale, never), Hypothesis::as_printed, limits::chance_of_ratio);
-  tie.summary.is_printed = !tie.is_rate;
   if (!is_ratio) ties.add(place, std::move(tie));
 }
 

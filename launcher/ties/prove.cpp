@@ -80,6 +80,10 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
     columns.tie(*series, Hypothesis::other_unit);
     look_up_each(*series, Hypothesis::other_unit);
   }
+  // One formula for all the rows of a column is better evidence than a division for each.
+  for (const Series* series : in_turn) {
+    if (series->kind == Kind::rate && series->size() > 2) columns.tie(*series, Hypothesis::rate);
+  }
   Divisions divisions(search);
   for (const Series* series : in_turn) divisions.tie(*series);
   tie_with_counts(in_turn, Hypothesis::per_item, search, columns);

@@ -9,7 +9,7 @@
 //   2. A zero that a failed read left behind.
 //   3. A sum of printed durations.
 //   4. A duration with a wrong count or in a wrong unit.
-//   5. A quotient of a division that was seen.
+//   5. A whole column of rates, and then each quotient of a division that was seen.
 //   6. A round count over a time, or a time over a round count.
 //   7. A harness's result with few digits, and a time that was cut to zero.
 #pragma once
