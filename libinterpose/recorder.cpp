@@ -9,6 +9,7 @@
 #include "libinterpose/process.h"
 #include "libinterpose/threads.h"
 #include "libinterpose/values/value_log.h"
+#include "libinterpose/verify/replay.h"
 #include "libinterpose/window.h"
 
 namespace gputrace::interpose {
@@ -60,7 +61,8 @@ Slot* start_thread() {
   trace::File* const file = trace_file();
   Slot* const slot = file != nullptr ? take_slot() : nullptr;
   if (slot == nullptr) return nullptr;
-  slot->state.writer.attach(*file);
+  slot->state.writer.attach(*file, own_lineage());
+  slot->state.cursor = {};
   slot->state.context = 0;
   pthread_setspecific(thread_exit_key(), slot);
   return slot;
@@ -85,6 +87,10 @@ Recorder::~Recorder() {
 }
 
 void Recorder::write(const trace::Call& call) const {
+  if (!is_in_window_ && verify::replay::is_on()) [[unlikely]] {
+    if (trace::is_submission(call)) state_->cursor.count_submission();
+    if (trace::uses_gpu(call)) values::after_gpu_call(call.begin);
+  }
   if (!is_in_window_ && !trace::is_lasting(call)) return;
   if ((call.flags & trace::flag::poll) == 0) {
     if ((epoch_word.load(std::memory_order_relaxed) & was_read) != 0) ++epoch_word;

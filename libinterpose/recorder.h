@@ -8,6 +8,7 @@
 #include "libinterpose/clocks/clock_log.h"
 #include "libinterpose/poll_filter.h"
 #include "libinterpose/stack/stack_cache.h"
+#include "libinterpose/verify/script_cursor.h"
 #include "trace/writer.h"
 
 namespace gputrace::interpose {
@@ -17,6 +18,7 @@ struct ThreadState {
   StackCache stacks;
   PollFilter polls;
   ClockLog clocks;
+  verify::ScriptCursor cursor;
   /// The context that the trace shows as this thread's.
   trace::Handle context = 0;
 };

@@ -15,6 +15,9 @@ struct ThreadStart {
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadStart own_start;
 
+/// See trace::Thread::lineage.
+std::uint64_t own_lineage();
+
 /// Until this is called, threads are started untouched.
 void watch_new_threads();
 

@@ -54,8 +54,9 @@ inline constexpr const char* size_counter = "size";
 inline constexpr const char* device_prefix = "device-";
 /// Holds a trace::WrittenFile for each file that a process opened for writing.
 inline constexpr const char* written_files = "written";
-/// For `verify`: the files of trace::PlannedPlace and trace::PlaceReport, and the folder of
-/// trace::Original.
+/// For `verify`: the files of trace::ScriptView, trace::PlannedPlace and trace::PlaceReport, and
+/// the folder of trace::Original.
+inline constexpr const char* script_file = "script";
 inline constexpr const char* plan_file = "plan";
 inline constexpr const char* place_reports = "places";
 inline constexpr const char* originals_folder = "originals";

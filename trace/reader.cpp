@@ -169,6 +169,7 @@ class ChunkLoader {
  private:
   void add(const Thread& thread, Tail /*tail*/) {
     process_.thread_selves[thread.tid] = thread.self;
+    process_.thread_lineages[thread.tid] = thread.lineage;
   }
   void add(const Text& text, Tail tail) { process_.texts[text.id] = tail; }
   void add(const Module& module, Tail tail) {

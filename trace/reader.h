@@ -65,6 +65,8 @@ struct Process {
   std::unordered_map<Id, PythonFrames> python_stacks;
   /// Thread::self by Thread::tid.
   std::unordered_map<std::uint32_t, std::uint32_t> thread_selves;
+  /// The same for Thread::lineage, which is not saved.
+  std::unordered_map<std::uint32_t, std::uint64_t> thread_lineages;
   Batches<ThreadCall> calls;
   std::vector<ThreadClockRead> clock_reads;
   Batches<ApiCall> api_calls;

@@ -75,6 +75,8 @@ struct Thread {
   /// In a chunk's first record: when the writer left the chunk, if nothing in it is lasting.
   /// Otherwise zero.
   Nanos spent_at;
+  /// Stands for its rank, and for which child of which thread it is. It holds from run to run.
+  std::uint64_t lineage;
 };
 
 /// The tail is the text.

@@ -155,11 +155,12 @@ std::byte* File::map_chunk() {
   return static_cast<std::byte*>(chunk);
 }
 
-void Writer::attach(File& file) {
+void Writer::attach(File& file, std::uint64_t lineage) {
   file_ = &file;
   thread_ = {.head = {Thread::type, sizeof(Thread)},
              .tid = this_thread_id(),
-             .self = static_cast<std::uint32_t>(pthread_self())};
+             .self = static_cast<std::uint32_t>(pthread_self()),
+             .lineage = lineage};
   ++generation_;
   if (room_ > 0) {
     append(thread_);

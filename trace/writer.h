@@ -55,7 +55,7 @@ class File {
 class Writer {
  public:
   /// Directs later records to `file`, in the name of the calling thread.
-  void attach(File& file);
+  void attach(File& file, std::uint64_t lineage = 0);
   /// Changes when records that were appended earlier can no longer be reached.
   [[nodiscard]] std::uint32_t generation() const { return generation_; }
   [[nodiscard]] File& file() const { return *file_; }

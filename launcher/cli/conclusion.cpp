@@ -5,8 +5,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/cli/console.h"
-#include "launcher/verdicts/analysis.h"
 #include "launcher/verdicts/own_numbers.h"
 #include "trace/rank.h"
 

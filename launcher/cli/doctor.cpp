@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/cli/commands.h"
 #include "launcher/cli/console.h"
 #include "launcher/clocks/survey.h"
 #include "launcher/formats/page.h"
 #include "launcher/support/library.h"
 #include "launcher/support/scratch_folder.h"
-#include "launcher/verdicts/analysis.h"
 #include "trace/cupti_places.h"
 
 namespace gputrace {

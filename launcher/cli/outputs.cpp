@@ -71,7 +71,7 @@ std::string verify_command_for(const Report& report, const Options& options, boo
   const auto lacks_a_wait = [](const Finding& finding) {
     return finding.severity > Severity::note && is_cured_by_a_wait(finding.rule);
   };
-  if (report.experiment || std::ranges::none_of(report.findings, lacks_a_wait)) return {};
+  if (report.reruns || std::ranges::none_of(report.findings, lacks_a_wait)) return {};
   if (options.action == Options::Action::report && is_part(options.operands.front())) return {};
   std::string command = "gputrace verify --patch waits.diff";
   if (!is_for_stderr || options.action != Options::Action::run || trace::rank_of_this_process())

@@ -3,10 +3,10 @@
 
 #include <map>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/cli/options.h"
 #include "launcher/cli/output_file.h"
 #include "launcher/cli/suppressions.h"
-#include "launcher/verdicts/analysis.h"
 
 namespace gputrace {
 

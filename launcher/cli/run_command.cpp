@@ -37,7 +37,7 @@ Ending run_command(const Options& options) {
   const auto gather = [&] {
     Evidence evidence = read_raw_folder(folder.path());
     evidence.add_user_code(options.user_code);
-    const OwnNumbers own(evidence);
+    keep_own_numbers(evidence);
     return evidence;
   };
   return conclude(ending, gather, outputs, trace, options);

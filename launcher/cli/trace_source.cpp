@@ -5,12 +5,12 @@
 #include <fstream>
 #include <set>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/cli/options.h"
 #include "launcher/cli/trace_file.h"
 #include "launcher/saved/trace_reader.h"
 #include "launcher/support/scratch_folder.h"
 #include "launcher/timeline/part.h"
-#include "launcher/verdicts/analysis.h"
 #include "launcher/verdicts/merge.h"
 #include "launcher/verdicts/own_numbers.h"
 #include "trace/environment.h"
@@ -37,7 +37,7 @@ fs::path raw_folder_of(const std::string& pid) {
 Report read_raw(const fs::path& folder, const ReportOptions& options) {
   Evidence evidence = is_part(folder) ? read_part(folder) : read_raw_folder(folder);
   evidence.add_user_code(options.user_code);
-  const OwnNumbers own(evidence);
+  keep_own_numbers(evidence);
   return judge(evidence, options.extras);
 }
 

@@ -1,7 +1,7 @@
 // What `report` and `compare` read.
 #pragma once
 
-#include "launcher/verdicts/analysis.h"
+#include "launcher/analysis/analysis.h"
 
 namespace gputrace {
 

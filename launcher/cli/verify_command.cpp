@@ -7,7 +7,6 @@
 #include "launcher/cli/conclusion.h"
 #include "launcher/cli/console.h"
 #include "launcher/support/scratch_folder.h"
-#include "launcher/verdicts/analysis.h"
 #include "launcher/verdicts/own_numbers.h"
 #include "launcher/verify/runner.h"
 #include "trace/rank.h"
@@ -15,7 +14,8 @@
 namespace gputrace {
 namespace {
 
-using Kind = Rerun::Kind;
+/// The traced run counts too, and those that the user has asked for do not.
+constexpr std::size_t most_runs = 5;
 
 Gap gap_for_changed(const std::filesystem::path& path, bool is_in_place) {
   return {files_changed,
@@ -34,31 +34,16 @@ class Verification {
 
   /// Makes all the runs. Returns how the last one ended.
   Ending run() {
-    const std::size_t rounds = options_.repeat.value_or(1);
-    total_ = 1 + rounds * (options_.cold_cache ? 3 : 2);
     tell(fmt::format("verify will run the program up to {} times, and show its output once",
                      total_));
     const auto began = std::chrono::steady_clock::now();
     announce("traced");
     const Ending traced = runner_.run_traced(Supervisor());
-    const Nanos length = (std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1);
+    wishes_.run_length = (std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1);
     evidence = read_raw_folder(folder_);
     evidence.add_user_code(options_.user_code);
-    own_numbers_.emplace(evidence, true);
-    evidence.reruns.push_back({Kind::traced, traced.status, traced.signal});
-    if (evidence.reruns.back().has_failed()) return traced;
-
-    const Report first = report_so_far();
-    Plan plan(first, length);
-    if (first.claims.empty() && !plan.has_work_for(Kind::with_waits)) {
-      tell("the program printed no timing, so it is not run again");
-      return traced;
-    }
-    for (const std::filesystem::path& path : runner_.prepare_reruns()) {
-      tell(shown_name(path).string() +
-           " was too large to copy, so later runs see it as the first run left it");
-    }
-    repeat(plan, rounds);
+    evidence.reruns.push_back({Rerun::Kind::traced, traced.status, traced.signal});
+    if (!evidence.reruns.back().has_failed()) make_experiments();
     for (const std::filesystem::path& path : runner_.changed_files())
       evidence.gaps.push_back(gap_for_changed(path, options_.in_place));
     const Rerun& last = evidence.reruns.back();
@@ -68,76 +53,96 @@ class Verification {
   Evidence evidence;
 
  private:
-  [[nodiscard]] Report report_so_far() const {
+  struct Step {
+    const Experiment* experiment;
+    Setup setup;
+  };
+
+  /// The first experiment that has not been made, and could show something.
+  std::optional<Step> next_step() const {
     const Progress progress("analysing");
-    Report report = judge(evidence);
-    outputs_.suppress(report);
-    return report;
-  }
-
-  void repeat(Plan& plan, std::size_t rounds) {
-    std::vector<Kind> kinds{Kind::with_waits};
-    if (options_.cold_cache) kinds.push_back(Kind::cold_cache);
-    std::erase_if(kinds, [&](Kind kind) { return !plan.has_work_for(kind); });
-    if (!plan.has_work_for(Kind::with_waits) && !options_.quiet)
-      tell("no wait is missing, so none is added");
-    total_ = 1 + rounds * (kinds.size() + 1);
-    for (std::size_t round = 0; round < rounds; ++round) {
-      if (!run_round(plan, kinds)) return;
+    JudgedRun run(evidence);
+    conclude_experiments(run);
+    outputs_.suppress(run.report);
+    std::vector<const Experiment*> open(all_experiments().begin(), all_experiments().end());
+    std::erase_if(open, [&](const Experiment* one) {
+      return made_.contains(one) || (runs_left_ == 0 && !one->is_extra);
+    });
+    // The run alone comes last, so that its files stay, and one run is kept for it.
+    const auto is_alone = [](const Experiment* one) { return one->kind == Rerun::Kind::alone; };
+    if (options_.in_place) {
+      if (std::ranges::none_of(open, is_alone)) return std::nullopt;
+      std::ranges::stable_partition(open, std::not_fn(is_alone));
+      std::erase_if(open, [&](const Experiment* one) {
+        return runs_left_ == 1 && !one->is_extra && !is_alone(one);
+      });
     }
-    // One run of each kind can be fooled by noise, and nothing else speaks against such a number.
-    // A run alone may also have shown a wait to be missing that the traced run did without.
-    const Report report = report_so_far();
-    const bool has_new_waits = plan.add_waits_of(report);
-    if (!has_new_waits && (options_.repeat || !plan.has_work_for(Kind::with_waits) ||
-                           !report.experiment.value_or(Experiment{}).has_new_suspicion))
-      return;
-    tell("a number moved that the traced run did not refute, so 2 more runs make sure");
-    total_ += 2;
-    run_round(plan, {Kind::with_waits});
+    for (const Experiment* experiment : open) {
+      std::optional<Setup> setup = experiment->plan(run, wishes_);
+      if (!setup && options_.in_place && is_alone(experiment) && !made_.empty()) setup.emplace();
+      if (setup) return Step{experiment, std::move(*setup)};
+    }
+    return std::nullopt;
   }
 
-  /// The run alone comes last, so that with --in-place its files stay. Returns whether all
-  /// succeeded.
-  bool run_round(Plan& plan, const std::vector<Kind>& kinds) {
-    for (const Kind kind : kinds) {
-      while (plan.has_work_for(kind)) {
-        if (!run_once(kind, plan)) return false;
-        if (!evidence.reruns.back().has_timed_out()) break;
-        const bool is_repeated = plan.has_work_for(kind);
-        tell(fmt::format("an added wait timed out, and is dropped{}",
-                         is_repeated ? "; that run is repeated" : ""));
-        total_ += is_repeated ? 1 : 0;
+  void make_experiments() {
+    wishes_.must_stay_true = options_.in_place && runner_.has_written_files();
+    if (wishes_.must_stay_true)
+      tell("no clock is replayed, since --in-place would let false numbers into your files");
+    while (const std::optional<Step> step = next_step()) {
+      if (evidence.reruns.size() == 1) prepare_reruns();
+      const Experiment& experiment = *step->experiment;
+      for (std::size_t round = 0; round < (experiment.is_repeated ? rounds_ : 1); ++round) {
+        if (!run_once(*step)) return;
+        if (evidence.reruns.back().has_timed_out()) break;
       }
+      if (evidence.reruns.back().has_timed_out()) {
+        tell("an added wait timed out, and is dropped; that run is repeated if it has others");
+        ++total_;
+        continue;
+      }
+      made_.insert(&experiment);
+      if (!experiment.is_extra) --runs_left_;
     }
-    return run_once(Kind::alone, plan);
+    if (evidence.reruns.size() == 1) tell("no other run could show anything, so none is made");
   }
 
-  bool run_once(Kind kind, Plan& plan) {
-    constexpr std::array names{"traced", "alone", "with the missing waits", "with a cold cache"};
-    announce(names.at(static_cast<std::size_t>(kind)));
+  void prepare_reruns() {
+    for (const std::filesystem::path& path : runner_.prepare_reruns()) {
+      tell(shown_name(path).string() +
+           " was too large to copy, so later runs see it as the first run left it");
+    }
+  }
+
+  /// Returns whether it succeeded.
+  bool run_once(const Step& step) {
+    announce(step.experiment->how);
     const Supervisor supervisor;
     const Progress progress("running");
-    Rerun& run = evidence.reruns.emplace_back(runner_.rerun(kind, plan, supervisor));
-    if (own_numbers_) own_numbers_->keep_the_same(run.output);
-    if (!run.has_failed()) return true;
+    if (!evidence.reruns.emplace_back(runner_.rerun(step.experiment->kind, step.setup, supervisor))
+             .has_failed())
+      return true;
     for (const std::string& line : runner_.last_errors())
-      tell(fmt::format("{} said: {}", run.name(), line));
+      tell(fmt::format("the run {} said: {}", step.experiment->how, line));
     return false;
   }
 
-  void announce(std::string_view how) {
-    ++made_;
-    if (!options_.quiet) tell(fmt::format("run {} of {}: {}", made_, total_, how));
+  void announce(std::string_view how) const {
+    if (!options_.quiet)
+      tell(fmt::format("run {} of at most {}: {}", evidence.reruns.size() + 1, total_, how));
   }
 
   const Options& options_;
   const Outputs& outputs_;
   std::filesystem::path folder_;
   Runner runner_;
-  std::optional<OwnNumbers> own_numbers_;
-  std::size_t made_ = 0;
-  std::size_t total_ = 0;
+  Wishes wishes_{.cold_cache = options_.cold_cache};
+  std::size_t rounds_ = options_.repeat.value_or(1);
+  /// Of different experiments. With more rounds there is room for all of them.
+  std::size_t runs_left_ = rounds_ > 1 ? most_runs : most_runs - 1;
+  /// Each further round repeats the runs alone and with waits.
+  std::size_t total_ = 1 + runs_left_ + 2 * (rounds_ - 1) + (options_.cold_cache ? rounds_ : 0);
+  std::set<const Experiment*> made_;
 };
 
 }  // namespace
@@ -154,8 +159,11 @@ Ending verify_command(const Options& options) try {
   if (options.trace_path) trace.emplace(*options.trace_path, folder.path());
   Verification verification(options, outputs, folder.path());
   const Ending ending = verification.run();
-  return conclude(
-      ending, [&] { return std::move(verification.evidence); }, outputs, trace, options);
+  const auto gather = [&] {
+    keep_own_numbers(verification.evidence);
+    return std::move(verification.evidence);
+  };
+  return conclude(ending, gather, outputs, trace, options);
 } catch (const NeedsTerminal& refusal) {
   throw UsageError(refusal.what());
 } catch (const CannotIsolate& refusal) {

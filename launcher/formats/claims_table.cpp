@@ -64,12 +64,12 @@ void add_asides(Page& page, const Report& report, std::string JudgedClaim::* fie
 void add_footnotes(Page& page, const Report& report) {
   add_asides(page, report, &JudgedClaim::reason,
              {"unchecked: ", style_of(ClaimVerdict::unchecked)});
-  if (!report.experiment && std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
+  if (!report.reruns && std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
         return claim.verdict == ClaimVerdict::unchecked && !claim.basis;
       }))
-    page.paragraph({},
-                   {"`gputrace verify` finds out by experiment whether such a number lacks a wait.",
-                    fmt::emphasis::faint});
+    page.paragraph(
+        {}, {"`gputrace verify` finds out by experiment which timer such a number comes from.",
+             fmt::emphasis::faint});
   add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
   if (std::ranges::any_of(report.claims,
                           [](const JudgedClaim& claim) { return claim.untraced && !claim.alone; }))
@@ -93,11 +93,12 @@ std::string untraced_text(const JudgedClaim& claim) {
                                         : "";
 }
 
-/// A number that the program has printed itself has a column of its own.
+/// The numbers of the runs with waits and with a cold cache have columns of their own.
 std::string true_text(const JudgedClaim& claim) {
-  const bool is_estimate =
-      claim.corrected && claim.corrected != claim.rerun && claim.corrected != claim.cold_cache;
-  return is_estimate ? shorten(printable("about " + rounded(*claim.corrected)), widest_true) : "";
+  if (!claim.corrected || (!claim.corrected_by.empty() && claim.corrected_by != with_true_lengths))
+    return {};
+  return shorten((claim.corrected_by.empty() ? "about " : "") + rounded(*claim.corrected),
+                 widest_true);
 }
 
 /// Without the columns that are empty below their heading.
@@ -140,7 +141,7 @@ void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
          at += 5)
       formula.replace(at, file.size(), "line ");
     // The findings name the timers too, so the columns of `verify` come first.
-    formula = report.experiment && room < narrowest_formula
+    formula = report.reruns && room < narrowest_formula
                   ? ""
                   : shorten(formula, std::max(room, narrowest_formula));
   }

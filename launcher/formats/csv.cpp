@@ -41,13 +41,13 @@ std::string claims_csv_report(const Report& report) {
       "cache,untraced,basis,formula\r\n";
   const std::vector<std::string> titles = titles_of(report.timers);
   for (const JudgedClaim& claim : report.claims) {
-    csv += row_of({text(claim.text), exact(claim.value), text(claim.unit),
-                   claim.is_rate ? "rate" : "duration", text(claim.label), text(claim.line),
-                   text(claim.source), text(claim.timer ? titles[*claim.timer] : ""),
-                   std::string(name_of(claim.verdict)), claim.rule, text(claim.reason),
-                   exact(claim.corrected), exact(claim.alone), exact(claim.rerun),
-                   exact(claim.cold_cache), exact(claim.untraced),
-                   claim.basis ? std::string(name_of(*claim.basis)) : "", text(claim.formula)});
+    csv +=
+        row_of({text(claim.text), exact(claim.value), text(claim.unit), std::string(kind_of(claim)),
+                text(claim.label), text(claim.line), text(claim.source),
+                text(claim.timer ? titles[*claim.timer] : ""), std::string(name_of(claim.verdict)),
+                claim.rule, text(claim.reason), exact(claim.corrected), exact(claim.alone),
+                exact(claim.rerun), exact(claim.cold_cache), exact(claim.untraced),
+                claim.basis ? std::string(name_of(*claim.basis)) : "", text(claim.formula)});
   }
   return csv;
 }

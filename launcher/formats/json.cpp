@@ -81,11 +81,12 @@ Json convert(const JudgedClaim& claim) {
   return {{"text", claim.text},
           {"value", claim.value},
           {"unit", claim.unit},
-          {"kind", claim.is_rate ? "rate" : "duration"},
+          {"kind", kind_of(claim)},
           {"label", claim.label},
           {"line", claim.line},
           {"source", claim.source},
           {"timer", claim.timer ? Json(*claim.timer) : Json()},
+          {"timers", claim.timers},
           {"basis", claim.basis ? Json(name_of(*claim.basis)) : Json()},
           {"formula", or_null(claim.formula)},
           {"verdict", name_of(claim.verdict)},
@@ -97,13 +98,6 @@ Json convert(const JudgedClaim& claim) {
           {"rerun", or_null(claim.rerun)},
           {"cold_cache", or_null(claim.cold_cache)},
           {"remark", or_null(claim.remark)}};
-}
-
-Json convert(const std::optional<Experiment>& experiment) {
-  if (!experiment) return {};
-  return {{"alone", experiment->runs_alone},
-          {"with_waits", experiment->runs_with_waits},
-          {"cold_cache", experiment->runs_with_cold_cache}};
 }
 
 Json convert(const ClaimCounts& counts) {
@@ -206,7 +200,7 @@ Json json_of(const Report& report) {
           {"timers", convert(report.timers, report)},
           {"claims", convert(report.claims)},
           {"claim_counts", convert(report.claim_counts)},
-          {"reruns", convert(report.experiment)},
+          {"reruns", report.reruns ? Json(*report.reruns) : Json()},
           {"kernels", convert(report.kernels)},
           {"copies", convert(report.copies)},
           {"ranges", convert(report.ranges)},

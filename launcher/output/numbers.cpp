@@ -65,7 +65,8 @@ void blank_groups(const std::smatch& match, std::string& line) {
 
 class SeriesFinder {
  public:
-  explicit SeriesFinder(const std::set<const Harness*>& harnesses) : harnesses_(harnesses) {}
+  SeriesFinder(const std::set<const Harness*>& harnesses, Numbers wanted)
+      : harnesses_(harnesses), wanted_(wanted) {}
 
   void read(const OutputStream& stream) {
     stream_ = &stream;
@@ -210,7 +211,8 @@ class SeriesFinder {
 
     Layout layout;
     for (std::size_t i = 0; i < meanings.size(); ++i) {
-      const bool is_kept = (meanings[i].kind != Meaning::Kind::other || meanings[i].is_stamp) &&
+      const bool is_kept = (wanted_ == Numbers::all || meanings[i].kind != Meaning::Kind::other ||
+                            meanings[i].is_stamp) &&
                            !readings_of_token(text_of(tokens[i])).empty();
       layout.series.push_back(
           is_kept ? &series.emplace_back(Series{std::move(meanings[i]), stream_}) : nullptr);
@@ -219,6 +221,7 @@ class SeriesFinder {
   }
 
   const std::set<const Harness*>& harnesses_;
+  Numbers wanted_;
   const OutputStream* stream_ = nullptr;
   Headings headings_;
   /// That of a list which the line before has left open.
@@ -244,8 +247,8 @@ std::string_view Series::line_of(std::uint32_t position) const {
 }
 
 std::deque<Series> find_series(std::span<const OutputStream> streams,
-                               const std::set<const Harness*>& harnesses) {
-  SeriesFinder finder(harnesses);
+                               const std::set<const Harness*>& harnesses, Numbers wanted) {
+  SeriesFinder finder(harnesses, wanted);
   for (const OutputStream& stream : streams) finder.read(stream);
   std::erase_if(finder.series, [](const Series& series) { return series.numbers.empty(); });
   return std::move(finder.series);

@@ -45,9 +45,17 @@ struct Series : Meaning {
   }
 };
 
+enum class Numbers : std::uint8_t {
+  /// Those that may be durations or rates, and a log's timestamps.
+  timings,
+  /// Sizes, percentages and spreads too.
+  all,
+};
+
 /// In the order of their first numbers. They point into `streams`, which the harnesses may have
 /// printed in.
 std::deque<Series> find_series(std::span<const OutputStream> streams,
-                               const std::set<const Harness*>& harnesses = {});
+                               const std::set<const Harness*>& harnesses = {},
+                               Numbers wanted = Numbers::timings);
 
 }  // namespace gputrace

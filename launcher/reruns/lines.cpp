@@ -5,6 +5,7 @@
 #include <cctype>
 #include <unordered_map>
 
+#include "launcher/output/full_values.h"
 #include "launcher/output/timestamp.h"
 #include "launcher/support/words.h"
 
@@ -120,14 +121,17 @@ class LineSplitter {
 
 }  // namespace
 
-OutputLines::OutputLines(std::span<const OutputStream> streams)
-    : streams_(streams), series_(find_series(streams)) {}
+OutputLines::OutputLines(std::span<const OutputStream> streams,
+                         std::span<const trace::SeenValue> values)
+    : streams_(streams), series_(find_series(streams, {}, Numbers::all)) {
+  add_full_values(values, series_);
+}
 
 void OutputLines::for_each(const std::function<void(OutputLine&&)>& visit) const {
   std::unordered_map<const OutputStream*, std::vector<Figure>> by_stream;
   for (const Series& series : series_) {
     for (std::uint32_t i = 0; i < series.size(); ++i)
-      by_stream[series.stream].push_back({series.text_of(i), &series});
+      by_stream[series.stream].push_back({series.text_of(i), &series, series.numbers[i].seen});
   }
   const auto start_of = [](const Figure& figure) { return figure.text.data(); };
   LineSplitter splitter;

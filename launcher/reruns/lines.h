@@ -15,8 +15,9 @@ namespace gputrace {
 struct Figure {
   /// Points into its stream's text.
   std::string_view text;
-  /// Null if it can be no duration or rate.
+  /// Null if it is in none, as the figures of a progress bar are.
   const Series* series = nullptr;
+  const trace::SeenValue* seen = nullptr;
 };
 
 /// A part of a line that may differ between runs: a number, an id, a path or a name with digits.
@@ -43,7 +44,8 @@ struct OutputLine {
 /// It points into the streams.
 class OutputLines {
  public:
-  explicit OutputLines(std::span<const OutputStream> streams);
+  explicit OutputLines(std::span<const OutputStream> streams,
+                       std::span<const trace::SeenValue> values = {});
   OutputLines(const OutputLines&) = delete;
   OutputLines& operator=(const OutputLines&) = delete;
   ~OutputLines() = default;

@@ -23,18 +23,18 @@ std::string_view cell_of(const OutputLine& line, std::size_t column) {
 /// step's number, and in order where those are equal.
 class LineMatcher {
  public:
-  /// `measured` are the columns that hold wanted numbers.
-  LineMatcher(Lines own, Lines other, std::set<std::size_t> measured)
-      : own_(own), other_(other), measured_(std::move(measured)) {}
+  /// `measured` are the columns that hold timings, and `open` those that may.
+  LineMatcher(Lines own, Lines other, std::set<std::size_t> measured, std::set<std::size_t> open)
+      : own_(own), other_(other), measured_(std::move(measured)), open_(std::move(open)) {}
 
   /// For each of the first run's lines, its match or null.
   std::vector<const OutputLine*> match() {
     const std::size_t heading = own_.front().fields.size();
     Columns keys;
     for (std::size_t column = 0; column < heading; ++column) {
-      if (is_key(column)) keys.push_back(column);
+      if (is_key(column, keys.empty() || !open_.contains(column))) keys.push_back(column);
     }
-    if (is_key(heading)) {
+    if (is_key(heading, true)) {
       Columns with_heading = keys;
       with_heading.push_back(heading);
       match_by(with_heading, Ties::in_order);
@@ -64,8 +64,9 @@ class LineMatcher {
   };
 
   /// Ids, dates and results differ from run to run. A key has the same values in both, unless one
-  /// run has lines that the other lacks.
-  [[nodiscard]] bool is_key(std::size_t column) const {
+  /// run has lines that the other lacks. So has a result of which only some rows moved, which is
+  /// why such a column counts only if `may_differ`.
+  [[nodiscard]] bool is_key(std::size_t column, bool may_differ) const {
     if (measured_.contains(column)) return false;
     std::unordered_map<std::string_view, std::size_t> unmatched;
     bool has_decimals = false;
@@ -83,7 +84,7 @@ class LineMatcher {
       ++shared;
     }
     const std::size_t fewer = std::min(own_.size(), other_.size());
-    return shared == fewer || (are_distinct && !has_decimals && 2 * shared >= fewer);
+    return shared == fewer || (may_differ && are_distinct && !has_decimals && 2 * shared >= fewer);
   }
 
   /// Whether the column goes up by one with each line.
@@ -148,6 +149,7 @@ class LineMatcher {
   Lines own_;
   Lines other_;
   std::set<std::size_t> measured_;
+  std::set<std::size_t> open_;
   std::vector<const OutputLine*> matches_ = std::vector<const OutputLine*>(own_.size());
   std::vector<bool> is_taken_ = std::vector<bool>(other_.size());
 };
@@ -166,7 +168,7 @@ std::optional<double> conversion(const Figure& own, const Figure& other) {
                                           : std::pow(1000, from->prefix - to->prefix) / times;
 }
 
-std::optional<Number> number_like(const Figure& own, double own_value, const Figure& other) {
+std::optional<Counterpart> number_like(const Figure& own, double own_value, const Figure& other) {
   const std::vector<Number> readings = readings_of_token(other.text);
   const std::optional<double> factor = conversion(own, other);
   if (readings.empty() || !factor) return std::nullopt;
@@ -177,7 +179,7 @@ std::optional<Number> number_like(const Figure& own, double own_value, const Fig
   Number number = readings[meant < std::min(own_readings.size(), readings.size()) ? meant : 0];
   number.value *= *factor;
   number.quantum *= *factor;
-  return number;
+  return Counterpart{number, *factor == 1 ? other.seen : nullptr};
 }
 
 }  // namespace
@@ -212,18 +214,22 @@ NumberPairing::NumberPairing(std::span<const OutputStream> output,
   });
 }
 
-std::vector<std::optional<Number>> NumberPairing::in(std::span<const OutputStream> other) const {
-  const OutputLines other_lines(other);
+std::vector<std::optional<Counterpart>> NumberPairing::in(
+    std::span<const OutputStream> other, std::span<const trace::SeenValue> values) const {
+  const OutputLines other_lines(other, values);
   std::map<const Group*, std::vector<OutputLine>> counterparts;
   other_lines.for_each([&](OutputLine&& line) {
     if (const auto group = groups_.find(line.shape); group != groups_.end())
       counterparts[&group->second].push_back(std::move(line));
   });
-  std::vector<std::optional<Number>> numbers(wanted_.size());
+  std::vector<std::optional<Counterpart>> numbers(wanted_.size());
   for (const auto& [group, lines] : counterparts) {
     std::set<std::size_t> measured;
-    for (const Position& position : group->positions) measured.insert(position.field);
-    const auto matches = LineMatcher(group->lines, lines, std::move(measured)).match();
+    std::set<std::size_t> open;
+    for (const Position& position : group->positions)
+      (wanted_[position.number].is_a_timing ? measured : open).insert(position.field);
+    const auto matches =
+        LineMatcher(group->lines, lines, std::move(measured), std::move(open)).match();
     for (const auto& [number, line, field, figure] : group->positions) {
       const std::vector<Figure>& own = group->lines[line].fields[field].figures;
       if (matches[line] == nullptr || matches[line]->fields[field].figures.size() != own.size())

@@ -16,6 +16,14 @@ struct WantedNumber {
   std::string_view text;
   /// Tells which reading of "1,234" is meant.
   double value = 0;
+  /// Any other may be a size or a step's number, which tells lines apart.
+  bool is_a_timing = true;
+};
+
+/// What another run printed in a number's place, in that number's own unit.
+struct Counterpart : Number {
+  /// What it formatted to get that, or null.
+  const trace::SeenValue* seen = nullptr;
 };
 
 class NumberPairing {
@@ -23,8 +31,9 @@ class NumberPairing {
   /// `output` must outlive it.
   NumberPairing(std::span<const OutputStream> output, std::span<const WantedNumber> wanted);
 
-  /// One for each wanted number, in that number's own unit. Nothing if no line surely matches.
-  [[nodiscard]] std::vector<std::optional<Number>> in(std::span<const OutputStream> other) const;
+  /// One for each wanted number. Nothing if no line surely matches.
+  [[nodiscard]] std::vector<std::optional<Counterpart>> in(
+      std::span<const OutputStream> other, std::span<const trace::SeenValue> values = {}) const;
 
  private:
   struct Position {

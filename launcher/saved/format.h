@@ -37,6 +37,8 @@ enum class Section : std::uint8_t {
   rerun_output,
   rerun_places,
   values,
+  rerun_values,
+  rerun_timers,
 };
 
 /// An id, and the text or the number that it stands for.
@@ -107,9 +109,22 @@ void columns(auto& io, trace::SeenValue& seen) {
 }
 
 void columns(auto& io, Rerun& rerun) {
-  io.column(rerun.kind, Rerun::Kind::cold_cache);
+  io.column(rerun.kind, Rerun::Kind::same_clocks);
   io.column(rerun.status);
   io.column(rerun.signal);
+  io.column(rerun.took_another_path);
+}
+
+void columns(auto& io, ChangedTimer& timer) {
+  io.column(timer.process);
+  io.time(timer.start);
+  io.time(timer.stop);
+  io.column(timer.least);
+  io.column(timer.most);
+  io.column(timer.is_corrected);
+  io.column(timer.has_stand_ins);
+  io.column(timer.has_sound_runs);
+  io.column(timer.is_displaced);
 }
 
 void columns(auto& io, trace::PlaceReport& place) {

@@ -229,7 +229,12 @@ void save_trace(const Evidence& evidence, int descriptor) {
   add_output(out, Section::output, evidence.output);
   out.add_all(Section::values, evidence.values);
   for (const Rerun& rerun : evidence.reruns) {
-    out.add(Section::rerun, Rerun{rerun.kind, rerun.status, rerun.signal});
+    out.add(Section::rerun, Rerun{.kind = rerun.kind,
+                                  .status = rerun.status,
+                                  .signal = rerun.signal,
+                                  .took_another_path = rerun.took_another_path});
+    out.add_all(Section::rerun_timers, rerun.timers);
+    out.add_all(Section::rerun_values, rerun.values);
     out.add_all(Section::rerun_places, rerun.places);
     add_output(out, Section::rerun_output, rerun.output);
   }

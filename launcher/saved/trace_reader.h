@@ -16,7 +16,7 @@ struct gzFile_s;
 namespace gputrace {
 
 inline constexpr const char* trace_suffix = ".gputrace";
-inline constexpr int newest_format = 5;
+inline constexpr int newest_format = 6;
 /// How every trace starts, once it is decompressed.
 inline constexpr std::string_view trace_signature = R"({"format":"gputrace",)";
 inline constexpr std::size_t longest_record = std::size_t{64} << 20U;

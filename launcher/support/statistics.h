@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 namespace gputrace {
@@ -27,6 +28,9 @@ std::optional<Spread> spread_of(const std::vector<double>& values);
 
 /// The smallest difference between two values. Nothing for fewer than two.
 std::optional<double> smallest_step(const std::set<double>& values);
+
+/// Fisher's method: the chance that independent tests give so small a product of their chances.
+double combined_chance(std::span<const double> chances);
 
 /// The first run is kept apart, since it is so often unlike the rest.
 struct Distribution {

@@ -24,16 +24,4 @@ double ValueSet::chance(double width) const {
          limits::spread;
 }
 
-double combined_chance(std::span<const double> chances) {
-  double surprise = 0;
-  for (const double chance : chances) surprise -= std::log(std::clamp(chance, 1e-300, 1.0));
-  double total = 0;
-  double term = std::exp(-surprise);
-  for (std::size_t k = 1; k <= chances.size(); ++k) {
-    total += term;
-    term *= surprise / static_cast<double>(k);
-  }
-  return total;
-}
-
 }  // namespace gputrace

@@ -23,7 +23,4 @@ class ValueSet {
   std::vector<double> sums_{0};
 };
 
-/// Fisher's method: the chance that independent tests give so small a product of their chances.
-double combined_chance(std::span<const double> chances);
-
 }  // namespace gputrace

@@ -124,14 +124,21 @@ std::set<std::string> harness_calls_of(const std::set<const Candidate*>& timers)
 
 }  // namespace
 
-std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
-                                          std::span<const OutputStream> output,
-                                          std::span<const trace::SeenValue> values) {
+Number Claim::reading() const {
+  const std::vector<Number> readings = series->readings(position);
+  if (readings.empty()) return {NAN};
+  const double total_ms = tie != nullptr ? tie->summary.milliseconds * tie->summary.divisor : NAN;
+  const double fitted =
+      tie != nullptr ? tie->scale * (tie->is_rate ? 1 / total_ms : total_ms) : NAN;
+  return std::ranges::min(readings, {},
+                          [&](const Number& one) { return std::abs(one.value - fitted); });
+}
+
+std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
+                                    std::span<const OutputStream> output,
+                                    std::span<const trace::SeenValue> values) {
   auto claims = std::make_unique<Claims>();
-  std::set<const Harness*> harnesses;
-  for (const Discovery& process : processes)
-    harnesses.insert(process.harnesses.begin(), process.harnesses.end());
-  claims->series = find_series(output, harnesses);
+  claims->series = find_series(output, harnesses_of(processes));
   add_full_values(values, claims->series);
   prove_ties(processes, claims->series, values, *claims);
 
@@ -161,6 +168,13 @@ std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes
       if (timers.contains(&candidate)) claims->timers.push_back(&candidate);
     }
   }
+  return claims;
+}
+
+std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
+                                          const Evidence& evidence) {
+  auto claims = find_claims(processes, evidence.output, evidence.values);
+  if (!evidence.reruns.empty()) tie_by_replay(processes, evidence, *claims);
   return claims;
 }
 

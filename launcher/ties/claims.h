@@ -8,16 +8,26 @@
 #include <vector>
 
 #include "launcher/ties/prove.h"
+#include "launcher/ties/replay.h"
 
 namespace gputrace {
 
-/// A printed duration or rate of GPU work.
+/// A printed number that depends on a timer of GPU work, or reads as if it did.
 struct Claim : Place {
   /// Null if no timer of GPU work explains it.
   const Tie* tie = nullptr;
   /// Its label speaks of the GPU, and it is the time of an interval that holds no GPU work.
   bool times_only_the_host = false;
+  /// Null unless `verify` has replayed the clocks.
+  const Replayed* replayed = nullptr;
+  /// Why the replays gave it no tie, or empty.
+  std::string_view doubt;
 
+  /// Of "1,234", the one that fits.
+  [[nodiscard]] Number reading() const;
+  [[nodiscard]] bool is_tied_by_replay() const {
+    return tie != nullptr && tie->basis == Basis::replay;
+  }
   [[nodiscard]] bool is_rate() const {
     return tie != nullptr ? tie->is_rate : series->kind == Meaning::Kind::rate;
   }
@@ -30,11 +40,16 @@ struct Claims : Proofs {
   /// The candidates that time GPU work: all events, the host clocks that were printed, and those
   /// that have a timer's shape and whose places serve no other timer.
   std::vector<const Candidate*> timers;
+  Replays replays;
 };
 
-/// The result points into itself, and into the arguments.
+/// Those that one run shows. The result points into itself, and into the arguments.
+std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
+                                    std::span<const OutputStream> output,
+                                    std::span<const trace::SeenValue> values);
+
+/// The same for all the runs of the evidence.
 std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
-                                          std::span<const OutputStream> output,
-                                          std::span<const trace::SeenValue> values);
+                                          const Evidence& evidence);
 
 }  // namespace gputrace

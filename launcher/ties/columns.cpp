@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "launcher/support/statistics.h"
 #include "launcher/ties/row_blocks.h"
 
 namespace gputrace {

@@ -14,6 +14,8 @@ struct Count {
   double chance = std::numeric_limits<double>::infinity();
   /// What is left of it without its factors of two and five.
   std::uint64_t odd_part = 1;
+  /// See cancels_the_time.
+  bool cancels_its_time = false;
 };
 
 /// `count` is known to within the share `error`. It is in a unit such as GB, whose `prefix` is 3,

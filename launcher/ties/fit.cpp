@@ -255,7 +255,8 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
   const bool is_rate = hypothesis == Hypothesis::rate;
   if (is_rate && is_constant()) return {};
   // Many numbers are simple fractions, and make a round count with a time in whole microseconds.
-  if (meaning_->kind == Meaning::Kind::unknown && is_multiple(summary.milliseconds, 1e-3))
+  if (meaning_->kind == Meaning::Kind::unknown &&
+      is_multiple(summary.milliseconds * summary.formula.size(), 1e-3))
     return {};
   const std::vector<double> factors =
       with_sizes ? factors_for(summary.formula) : std::vector<double>();
@@ -263,19 +264,24 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
   const double value = std::abs(number().value);
   const std::vector<HeldTime> ways = ways_to_hold(summary);
   Count best;
+  double best_ms = 0;
   for (const auto [ms, error] : ways) {
     const Count found = roundest_count((is_rate ? value : 1 / value) * ms / period_ms(),
                                        imprecision() + error, prefix, factors);
     const bool is_whole = found.value > 1.5 && is_multiple(found.value, 1);
     if (found.chance >= best.chance || (!is_rate && !is_whole)) continue;
-    if (found.chance < 1 && cancels_the_time(found, ms, summary.formula.size())) continue;
     // A number that is round by itself, as a size is, makes a round count with any round time. A
     // time for each item is as round as its time, so it only must not be rounder than its count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);
     if (is_multiple(ms, 1)) least = std::max(least, 2 * found.chance);
-    if (found.chance >= 1 || chance_as_a_count(error) >= least) best = found;
+    if (found.chance >= 1 || chance_as_a_count(error) >= least) {
+      best = found;
+      best_ms = ms;
+    }
   }
   best.chance *= static_cast<double>(ways.size());
+  best.cancels_its_time =
+      best.chance < 1 && cancels_the_time(best, best_ms, summary.formula.size());
   return best;
 }
 

@@ -33,9 +33,7 @@ std::optional<Tie> among_timers_of(const Harness* harness, Search& search, Place
 }  // namespace
 
 void tie_harness_results(Search& search, const std::deque<Discovery>& processes) {
-  std::set<const Harness*> harnesses;
-  for (const Discovery& process : processes)
-    harnesses.insert(process.harnesses.begin(), process.harnesses.end());
+  const std::set<const Harness*> harnesses = harnesses_of(processes);
   for (const Series& series : search.output) {
     if (series.kind != Meaning::Kind::duration || !series.unit) continue;
     // std::regex recurses on every character.

@@ -34,13 +34,29 @@ inline constexpr double rival_margin = 10;
 /// thousands of floats.
 inline constexpr double chance_of_use = 1e-7;
 /// A count may share a factor with its time's ticks only if the rest of those are about this many
-/// times that factor. One other time in 200 would then fit as well, at most.
-inline constexpr std::uint64_t ticks_for_a_shared_factor = 100;
+/// times that factor. Hundreds of times are tried, and each fits with a chance of one in that rest.
+inline constexpr std::uint64_t ticks_for_a_shared_factor = 10'000;
 /// A shorter time is itself the one with few ticks, and may share any.
 inline constexpr double few_ticks_ms = 0.1;
 /// Unrelated numbers are taken to be spread evenly over six decades, as durations from a
 /// microsecond to a second are. This is the natural logarithm of that range.
 inline constexpr double spread = 13.8;
+
+// ---- When a replay has moved a number. Each is the chance that noise would behave so.
+
+/// For a number that reads as a timing, and for any other, of which a log has thousands.
+inline constexpr double chance_of_moved_timing = 0.02;
+inline constexpr double chance_of_moved_number = 0.002;
+/// The limit is this many times higher if it moved by just the factor of one timer, and by no more.
+inline constexpr double laxer_for_one_factor = 25;
+/// For naming the timers by the factor. Otherwise all that may have moved it are named.
+inline constexpr double chance_of_factor = 0.1;
+/// A fault that moves a number by a smaller factor leaves it right. These are the rules' own 10%
+/// for an error and 20% for a warning, as natural logarithms.
+inline constexpr double move_for_an_error = 0.1;
+inline constexpr double move_for_a_warning = 0.22;
+/// After a run took another path, its number counts only if real waits give it within this factor.
+inline constexpr double agreement_with_waits = 1.5;
 
 // ---- How exactly a program computes.
 

@@ -9,14 +9,20 @@
 namespace gputrace {
 namespace {
 
+struct Found {
+  Tie tie;
+  /// It proves nothing, but may be the true time, and so keeps worse fits from winning.
+  bool is_weak = false;
+};
+
 /// The chance, and the tie, if this were the only time tried.
-std::optional<Tie> compare(const Target& target, const Summary& summary, Hypothesis hypothesis,
-                           double tried, double limit) {
+std::optional<Found> compare(const Target& target, const Summary& summary, Hypothesis hypothesis,
+                             double tried, double limit) {
   if (!needs_count(hypothesis)) {
     std::optional<Fit> fit = target.fit(summary, hypothesis);
     if (!fit) return std::nullopt;
     fit->tie.chance = tried * fit->width * target.tries(hypothesis) / limits::spread;
-    return fit->tie.chance <= limit ? std::optional(fit->tie) : std::nullopt;
+    return fit->tie.chance <= limit ? std::optional(Found{fit->tie}) : std::nullopt;
   }
   // Events give floats, so a double that is made from them has no more digits than a float.
   if (target.is_double() && summary.formula.candidate->source != Candidate::Source::cuda_events)
@@ -27,17 +33,18 @@ std::optional<Tie> compare(const Target& target, const Summary& summary, Hypothe
   Tie tie = target.tie_with_count(summary, hypothesis,
                                   target.value_for(summary, hypothesis, count.value));
   tie.chance = count.chance * tried;
-  return tie;
+  return Found{std::move(tie), count.cancels_its_time};
 }
 
-std::optional<Tie> best_of(std::vector<Tie> fits) {
-  if (fits.empty()) return std::nullopt;
-  std::ranges::stable_sort(fits, {}, &Tie::chance);
-  for (const Tie& other : fits) {
-    if (other.chance <= limits::rival_margin * fits.front().chance)
-      fits.front().add_rival(other.summary.formula);
+std::optional<Tie> best_of(std::vector<Found> fits) {
+  std::ranges::stable_sort(fits, {}, [](const Found& found) { return found.tie.chance; });
+  if (fits.empty() || fits.front().is_weak) return std::nullopt;
+  Tie& best = fits.front().tie;
+  for (const Found& other : fits) {
+    if (other.tie.chance <= limits::rival_margin * best.chance)
+      best.add_rival(other.tie.summary.formula);
   }
-  return std::move(fits.front());
+  return std::move(best);
 }
 
 /// Groups of times, in the order in which they are tried.
@@ -67,7 +74,7 @@ std::optional<Tie> find_in(const Groups& groups, const Target& target, Hypothesi
                                  ? limit / limits::stricter_for_later_groups
                                  : limit;
   double tried = 0;
-  std::vector<Tie> fits;
+  std::vector<Found> fits;
   // The first three groups are all tried, so that a printed time hides no plain one that fits
   // better.
   for (std::size_t i = 0; i < groups.size() && (i < 3 || fits.empty()); ++i) {

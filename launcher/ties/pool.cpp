@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "launcher/ties/limits.h"
+#include "launcher/timers/discover/likely_timers.h"
 
 namespace gputrace {
 namespace {
@@ -67,17 +68,6 @@ std::vector<BlockToTry> blocks_to_try(const Candidate& candidate) {
       add({first, first + count / parts}, parts, 2);
   }
   return all;
-}
-
-/// `datetime.now()` is mostly a log's, so two calls of it are no timer until their difference is
-/// printed. But in the user's own code, and around GPU work, that is a plain thing to print.
-bool are_dates_around_work(const Candidate& pair) {
-  const auto is_the_users = [](const ClockSite* site) {
-    return !site->stack->frames().empty() && site->stack->frames().front().is_user_code();
-  };
-  return pair.source == Candidate::Source::calendar_clock && pair.shape == Shape::possible &&
-         pair.start != pair.stop && !pair.is_running_total && is_the_users(pair.start) &&
-         is_the_users(pair.stop) && pair.samples.back().work.size() > 0;
 }
 
 }  // namespace

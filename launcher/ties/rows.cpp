@@ -121,7 +121,8 @@ RowNames name_rows(std::span<const Claim> claims) {
   constexpr std::uint32_t most_runs = 100'000;
   std::map<const Candidate*, std::vector<const Claim*>> by_timer;
   for (const Claim& claim : claims) {
-    if (claim.tie != nullptr && !claim.tie->summary.terms && claim.series->size() <= most_rows)
+    if (claim.tie != nullptr && !claim.is_tied_by_replay() && !claim.tie->summary.terms &&
+        claim.series->size() <= most_rows)
       by_timer[&claim.tie->summary.formula.candidate->whole()].push_back(&claim);
   }
   RowNames all;

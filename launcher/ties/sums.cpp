@@ -9,6 +9,14 @@
 namespace gputrace {
 namespace {
 
+/// One time that is printed in two ways is no two parts.
+bool has_a_repeat(std::span<const Term> terms) {
+  const auto runs_of = [](const Term& term) { return term.summary.formula; };
+  return std::ranges::any_of(terms, [&](const Term& term) {
+    return std::ranges::count(terms, runs_of(term), runs_of) > 1;
+  });
+}
+
 std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Target& target,
                              double limit) {
   // Times in a row are tried first, and then the other choices.
@@ -19,7 +27,7 @@ std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Ta
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if ((chosen >> i & 1U) != 0) terms.push_back({parts[i]->tie.summary, &parts[i]->tie});
     }
-    if (terms.size() < 2) continue;
+    if (terms.size() < 2 || has_a_repeat(terms)) continue;
     const bool are_in_a_row = std::has_single_bit((chosen >> std::countr_zero(chosen)) + 1);
     // Among so many choices, one would be near a constant of the program's.
     if (!are_in_a_row && target.number().quantum > 0 && target.basis() == Basis::value) continue;

@@ -18,9 +18,36 @@ struct OutputStream {
   [[nodiscard]] bool is_a_file() const { return name != "stdout" && name != "stderr"; }
 };
 
+/// What a replay did to the runs of one timer.
+struct ChangedTimer {
+  /// A position in Evidence::processes, and the times of the timer's first run.
+  std::uint32_t process = 0;
+  Nanos start = 0;
+  Nanos stop = 0;
+  /// The range of the factors by which its runs were stretched, as the program may see them.
+  double least = 1;
+  double most = 1;
+  /// Some of its runs are faulty, and got their true lengths.
+  bool is_corrected = false;
+  /// For some of those the true length is unknown, so they were only made longer.
+  bool has_stand_ins = false;
+  /// Some runs have no fault, and some of those changed too, to make room for others.
+  bool has_sound_runs = true;
+  bool is_displaced = false;
+};
+
 struct Rerun {
   /// Saved traces hold these values. The traced run is listed only for the way it ended.
-  enum class Kind : std::uint8_t { traced, alone, with_waits, cold_cache };
+  enum class Kind : std::uint8_t {
+    traced,
+    alone,
+    with_waits,
+    cold_cache,
+    // These three are replays. The second starts from the first's lengths.
+    true_lengths,
+    stretched,
+    same_clocks,
+  };
 
   Kind kind{};
   int status = 0;
@@ -30,17 +57,20 @@ struct Rerun {
   /// What happened at each place in its plan.
   std::vector<trace::PlaceReport> places;
 
+  /// For a replay: the floats that it formatted, and the changed timers that it read.
+  std::vector<trace::SeenValue> values;
+  std::vector<ChangedTimer> timers;
+  /// It did other work than the traced run, as a harness that adapts to its timer does.
+  bool took_another_path = false;
+
   [[nodiscard]] bool has_failed() const { return status != 0 || signal != 0; }
   /// The time that such a wait wasted is in the run's numbers.
   [[nodiscard]] bool has_timed_out() const {
     return std::ranges::count(places, trace::PlaceOutcome::timed_out,
                               &trace::PlaceReport::outcome) > 0;
   }
-  /// "the run with waits".
-  [[nodiscard]] const char* name() const {
-    constexpr std::array names{"the traced run", "the run alone", "the run with waits",
-                               "the run with a cold cache"};
-    return names.at(static_cast<std::size_t>(kind));
+  [[nodiscard]] bool is_a_replay() const {
+    return kind >= Kind::true_lengths && kind <= Kind::same_clocks;
   }
 };
 

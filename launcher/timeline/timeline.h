@@ -134,6 +134,17 @@ struct Reading {
   const Failure* fault = nullptr;
   /// No time was asked for: a framework's elapsed-time method gave up after a query.
   bool is_frameworks = false;
+  /// For OpenCL, its start and its stop in Timeline::timestamps. They are equal if it has only one.
+  std::array<std::uint32_t, 2> timestamps{};
+};
+
+/// One read of an OpenCL command's time, unless it failed and was tried again with success.
+struct DeviceTimestamp {
+  Nanos time = 0;
+  std::int64_t value = 0;
+  const Stack* stack = nullptr;
+  std::uint32_t thread = 0;
+  bool has_failed = false;
 };
 
 struct ClockRead {
@@ -277,6 +288,7 @@ struct Timeline {
       boost::container::deque_options_t<boost::container::block_bytes<2 * spill::smallest_block>>>
       marks;
   std::vector<Reading> readings;
+  std::vector<DeviceTimestamp> timestamps;
   /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
   std::map<std::pair<trace::Timestamp, trace::Timestamp>, std::vector<double>> untimed_intervals;
   std::vector<Overhead> overheads;

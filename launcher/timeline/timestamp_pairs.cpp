@@ -45,9 +45,13 @@ std::vector<const Read*> final_reads(std::span<const Read> reads) {
 
 class Pairing {
  public:
-  explicit Pairing(Timeline& timeline) : timeline_(timeline) {}
+  Pairing(std::span<const Read> all, Timeline& timeline)
+      : all_(all), timeline_(timeline), positions_(all.size()) {}
 
   void take(const Read& read) {
+    position_of(read) = static_cast<std::uint32_t>(timeline_.timestamps.size());
+    timeline_.timestamps.push_back({read.reading.time, static_cast<std::int64_t>(read.value),
+                                    read.reading.stack, read.reading.thread, !succeeded(read)});
     Visit& visit = visits_[{read.reading.thread, command_of(read)}];
     const auto slot = static_cast<std::size_t>(read.timestamp);
     if (visit.at(slot) != nullptr) close(std::exchange(visit, {}));
@@ -64,6 +68,10 @@ class Pairing {
   }
 
  private:
+  std::uint32_t& position_of(const Read& read) {
+    return positions_[static_cast<std::size_t>(&read - all_.data())];
+  }
+
   /// The timer is the tightest interval that ends with the command.
   void close(const Visit& visit) {
     std::vector<const Read*> reads;
@@ -106,7 +114,7 @@ class Pairing {
         add(*start, *stop, place_of(*start), place_of(*stop));
         ++i;
       } else if (!succeeded(*start)) {
-        timeline_.readings.push_back(start->reading);
+        timeline_.readings.emplace_back(start->reading).timestamps.fill(position_of(*start));
       }
     }
   }
@@ -121,10 +129,14 @@ class Pairing {
     reading.start = from;
     reading.stop = to;
     reading.milliseconds = difference_ms(start, stop);
+    reading.timestamps = {position_of(start), position_of(stop)};
     timeline_.readings.push_back(reading);
   }
 
+  std::span<const Read> all_;
   Timeline& timeline_;
+  /// In Timeline::timestamps, for each of all the reads.
+  std::vector<std::uint32_t> positions_;
   std::map<std::pair<std::uint32_t, Command>, Visit> visits_;
   std::vector<const Read*> singles_;
 };
@@ -134,7 +146,7 @@ class Pairing {
 void pair_timestamps(std::span<const TimestampRead> reads, Timeline& timeline) {
   if (reads.empty()) return;
   timeline.readings.reserve(timeline.readings.size() + reads.size() / 2);
-  Pairing pairing(timeline);
+  Pairing pairing(reads, timeline);
   const Read* first = nullptr;
   const Read* last = nullptr;
   for (const Read* read : final_reads(reads)) {

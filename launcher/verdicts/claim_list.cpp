@@ -132,23 +132,49 @@ std::string formula_of(const Claim& claim, const Measurements& measured) {
   return time;
 }
 
+void add_proof(const Claim& claim, const Outcome& outcome, const Measurements& measured,
+               JudgedClaim& judged) {
+  const auto add_timer = [&](const Candidate* timer, std::uint32_t run) {
+    const auto runs = measured.runs_of.find(timer);
+    if (runs != measured.runs_of.end() &&
+        std::ranges::count(judged.timers, runs->second[run].timer) == 0)
+      judged.timers.push_back(runs->second[run].timer);
+  };
+  if (outcome.timer) judged.timers = {*outcome.timer};
+  if (!outcome.is_by_replay) {
+    judged.basis = claim.tie->basis;
+    judged.formula = formula_of(claim, measured);
+    for (const Term& term :
+         claim.tie->summary.terms ? *claim.tie->summary.terms : std::vector<Term>())
+      add_timer(term.summary.formula.candidate, term.summary.formula.last - 1);
+    return;
+  }
+  const std::vector<const Candidate*>& timers = claim.replayed->timers;
+  for (const Candidate* timer : timers) {
+    if (timers.size() > 1) add_timer(timer, timer->size() - 1);
+  }
+  std::vector<std::string> labels;
+  for (const std::size_t timer : judged.timers) {
+    const std::string label =
+        label_of({.start = *measured.timers[timer].start, .stop = *measured.timers[timer].stop});
+    if (std::ranges::count(labels, label) == 0) labels.push_back(label);
+  }
+  judged.basis = Basis::replay;
+  judged.formula =
+      fmt::format("moves with {}", fmt::join(labels, claim.replayed->needs_all ? " and " : " or "));
+}
+
 }  // namespace
 
 JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
   const Series& series = *claim.series;
-  const std::vector<Number> readings = series.readings(claim.position);
   const std::string_view text = series.text_of(claim.position);
-  // Of "1,234", the reading that fits.
-  const double total_ms =
-      claim.tie != nullptr ? claim.tie->summary.milliseconds * claim.tie->summary.divisor : NAN;
-  const double fitted =
-      claim.tie != nullptr ? claim.tie->scale * (claim.is_rate() ? 1 / total_ms : total_ms) : NAN;
-  const auto distance = [&](const Number& one) { return std::abs(one.value - fitted); };
   JudgedClaim judged{
       .text = std::string(text),
-      .value = readings.empty() ? NAN : std::ranges::min(readings, {}, distance).value,
+      .value = claim.reading().value,
       .unit = series.unit ? series.unit->name : "",
       .is_rate = claim.is_rate(),
+      .is_other = claim.is_tied_by_replay() && series.kind < Meaning::Kind::duration,
       .label = squeezed(series.text),
       .line = std::string(series.line_of(claim.position)),
       .quote = series.stream->is_a_file()
@@ -159,6 +185,7 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
           series.numbers.front().line * std::size_t{4096} + series.numbers.front().offset % 4096,
       .timer = outcome.timer,
       .corrected = outcome.corrected,
+      .corrected_by = outcome.was_printed ? with_true_lengths : "",
       .untraced = outcome.untraced};
   give_verdict(judged, outcome);
   if (outcome.gpu_ms && judged.verdict == ClaimVerdict::confirmed)
@@ -177,9 +204,7 @@ ClaimList list_claims(std::span<const Claim> claims, std::span<const Outcome> ou
     if (++list.counts[verdict] <= (is_confirmed ? most_confirmed_claims : most_other_claims)) {
       JudgedClaim& judged = list.claims.emplace_back(describe(claims[i], outcomes[i]));
       judged.position = i;
-      if (!outcomes[i].is_proved) continue;
-      judged.basis = claims[i].tie->basis;
-      judged.formula = formula_of(claims[i], measured);
+      if (outcomes[i].is_proved) add_proof(claims[i], outcomes[i], measured, judged);
     } else if (!is_confirmed) {
       ++unlisted;
     }

@@ -123,6 +123,7 @@ void move_claims(std::vector<Report>& reports, std::span<const std::size_t> time
   for (Report& report : reports) {
     for (JudgedClaim& claim : report.claims) {
       if (claim.timer) claim.timer = timers[*claim.timer];
+      for (std::size_t& timer : claim.timers) timer = timers[timer];
       to.claims.push_back(std::move(claim));
     }
     for (const ClaimVerdict verdict : all_claim_verdicts)
@@ -162,7 +163,7 @@ Report merge_reports(std::vector<Report> reports) {
     all.used_gpu |= report.used_gpu;
     all.order_only |= report.order_only;
     all.is_partial |= report.is_partial;
-    if (report.experiment) all.experiment = report.experiment;
+    if (report.reruns) all.reruns = report.reruns;
     absorb(all.conditions, report.conditions);
     move_processes(report, all);
     if (report.lines) {

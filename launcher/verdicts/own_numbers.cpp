@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "launcher/reruns/ratios.h"
+#include "launcher/output/excerpt.h"
 #include "launcher/support/words.h"
-#include "launcher/ties/claims.h"
+#include "launcher/verdicts/judged_run.h"
 
 namespace gputrace {
 namespace {
@@ -26,37 +26,56 @@ bool lies_within(const ChosenNumber& number, std::string_view text) {
          std::less()(number.text.data(), text.data() + text.size());
 }
 
-struct FoundClaims {
-  explicit FoundClaims(const Evidence& evidence) {
-    for (const RecordedProcess& process : evidence.processes) {
-      const auto position = static_cast<std::uint32_t>(timelines.size());
-      processes.emplace_back(*timelines.emplace_back(build_timeline(process, position)));
-    }
-    claims = find_claims(processes, evidence.output, evidence.values);
+void cut(std::vector<OutputStream>& output, std::vector<ChosenNumber> chosen) {
+  const auto start_of = [](const ChosenNumber& number) { return number.text.data(); };
+  for (OutputStream& file : output) {
+    if (!file.is_a_file()) continue;
+    std::vector<ChosenNumber> own;
+    std::ranges::copy_if(chosen, std::back_inserter(own),
+                         [&](const ChosenNumber& one) { return lies_within(one, file.text); });
+    std::erase_if(chosen, [&](const ChosenNumber& one) { return lies_within(one, file.text); });
+    std::ranges::sort(own, {}, start_of);
+    file.text = excerpt_of(file.text, own);
   }
+  std::erase_if(output,
+                [](const OutputStream& one) { return one.is_a_file() && one.text.empty(); });
+}
 
-  std::vector<std::unique_ptr<const Timeline>> timelines;
-  std::deque<Discovery> processes;
-  std::unique_ptr<const Claims> claims;
-};
+/// Cuts a later run's files down to the numbers that have the labels of the traced run's claims.
+void keep_the_same(const std::map<std::string, ChosenNumber>& labels,
+                   std::vector<OutputStream>& output) {
+  if (std::ranges::none_of(output, &OutputStream::is_a_file)) return;
+  const std::deque<Series> all = find_series(output, {}, Numbers::all);
+  std::vector<ChosenNumber> chosen;
+  for (const Series& series : all) {
+    if (series.is_stamp) continue;
+    const auto known = labels.find(name_of_series(series));
+    if (known == labels.end()) continue;
+    for (std::uint32_t i = 0; i < series.size(); ++i)
+      chosen.push_back(
+          {series.text_of(i), &series, known->second.with_name, known->second.with_sizes});
+  }
+  cut(output, std::move(chosen));
+}
 
 }  // namespace
 
 void keep_own_values(Evidence& evidence) {
-  if (evidence.values.empty()) return;
+  if (evidence.values.empty() && evidence.reruns.empty()) return;
   const FoundClaims found(evidence);
   std::set<const trace::SeenValue*> own = found.claims->ties.divisions;
   for (const auto& [place, tie] : found.claims->ties.entries()) own.insert(place.number().seen);
   for (const Claim& claim : found.claims->all) own.insert(claim.number().seen);
   for (const auto& [timer, division] : found.claims->used) own.insert(division);
-  const auto own_values = [&] {
+  own.insert(found.claims->replays.values.begin(), found.claims->replays.values.end());
+  const auto own_values = [&](const std::vector<trace::SeenValue>& all) {
     std::vector<trace::SeenValue> kept;
-    std::ranges::copy_if(evidence.values, std::back_inserter(kept),
+    std::ranges::copy_if(all, std::back_inserter(kept),
                          [&](const trace::SeenValue& seen) { return own.contains(&seen); });
     return kept;
   };
   // A value also stays if only it shows that a number, whose digits fit a timer, is something else.
-  const std::vector<trace::SeenValue> kept = own_values();
+  const std::vector<trace::SeenValue> kept = own_values(evidence.values);
   const auto without = find_claims(found.processes, evidence.output, kept);
   std::set<std::pair<std::uint32_t, std::uint32_t>> tied;
   for (const auto& [place, tie] : without->ties.entries()) tied.insert(place.order());
@@ -65,11 +84,15 @@ void keep_own_values(Evidence& evidence) {
       if (tied.contains({number.line, number.offset})) own.insert(number.seen);
     }
   }
-  evidence.values = own_values();
+  evidence.values = own_values(evidence.values);
+  for (Rerun& run : evidence.reruns) run.values = own_values(run.values);
 }
 
-OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with_ratios) {
-  if (std::ranges::none_of(evidence.output, &OutputStream::is_a_file)) return;
+void keep_own_numbers(Evidence& evidence) {
+  const auto has_files = [](const auto& run) {
+    return std::ranges::any_of(run.output, &OutputStream::is_a_file);
+  };
+  if (!has_files(evidence) && std::ranges::none_of(evidence.reruns, has_files)) return;
   const FoundClaims found(evidence);
   const auto& claims = found.claims;
   std::set<const OutputStream*> explained;
@@ -83,6 +106,7 @@ OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with
     ++rows[{series.stream, names[&series]}];
   }
   std::vector<ChosenNumber> chosen;
+  std::map<std::string, ChosenNumber> labels;
   for (const Claim& claim : claims->all) {
     const Series& series = *claim.series;
     if (!series.stream->is_a_file()) continue;
@@ -92,41 +116,10 @@ OwnNumbers::OwnNumbers(Evidence& evidence, bool with_ratios) : with_ratios_(with
     // A rate's count of work may be among the sizes.
     const bool with_sizes = (is_results && count > 1) || (claim.is_rate() && claim.tie != nullptr);
     chosen.push_back({series.text_of(claim.position), &series, is_results, with_sizes});
-    known_[names[&series]] = {.with_name = is_results, .with_sizes = with_sizes};
+    labels[names[&series]] = {.with_name = is_results, .with_sizes = with_sizes};
   }
   cut(evidence.output, std::move(chosen));
-}
-
-void OwnNumbers::keep_the_same(std::vector<OutputStream>& output) const {
-  if (std::ranges::none_of(output, &OutputStream::is_a_file)) return;
-  const std::deque<Series> all = find_series(output);
-  std::vector<ChosenNumber> chosen;
-  for (const Series& series : all) {
-    const auto known = known_.find(name_of_series(series));
-    if (known == known_.end()) continue;
-    for (std::uint32_t i = 0; i < series.size(); ++i)
-      chosen.push_back(
-          {series.text_of(i), &series, known->second.with_name, known->second.with_sizes});
-  }
-  cut(output, std::move(chosen));
-}
-
-void OwnNumbers::cut(std::vector<OutputStream>& output, std::vector<ChosenNumber> chosen) const {
-  const auto start_of = [](const ChosenNumber& number) { return number.text.data(); };
-  for (OutputStream& file : output) {
-    if (!file.is_a_file()) continue;
-    std::vector<ChosenNumber> own;
-    std::ranges::copy_if(chosen, std::back_inserter(own),
-                         [&](const ChosenNumber& one) { return lies_within(one, file.text); });
-    std::erase_if(chosen, [&](const ChosenNumber& one) { return lies_within(one, file.text); });
-    if (with_ratios_ && std::ranges::any_of(own, &ChosenNumber::with_name)) {
-      for (const Ratio& ratio : find_ratios({&file, 1})) own.push_back({ratio.text});
-    }
-    std::ranges::sort(own, {}, start_of);
-    file.text = excerpt_of(file.text, own);
-  }
-  std::erase_if(output,
-                [](const OutputStream& one) { return one.is_a_file() && one.text.empty(); });
+  for (Rerun& run : evidence.reruns) keep_the_same(labels, run.output);
 }
 
 }  // namespace gputrace

@@ -55,18 +55,25 @@ std::string_view name_of(Basis basis) {
   return names.at(static_cast<std::size_t>(basis));
 }
 
+std::string_view kind_of(const JudgedClaim& claim) {
+  if (claim.is_other) return "other";
+  return claim.is_rate ? "rate" : "duration";
+}
+
 std::string corrected_text(const JudgedClaim& claim) {
   if (!claim.corrected) return {};
   const std::string number =
       rounded(*claim.corrected) + (claim.unit.empty() ? "" : " ") + claim.unit;
-  return claim.corrected == claim.rerun ? number + ", which the program printed with waits added"
-                                        : "about " + number;
+  return claim.corrected_by.empty()
+             ? "about " + number
+             : fmt::format("{}, which the program printed {}", number, claim.corrected_by);
 }
 
 std::string verdict_text(const JudgedClaim& claim) {
   const std::string_view verdict = name_of(claim.verdict);
-  const double ratio = claim.value / claim.rerun.value_or(NAN);
-  if (claim.corrected != claim.rerun || !std::isfinite(ratio) || ratio <= 0)
+  const double ratio = claim.value / claim.corrected.value_or(NAN);
+  if (claim.corrected_by.empty() || claim.verdict != ClaimVerdict::refuted ||
+      !std::isfinite(ratio) || ratio <= 0)
     return std::string(verdict);
   const double factor = std::max(ratio, 1 / ratio);
   const std::string size = factor < 2 ? percent(std::abs(ratio - 1), 1)

@@ -139,14 +139,19 @@ enum class ClaimVerdict : std::uint8_t { confirmed, unchecked, doubtful, refuted
 inline constexpr std::array all_claim_verdicts{ClaimVerdict::confirmed, ClaimVerdict::unchecked,
                                                ClaimVerdict::doubtful, ClaimVerdict::refuted};
 
-/// A printed duration or rate, and the verdict on it.
+inline constexpr std::string_view with_true_lengths = "with its timers' true lengths";
+
+/// A printed number that depends on a timer, and the verdict on it.
 struct JudgedClaim {
   /// The number's characters.
   std::string text;
   double value = 0;
   /// Empty if none was printed.
   std::string unit;
+  /// It falls as its time grows.
   bool is_rate = false;
+  /// It reads as no duration or rate, as a score or a percentage does.
+  bool is_other = false;
   std::string label;
   std::string line;
   /// The number with enough of its line, or of its table's headings, to know it by.
@@ -154,8 +159,9 @@ struct JudgedClaim {
   std::string source;
   /// Equal for the numbers that one statement prints in a loop.
   std::size_t series = 0;
-  /// A position in Report::timers.
+  /// Positions in Report::timers: the one that decides its verdict, and all that it may come from.
   std::optional<std::size_t> timer;
+  std::vector<std::size_t> timers;
   /// What shows that it comes from that timer, and how: "mean of bench.py:20-23, runs 11-60".
   std::optional<Basis> basis;
   std::string formula;
@@ -166,6 +172,8 @@ struct JudgedClaim {
   /// Why it is unchecked.
   std::string reason;
   std::optional<double> corrected;
+  /// How the program was made to print that itself: "with waits added". Empty for an estimate.
+  std::string_view corrected_by;
   /// An estimate without gputrace's own cost, if that moves it by 5% or more.
   std::optional<double> untraced;
   /// Among all the run's claims, listed or not.
@@ -211,21 +219,6 @@ struct WorkSummary {
   }
 };
 
-/// What `verify` is to try, and what it has tried.
-struct Experiment {
-  /// Clock reads that are in no timer, but leave work running. They become findings only if a wait
-  /// there moves a number.
-  std::vector<Finding> suspects;
-  /// The fingerprints of the calls that start the timers of printed numbers.
-  std::set<std::uint64_t> timer_starts;
-  /// How many runs of each kind gave numbers.
-  std::size_t runs_alone = 0;
-  std::size_t runs_with_waits = 0;
-  std::size_t runs_with_cold_cache = 0;
-  /// A number that the traced run did not refute has moved far.
-  bool has_new_suspicion = false;
-};
-
 struct Report {
   bool used_gpu = false;
   /// GPU times were switched off.
@@ -253,7 +246,8 @@ struct Report {
   Conditions conditions;
   /// Empty unless an output needs it.
   Picture picture;
-  std::optional<Experiment> experiment;
+  /// Only from `verify`: how many runs of each kind gave numbers, by their keys in JSON.
+  std::optional<std::map<std::string, std::size_t>> reruns;
 };
 
 /// Puts findings, work and ranges in the orders given above.
@@ -263,6 +257,7 @@ std::string_view name_of(Severity severity);
 std::string_view name_of(TimerKind kind);
 std::string_view name_of(ClaimVerdict verdict);
 std::string_view name_of(Basis basis);
+std::string_view kind_of(const JudgedClaim& claim);
 
 /// "about 3540 FPS", or empty.
 std::string corrected_text(const JudgedClaim& claim);

@@ -21,7 +21,7 @@ std::vector<RunningMean> find_running_means(std::span<const Claim> claims) {
   std::map<const Series*, RunningMean> by_series;
   for (std::size_t i = 0; i < claims.size(); ++i) {
     const Claim& claim = claims[i];
-    if (claim.tie == nullptr || claim.tie->summary.terms ||
+    if (claim.tie == nullptr || claim.is_tied_by_replay() || claim.tie->summary.terms ||
         claim.series->size() <= limits::exact_rows)
       continue;
     std::vector<std::size_t>& rows = by_series[claim.series].rows;

@@ -9,40 +9,22 @@
 
 #include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
+#include "launcher/ties/limits.h"
+#include "launcher/verdicts/moved_claims.h"
 #include "launcher/verdicts/running_means.h"
 
 namespace gputrace {
 namespace {
 
-/// The objections to one usage, in the order of the rules.
-struct Objections {
-  Usage usage;
-  std::vector<RuleResult> results;
-  /// The first of the most severe, unless all are notes.
-  std::optional<std::size_t> worst;
-};
-
-Objections apply_rules(Usage usage) {
-  Objections found{usage};
-  for (const Rule* rule : all_rules()) {
-    Objection objection = rule->judge != nullptr ? rule->judge(usage) : Objection{};
-    if (objection.runs.empty() || (usage.is_dropped && objection.severity == Severity::note))
-      continue;
-    found.results.push_back({rule, usage, std::move(objection)});
-    if (found.results.back().objection.severity <= usage.severity) continue;
-    usage.severity = found.results.back().objection.severity;
-    found.worst = found.results.size() - 1;
-  }
-  found.usage = usage;
-  return found;
-}
+constexpr std::string_view from_a_misprint =
+    "its time is printed with a wrong unit or count, and the rate may be made from that";
 
 /// A number that is labelled as a mean, and is a total that nothing has divided.
 bool is_total_called_mean(const Claim& claim) {
   const Series& series = *claim.series;
   const Formula& runs = claim.tie->summary.formula;
-  if (claim.is_rate() || !series.unit || !series.label.is_per_item || series.label.names_items ||
-      claim.tie->scale * series.unit->milliseconds < 0.99)
+  if (claim.is_rate() || claim.is_tied_by_replay() || !series.unit || !series.label.is_per_item ||
+      series.label.names_items || claim.tie->scale * series.unit->milliseconds < 0.99)
     return false;
   if (runs.size() > 1)
     return runs.statistic == Statistic::sum && series.label.statistic == Statistic::mean;
@@ -66,19 +48,6 @@ std::string doubt_about(const Claim& claim, const Objections& found) {
 Grounds grounds_of(const Claim& claim, const Objections& found) {
   if (!found.worst) return {.doubt = doubt_about(claim, found)};
   return {found.usage.severity, found.results[*found.worst].rule->name};
-}
-
-std::optional<double> busy_ms_of(const Usage& usage) {
-  return total_if_known(usage, [](const MeasuredRun& run) { return run.truth.busy_ms; });
-}
-
-/// What the formula would give after the fix. With a wait, that is never less than the GPU's own
-/// time.
-std::optional<double> repaired_ms_of(const RuleResult& worst) {
-  const std::optional<double> repaired =
-      worst.rule->repair != nullptr ? worst.rule->repair(worst.usage) : std::nullopt;
-  if (!repaired || !is_cured_by_a_wait(worst.rule->name)) return repaired;
-  return std::max(*repaired, busy_ms_of(worst.usage).value_or(0));
 }
 
 std::optional<double> number_for(const Claim& claim, std::optional<double> milliseconds) {
@@ -106,7 +75,7 @@ double own_cost_ms(const Usage& usage) {
 class UsageJudge {
  public:
   UsageJudge(const Claims& claims, const Measurements& measured)
-      : claims_(claims), measured_(measured) {}
+      : claims_(claims), measured_(measured), moved_(measured) {}
 
   Judgements judge() {
     const std::vector<Claim>& claims = claims_.all;
@@ -135,6 +104,7 @@ class UsageJudge {
           found_.outcomes[i] = are_sums ? judge_sum(claims[i]) : judge_claim(claims[i]);
       }
     }
+    for (std::size_t i = 0; i < claims.size(); ++i) take_true_number(claims[i], found_.outcomes[i]);
     for (const Candidate* timer : claims_.timers) judge_unprinted(*timer);
     return std::move(found_);
   }
@@ -165,20 +135,23 @@ class UsageJudge {
     // A round count hides a factor of a thousand, or of twenty.
     return claim.is_rate() && !found.worst &&
                    misprinted_.contains(claim.tie->summary.formula.candidate)
-               ? "its time is printed with a wrong unit or count, and the rate may be made from "
-                 "that"
+               ? from_a_misprint
                : "";
   }
 
   Outcome judge_claim(const Claim& claim) {
+    if (!claim.doubt.empty()) return {{.doubt = std::string(claim.doubt)}};
     if (claim.tie == nullptr)
       return {{.doubt = claim.times_only_the_host
                             ? "it is the time of an interval with no GPU work in it"
                             : "nothing shows which timer it comes from"}};
+    if (claim.is_tied_by_replay()) return judge_moved(claim);
     Objections found = objections_to(claim, claim.tie->summary.formula);
     Part whole{Outcome{{.doubt = std::string(weakness_of(claim, found))},
                        found.usage.runs().back().timer}};
-    if (whole.outcome.doubt.empty()) {
+    if (is_settled_by_replay(claim, found, whole.outcome.doubt)) {
+      whole = {judge_moved(claim)};
+    } else if (whole.outcome.doubt.empty()) {
       whole = conclude(claim, found);
       Outcome& outcome = whole.outcome;
       outcome.corrected = number_for(claim, whole.repaired_ms);
@@ -192,6 +165,48 @@ class UsageJudge {
     }
     if (const auto part = parts_.find(claim.tie); part != parts_.end()) part->second = whole;
     return whole.outcome;
+  }
+
+  /// Whether a replay has shown which of the timer's runs the number comes from, where its formula
+  /// could not, or has shown the formula's to be the wrong ones.
+  static bool is_settled_by_replay(const Claim& claim, const Objections& found,
+                                   std::string_view weakness) {
+    constexpr double far = 0.7;
+    const Replayed* const move = claim.replayed;
+    if (move == nullptr || !move->doubt.empty() || move->timers.empty() ||
+        claim.tie->mistake != Mistake::none || weakness == from_a_misprint)
+      return false;
+    if (!weakness.empty()) return true;
+    if (!found.worst) return move->corrected && move->by_faults >= far;
+    const std::optional<double> repaired_ms = repaired_ms_of(found.results[*found.worst]);
+    const std::optional<double> measured_ms = time_as_measured(found.usage);
+    return move->by_faults == 0 && move->has_true_lengths && repaired_ms && measured_ms &&
+           std::abs(std::log(*repaired_ms / *measured_ms)) >= far;
+  }
+
+  Outcome judge_moved(const Claim& claim) {
+    const Replayed& move = *claim.replayed;
+    Objections found = moved_.objections_to(claim);
+    Outcome outcome = conclude(claim, found).outcome;
+    outcome.is_by_replay = true;
+    if (move.by_faults >= limits::move_for_an_error && !move.doubt.empty())
+      return {{.doubt = std::string(move.doubt)}, outcome.timer};
+    // The runs that it does not depend on are dropped ones, as warm-ups are.
+    for (const Candidate* timer : move.timers) {
+      if (move.needs_all || !found.worst) printed_[timer].resize(timer->size());
+    }
+    record_as_printed(found);
+    return outcome;
+  }
+
+  /// No length puts right a mistake in the program's arithmetic.
+  static void take_true_number(const Claim& claim, Outcome& outcome) {
+    const Replayed* const move = claim.replayed;
+    if (move == nullptr || !move->corrected || move->by_faults < limits::move_for_an_error ||
+        outcome.rule.empty() || claim.tie->mistake != Mistake::none)
+      return;
+    outcome.corrected = move->corrected;
+    outcome.was_printed = true;
   }
 
   /// A "best so far" column often prints the same run twice, and then means more runs than that
@@ -279,6 +294,7 @@ class UsageJudge {
 
   const Claims& claims_;
   const Measurements& measured_;
+  MovedClaims moved_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
   std::unordered_map<const Series*, Formula> last_runs_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "launcher/timers/measure/measurements.h"
+#include "launcher/verdicts/objections.h"
 #include "launcher/verdicts/verdict.h"
 
 namespace gputrace {
@@ -19,13 +20,10 @@ struct Outcome : Grounds {
   std::optional<double> untraced;
   /// For a number that is meant to be the host's time, the GPU's time for the same work.
   std::optional<double> gpu_ms;
-};
-
-/// One rule's objection to one usage.
-struct RuleResult {
-  const Rule* rule = nullptr;
-  Usage usage;
-  Objection objection;
+  /// Its runs were chosen by how a replay moved it, and not by a formula.
+  bool is_by_replay = false;
+  /// The program has printed `corrected` itself, in a replay.
+  bool was_printed = false;
 };
 
 struct Judgements {

@@ -14,18 +14,6 @@ namespace {
 
 using Call = WaitPlace::Call;
 
-std::uint64_t fingerprint_of(const Stack& stack) {
-  trace::Fingerprint fingerprint;
-  for (const Location& frame : stack.frames()) {
-    if (frame.is_python) {
-      fingerprint.add_python(*frame.function, frame.line);
-    } else if (!frame.module.empty()) {
-      fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
-    }
-  }
-  return fingerprint.value();
-}
-
 /// A run's own stacks stand for all that pass through the same lines, and this is the very one.
 const Stack& clock_read_at(const Timeline& timeline, Nanos time, std::uint32_t thread) {
   auto read = std::ranges::lower_bound(timeline.clock_reads, time, {}, &ClockRead::time);
@@ -123,24 +111,19 @@ class PlaceList {
   std::map<std::tuple<Call, const Stack*, const Stack*>, std::size_t> known_;
 };
 
-/// The run's last work, if that is a kernel of its own thread's which nothing has waited for.
-const Work* left_running_by(const Run& run) {
-  if (!run.range || run.range->size() == 0) return nullptr;
-  const Work& work = run.timeline->work[run.range->last - 1];
-  const bool is_running = run.timeline->completed_at(work) > run.stop_time &&
-                          run.timeline->end_of(work).value_or(never) > run.stop_time;
-  return is_running && work.computes && work.thread == run.stop_thread ? &work : nullptr;
-}
-
-/// Two places in one function that take turns, or in one that the user's code reads directly.
-bool may_be_a_timer(const Candidate& candidate) {
-  using Shape = Candidate::Shape;
-  return !candidate.reads.empty() && !candidate.is_running_total &&
-         (candidate.shape == Shape::gpu_timer || candidate.shape == Shape::package_timer ||
-          candidate.shape == Shape::user_reads);
-}
-
 }  // namespace
+
+std::uint64_t fingerprint_of(const Stack& stack) {
+  trace::Fingerprint fingerprint;
+  for (const Location& frame : stack.frames()) {
+    if (frame.is_python) {
+      fingerprint.add_python(*frame.function, frame.line);
+    } else if (!frame.module.empty()) {
+      fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
+    }
+  }
+  return fingerprint.value();
+}
 
 void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
   if (!is_cured_by_a_wait(finding.rule)) return;
@@ -158,43 +141,6 @@ void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
     }
     previous = run;
   }
-}
-
-std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
-                                   std::span<const Timer> timers, const Sources& sources) {
-  // A read that serves a timer has been judged already.
-  std::set<const Stack*> judged;
-  for (const Timer& timer : timers) {
-    for (const MeasuredRun* run : timer.runs) judged.insert({run->start_stack, run->stop_stack});
-  }
-  std::vector<Finding> suspects;
-  for (const Discovery& process : processes) {
-    for (const Candidate& candidate : process.candidates) {
-      if (!may_be_a_timer(candidate) || judged.contains(candidate.stop->stack)) continue;
-      const std::vector<Run> runs = candidate.runs();
-      const auto early = std::ranges::find_if(runs, left_running_by);
-      if (early == runs.end()) continue;
-      judged.insert(candidate.stop->stack);
-      const SitePair sites = where_they_part(*candidate.start->stack, *candidate.stop->stack);
-      const Work& work = *left_running_by(*early);
-      Finding& finding = suspects.emplace_back(finding_at(
-          "host-timer-no-sync", Severity::note,
-          {"host timer stops while the GPU is still working",
-           fmt::format("Nothing waits for the work submitted from {} before this clock read.",
-                       refer_to(work, *sites.stop)),
-           fmt::format("call {} at the end of the timed code", words_for(work).wait_for_all)},
-          *sites.start, *sites.stop, sources));
-      const Timer timer{.start = sites.start, .stop = sites.stop};
-      PlaceList places(timer, finding.waits);
-      for (const Run& run : runs) {
-        if (const Work* const running = left_running_by(run)) {
-          places.add_clock_read(Call::stop, run, *running);
-          ++finding.count;
-        }
-      }
-    }
-  }
-  return suspects;
 }
 
 std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources) {

@@ -1,7 +1,6 @@
 // Finds the calls at which `verify` adds a wait, or flushes the cache.
 #pragma once
 
-#include <deque>
 #include <set>
 #include <span>
 #include <vector>
@@ -10,12 +9,11 @@
 
 namespace gputrace {
 
+/// As the interposer computes it.
+std::uint64_t fingerprint_of(const Stack& stack);
+
 /// Adds to `finding.waits` what would cure these runs. It does nothing if no wait would.
 void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
-
-/// See Experiment::suspects.
-std::vector<Finding> find_suspects(const std::deque<Discovery>& processes,
-                                   std::span<const Timer> timers, const Sources& sources);
 
 /// For a host timer whose kernels had ended when it stopped, though nothing waited for them. It is
 /// nothing if the timer waits.

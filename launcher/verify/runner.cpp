@@ -13,6 +13,7 @@
 #include "launcher/support/scratch_folder.h"
 #include "launcher/timeline/result_files.h"
 #include "launcher/verify/file_watch.h"
+#include "launcher/verify/plan_file.h"
 #include "trace/environment.h"
 
 namespace gputrace {
@@ -45,6 +46,15 @@ OutputStream read_printed(const fs::path& folder, const char* name) {
     filter.add({bytes.data(), static_cast<std::size_t>(file.gcount())}, stream.text);
   filter.finish(stream.text);
   return stream;
+}
+
+/// The floats that any process formatted, in the order of time.
+std::vector<trace::SeenValue> values_in(const fs::path& folder) {
+  std::vector<trace::SeenValue> all;
+  for (const fs::path& file : trace::raw_files_in(folder))
+    std::ranges::copy(trace::read_process(file).values, std::back_inserter(all));
+  std::ranges::stable_sort(all, {}, &trace::SeenValue::time);
+  return all;
 }
 
 Supervisor::Start start_of(const std::vector<std::string>& command) {
@@ -91,18 +101,18 @@ Ending Runner::run_traced(const Supervisor& supervisor) {
   const Ending ending =
       supervisor.run(start_of(command_), capture.start(), input_, [&] { capture.read_files(); });
   capture.finish();
-  return ending;
-}
-
-std::vector<fs::path> Runner::prepare_reruns() {
-  if (!input_.is_whole())
-    throw std::system_error(ENOSPC, std::generic_category(), "cannot keep the input (set TMPDIR)");
   std::vector<Gap> told_already;
   for (const WrittenFile& file : read_written_list(folder_, told_already)) {
     if (!is_a_cache(file.path) && !file.path.native().starts_with("/proc/") &&
         !is_own_output(file.path))
       watched_.push_back(file.path);
   }
+  return ending;
+}
+
+std::vector<fs::path> Runner::prepare_reruns() {
+  if (!input_.is_whole())
+    throw std::system_error(ENOSPC, std::generic_category(), "cannot keep the input (set TMPDIR)");
   return originals_.emplace(folder_, began_).too_large();
 }
 
@@ -119,19 +129,20 @@ pid_t Runner::start_isolated(const Redirections& redirections, const sigset_t& m
   });
 }
 
-Rerun Runner::rerun(Rerun::Kind kind, Plan& plan, const Supervisor& supervisor) {
+Rerun Runner::rerun(Rerun::Kind kind, const Setup& setup, const Supervisor& supervisor) {
   ScratchFolder::remove(rerun_folder_);
   create_directories(rerun_folder_);
   restore_environment();
-  if (kind != Rerun::Kind::alone) {
+  if (setup.script || !setup.places.empty()) {
     // A recording that lasts no time keeps the hooks as cheap as they can be.
     unsetenv(environment::capture_range);
     prepare_environment(rerun_folder_, {.no_cupti = true,
                                         .no_capture = true,
                                         .is_quiet = true,
                                         .duration = std::chrono::nanoseconds(0)});
-    plan.write(kind, rerun_folder_);
   }
+  if (!setup.places.empty()) write_plan(setup.places, rerun_folder_);
+  if (setup.script) setup.script->write(rerun_folder_);
   const FileWatch watch(watched_, !isolation_);
   const Ending ending = supervisor.run(
       isolation_ ? std::bind_front(&Runner::start_isolated, this) : start_of(command_),
@@ -149,7 +160,11 @@ Rerun Runner::rerun(Rerun::Kind kind, Plan& plan, const Supervisor& supervisor) 
     run.output.push_back(read_printed(rerun_folder_, name));
   ResultFiles results = read_result_files(written, run.output);
   std::ranges::move(results.files, std::back_inserter(run.output));
-  if (kind != Rerun::Kind::alone) run.places = plan.read_back(kind, rerun_folder_);
+  run.places = read_outcomes(setup.places, rerun_folder_);
+  if (setup.script) {
+    setup.script->read_back(rerun_folder_, run);
+    run.values = values_in(rerun_folder_);
+  }
   return run;
 }
 

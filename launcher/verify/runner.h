@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "launcher/experiments/experiment.h"
 #include "launcher/isolation/isolation.h"
 #include "launcher/run/preload.h"
 #include "launcher/verify/originals.h"
-#include "launcher/verify/plan.h"
 #include "launcher/verify/supervisor.h"
 
 namespace gputrace {
@@ -30,10 +30,11 @@ class Runner {
 
   /// Only this run's output is shown.
   Ending run_traced(const Supervisor& supervisor);
+  [[nodiscard]] bool has_written_files() const { return !watched_.empty(); }
   /// Call it before the later runs. Returns the files that they will not see as they were.
   std::vector<std::filesystem::path> prepare_reruns();
 
-  Rerun rerun(Rerun::Kind kind, Plan& plan, const Supervisor& supervisor);
+  Rerun rerun(Rerun::Kind kind, const Setup& setup, const Supervisor& supervisor);
   /// The end of what the last run wrote to stderr.
   [[nodiscard]] std::vector<std::string> last_errors() const;
 

@@ -15,6 +15,10 @@ constexpr trace::Nanos to_nanoseconds(const timespec& time) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+constexpr timespec to_timespec(trace::Nanos time) {
+  return {time / 1'000'000'000, time % 1'000'000'000};
+}
+
 /// The trace's time.
 trace::Nanos now();
 

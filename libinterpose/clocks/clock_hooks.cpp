@@ -16,6 +16,7 @@
 #include "libinterpose/recorder.h"
 #include "libinterpose/values/value_log.h"
 #include "libinterpose/verify/plan.h"
+#include "libinterpose/verify/replay.h"
 
 namespace gputrace::interpose {
 namespace {
@@ -70,9 +71,11 @@ struct Reading {
 
 constexpr std::uint8_t incidental = trace::clock_flag::incidental;
 
-/// `read` calls the real function and returns an array of Reading.
-template <class Read>
-[[gnu::noinline]] void record(const CallSite& caller, Purpose purpose, const Read& read) {
+/// `read` calls the real function and returns an array of Reading. In a replayed run, `give` is
+/// called with the nanoseconds that the program is to get in place of the first.
+template <class Read, class Give>
+[[gnu::noinline]] void record(const CallSite& caller, Purpose purpose, const Read& read,
+                              const Give& give) {
   Recorder recorder;
   // The stack comes first, so that the cost of starting to record falls before a timer's start.
   CapturedStack stack;
@@ -83,6 +86,12 @@ template <class Read>
   if (stack.id != 0) cuda::sampler::before_clock_read(stack.id, recorder);
   const auto readings = recorder.forward(read);
   if (stack.caller_keeps_own_time) entry_for(caller) = caller.address;
+  if constexpr (!std::is_null_pointer_v<Give>) {
+    if (stack.id != 0 && verify::replay::is_on() && readings[0].value >= 0) {
+      give(verify::replay::clock(stack.id, readings[0].clock, readings[0].value, recorder));
+      values::after_clock_read(now());
+    }
+  }
   if (stack.id == 0 || follows_plan) return;
   for (auto [clock, value, flags] : readings) {
     if (value < 0) continue;
@@ -96,26 +105,33 @@ template <class Read>
   }
 }
 
-/// Calls `real`, and records the readings that `readings_in` finds in its result.
-template <class Call, class ReadingsIn>
+/// Calls `real`, and records the readings that `readings_in` finds in its result. A clock that can
+/// be replayed has `put`, which takes other nanoseconds and returns the result for them.
+template <class Call, class ReadingsIn, class Put = std::nullptr_t>
 [[gnu::always_inline]] inline auto observe(const CallSite& caller, Purpose purpose,
-                                           const Call& real, const ReadingsIn& readings_in) {
+                                           const Call& real, const ReadingsIn& readings_in,
+                                           const Put& put = nullptr) {
   if (entry_for(caller).load(std::memory_order_relaxed) == caller.address || !is_watching()) {
     return real();
   }
   decltype(real()) result{};
-  record(caller, purpose, [&] { return readings_in(result = real()); });
+  const auto read = [&] { return readings_in(result = real()); };
+  if constexpr (std::is_null_pointer_v<Put>) {
+    record(caller, purpose, read, nullptr);
+  } else {
+    record(caller, purpose, read, [&](trace::Nanos value) { result = put(value); });
+  }
   return result;
 }
 
 /// The same for a call that gives one value, whose nanoseconds `value_of` finds.
-template <class Call, class ValueOf>
+template <class Call, class ValueOf, class Put = std::nullptr_t>
 [[gnu::always_inline]] inline auto observe(const CallSite& caller, clockid_t clock,
                                            std::uint8_t flags, const Call& real,
-                                           const ValueOf& value_of) {
-  return observe(caller, clock == CLOCK_REALTIME ? Purpose::indirect_read : Purpose::clock_read,
-                 real,
-                 [&](auto result) { return std::array{Reading{clock, value_of(result), flags}}; });
+                                           const ValueOf& value_of, const Put& put = nullptr) {
+  return observe(
+      caller, clock == CLOCK_REALTIME ? Purpose::indirect_read : Purpose::clock_read, real,
+      [&](auto result) { return std::array{Reading{clock, value_of(result), flags}}; }, put);
 }
 
 std::int64_t nanoseconds_in(const timeval& time) {
@@ -141,7 +157,11 @@ auto convert_date(Real<Function>& real, const std::time_t* seconds, Arguments...
 GPUTRACE_HOOK int clock_gettime(clockid_t clock_id, timespec* tp) noexcept {
   return observe(
       GPUTRACE_CALL_SITE(), clock_id, 0, [&] { return real_clock_gettime(clock_id, tp); },
-      [&](int result) { return result == 0 ? to_nanoseconds(*tp) : -1; });
+      [&](int result) { return result == 0 ? to_nanoseconds(*tp) : -1; },
+      [&](trace::Nanos value) {
+        *tp = to_timespec(value);
+        return 0;
+      });
 }
 
 // glibc's declaration promises a time that is not null, which the function itself does not need.
@@ -150,14 +170,23 @@ int hook_gettimeofday(timeval* time, void* zone) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_gettimeofday, time, zone));
   return observe(
       GPUTRACE_CALL_SITE(), CLOCK_REALTIME, 0, [&] { return real_gettimeofday.get()(time, zone); },
-      [&](int result) { return result == 0 && time != nullptr ? nanoseconds_in(*time) : -1; });
+      [&](int result) { return result == 0 && time != nullptr ? nanoseconds_in(*time) : -1; },
+      [&](trace::Nanos value) {
+        const timespec given = to_timespec(value);
+        *time = {given.tv_sec, given.tv_nsec / 1000};
+        return 0;
+      });
 }
 
 GPUTRACE_HOOK int timespec_get(timespec* ts, int base) noexcept {
   if (!is_ready) return base == TIME_UTC && real_clock_gettime(CLOCK_REALTIME, ts) == 0 ? base : 0;
   return observe(
       GPUTRACE_CALL_SITE(), CLOCK_REALTIME, 0, [&] { return real_timespec_get.get()(ts, base); },
-      [&](int result) { return result == TIME_UTC ? to_nanoseconds(*ts) : -1; });
+      [&](int result) { return result == TIME_UTC ? to_nanoseconds(*ts) : -1; },
+      [&](trace::Nanos value) {
+        *ts = to_timespec(value);
+        return TIME_UTC;
+      });
 }
 
 GPUTRACE_HOOK std::time_t time(std::time_t* timer) noexcept {
@@ -175,7 +204,8 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
   if (!is_ready) return to_nanoseconds(early(CLOCK_PROCESS_CPUTIME_ID)) / tick;
   return observe(
       GPUTRACE_CALL_SITE(), CLOCK_PROCESS_CPUTIME_ID, 0, [] { return real_clock.get()(); },
-      [](std::clock_t result) { return result * tick; });
+      [](std::clock_t result) { return result * tick; },
+      [](trace::Nanos value) { return value / tick; });
 }
 
 // These two give several values at once, and getrusage is mostly called for the memory in use. So

@@ -15,6 +15,7 @@
 #include "libinterpose/cuda/sampler.h"
 #include "libinterpose/process.h"
 #include "libinterpose/verify/cuda_work.h"
+#include "libinterpose/verify/replay.h"
 #include "libinterpose/window.h"
 #include "trace/cuda_status.h"
 
@@ -110,11 +111,15 @@ CUresult copy_between_contexts(const Invocation& invocation, Recorder& recorder)
 CUresult elapsed_time(const Invocation& invocation, Recorder& recorder) {
   Call call = plain(invocation, Op::read_interval);
   const CUresult result = run_timed(invocation, call, recorder);
-  if (const float* const left = invocation.pointer<float>(0)) call.milliseconds = *left;
+  auto* const given = invocation.pointer<float>(0);
+  if (given != nullptr) call.milliseconds = *given;
   if (result != CUDA_SUCCESS) call.flags = flag::poll;
   write(call, recorder);
   early_warning::interval_read(call, invocation.caller);
-  return result;
+  const bool is_replayed =
+      verify::replay::is_on() && given != nullptr &&
+      verify::replay::interval(invocation.caller, result == CUDA_SUCCESS, *given, recorder);
+  return is_replayed ? CUDA_SUCCESS : result;
 }
 
 /// The runtime asks for a kernel once. If that fails, its launches never reach the driver.

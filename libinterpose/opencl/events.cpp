@@ -6,6 +6,7 @@
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/opencl/device_times.h"
 #include "libinterpose/opencl/queues.h"
+#include "libinterpose/verify/replay.h"
 
 namespace gputrace::interpose::opencl {
 namespace {
@@ -87,7 +88,12 @@ Word read_timestamp(Invocation& invocation, Recorder& recorder) {
   if (query.size >= sizeof call.queue) std::memcpy(&call.queue, query.value, sizeof call.queue);
   if (call.status != CL_SUCCESS) call.flags |= flag::poll;
   recorder.write(call);
-  return result;
+  if (!verify::replay::is_on() || query.size < sizeof call.queue ||
+      !verify::replay::timestamp(invocation.caller, call.status == CL_SUCCESS, call.queue,
+                                 recorder))
+    return result;
+  std::memcpy(query.value, &call.queue, sizeof call.queue);
+  return CL_SUCCESS;
 }
 
 Word set_callback(Invocation& invocation, Recorder& recorder) {

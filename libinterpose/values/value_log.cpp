@@ -8,6 +8,7 @@
 #include "libinterpose/recorder.h"
 #include "libinterpose/values/python_hooks.h"
 #include "libinterpose/verify/plan.h"
+#include "libinterpose/verify/replay.h"
 
 namespace gputrace::interpose::values {
 namespace {
@@ -62,17 +63,18 @@ constinit Log divisions;
 }  // namespace
 
 void renew_allowances(trace::Nanos time) {
-  // The later runs of `verify` are judged by their output alone.
   const std::int64_t earned = (time - renewed_at.exchange(time)) / time_for_each_value;
-  if (earned <= 0 || verify::has_plan) return;
+  // Of the later runs of `verify`, only a replay needs its full values, and none its divisions.
+  if (earned <= 0 || (verify::has_plan && !verify::replay::is_on())) return;
   for (Allowance& allowance : format_allowances) allowance.add(earned);
+  if (verify::has_plan) return;
   division_allowance.add(earned);
   watch_python_divisions();
 }
 
 void record(trace::ValueUse use, double value, double operand, Allowance& allowance) {
   allowance.add(-1);
-  if (const Recorder recorder; recorder.is_in_window()) {
+  if (const Recorder recorder; recorder.is_in_window() || (recorder && verify::replay::is_on())) {
     (use == trace::ValueUse::divided ? divisions : formatted)
         .append({.use = use, .time = now(), .value = value, .operand = operand},
                 recorder->writer.file());

@@ -179,9 +179,7 @@ void before_call(const cuda::Invocation& invocation, const Recorder& recorder) {
 }
 
 void after_call(const trace::Call& call, CUcontext context) {
-  if (call.op < trace::Op::kernel || call.op > trace::Op::launch_graph || call.status != 0 ||
-      (call.flags & trace::flag::captured) != 0)
-    return;
+  if (!trace::is_submission(call) || (call.flags & trace::flag::captured) != 0) return;
   const std::scoped_lock lock(streams().mutex);
   add_pending(context, reinterpret_cast<CUstream>(call.queue));
 }

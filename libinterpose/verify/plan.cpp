@@ -61,12 +61,12 @@ void pause_after(trace::Nanos waited) {
   }
 }
 
+}  // namespace
+
 std::uint64_t fingerprint_at(const CallSite& caller, const Recorder& recorder) {
   StackCache& stacks = recorder->stacks;
   return stacks.fingerprint_of(stacks.capture(caller, Purpose::gpu_call, recorder->writer).id);
 }
-
-}  // namespace
 
 Visit::Visit(std::uint64_t fingerprint) {
   const auto found = std::ranges::lower_bound(places, fingerprint, {}, &PlannedPlace::fingerprint);

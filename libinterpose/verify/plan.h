@@ -9,7 +9,11 @@
 
 namespace gputrace::interpose::verify {
 
+/// It is also set in a replayed run, whose plan has no places.
 inline constinit bool has_plan = false;
+
+/// The place of the GPU call that `caller` makes.
+std::uint64_t fingerprint_at(const CallSite& caller, const Recorder& recorder);
 
 /// One call at a planned place.
 class Visit {

@@ -30,12 +30,12 @@ class Location:
 
 @dataclass(frozen=True)
 class Claim:
-    """A printed duration or rate."""
+    """A printed number that depends on a timer."""
 
     text: str
     value: Optional[float]
     unit: str
-    kind: Literal["duration", "rate"]
+    kind: Literal["duration", "rate", "other"]
     label: str
     line: str
     source: str
@@ -49,6 +49,7 @@ class Claim:
     rerun: Optional[float]
     basis: Optional[Literal["value", "digits", "harness", "failed-read", "replay"]] = None
     formula: Optional[str] = None
+    timers: list[int] = field(default_factory=list, hash=False)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/verdicts/analysis.h"
+#include "launcher/analysis/analysis.h"
 
 namespace gputrace::test {
 

@@ -101,7 +101,7 @@ TEST_CASE("a damaged trace is refused with the cause, and a short one gives what
            {": >bad", "is not a gputrace trace"},
            {"cp t bad; printf xxxxxxxx | dd of=bad bs=1 seek=700 conv=notrunc 2>/dev/null",
             "is corrupt"},
-           {R"(zcat <t | sed 's/"version":5/"version":99/' | gzip >bad)",
+           {R"(zcat <t | sed '1s/"version":[0-9]*/"version":99/' | gzip >bad)",
             "use a newer gputrace"}}) {
     const Outcome outcome = shell.run(damage + "; gputrace report bad");
     CHECK(outcome.status == 2);

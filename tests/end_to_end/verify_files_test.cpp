@@ -44,9 +44,9 @@ TEST_CASE("another job's rows stay, and the report names their file") {
   const Outcome outcome =
       run_on_fake(job_with("echo mine >>rows; echo >ask; read -r _ <answer") + R"(
       mkfifo ask answer
-      for i in 1 2 3; do read -r _ <ask; echo other >>rows; echo >answer; done &
+      for i in 1 2 3 4 5; do read -r _ <ask; echo other >>rows; echo >answer; done &
       gputrace verify --json report.json sh job; xargs <rows)");
-  CHECK(outcome.out == "mine other other other\n");
+  CHECK(outcome.out == "mine other other other other other\n");
   CHECK(outcome.gaps() == Strings{"files-changed"});
   CHECK(has(outcome.err, "rows changed during a later run"));
 }

@@ -32,11 +32,11 @@ TEST_CASE("the program itself prints the true number, and its output is shown on
   const Outcome outcome = verify("--fail-on error verify_scenarios unwaited", Driver::either);
   CHECK(outcome.status == 1);
   CHECK(occurrences(outcome.out, "frames/s") == 1);
-  CHECK(outcome.err.starts_with("gputrace: verify will run the program up to 3 times"));
+  CHECK(outcome.err.starts_with("gputrace: verify will run the program up to 5 times"));
   const auto& rate = claim_in(outcome, "frames/s");
   CHECK(rate["verdict"] == "refuted");
   CHECK(is_about(4000 / rate["rerun"].get<double>(), 40));
-  CHECK(rate["corrected"] == rate["rerun"]);
+  CHECK(is_about(4000 / rate["corrected"].get<double>(), 40));
   CHECK(rate["alone"] > 400);
   CHECK(has(outcome.err, "times too high"));
   const auto& good = claim_in(outcome, "good");
@@ -68,14 +68,14 @@ TEST_CASE("a program that lacks no wait is run again only alone") {
   CHECK(claim_in(outcome, "good")["verdict"] == "confirmed");
   CHECK(claim_in(outcome, "good")["rerun"].is_null());
   CHECK(outcome.report["reruns"] ==
-        nlohmann::json{{"alone", 2}, {"with_waits", 0}, {"cold_cache", 0}});
+        nlohmann::json{{"alone", 2}, {"with_waits", 0}, {"cold_cache", 0}, {"replayed", 0}});
   CHECK(has(outcome.err, "p is empty"));
 }
 
 TEST_CASE("the run alone has the environment that gputrace was given") {
   const Outcome outcome = Shell(Driver::fake).run(R"(
       sh -c 'env | grep -v ^_= | sort' >before
-      gputrace verify -q sh -c 'echo START >&3; env | grep -v ^_= | sort >&3; verify_scenarios unwaited' \
+      gputrace verify -q sh -c 'echo START >&3; env | grep -v ^_= | sort >&3; verify_scenarios right' \
         3>&1 >/dev/null | tac | sed '/^START$/,$d' | tac | diff before - | grep '^[<>]')");
   CHECK(outcome.out == "> LSAN_OPTIONS=detect_leaks=0\n");
 }
@@ -92,7 +92,7 @@ TEST_CASE("a number that no arithmetic ties to its timer is refuted by moving") 
 
 TEST_CASE("noise refutes nothing") {
   const Outcome outcome = verify("verify_scenarios noisy");
-  CHECK(has(outcome.err, "run 5 of 5"));
+  CHECK(has(outcome.err, "run 5 of at most 5"));
   CHECK(claim_in(outcome, "remote")["verdict"] == "unchecked");
   CHECK(has(outcome.err, "--repeat"));
   CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
@@ -174,17 +174,19 @@ TEST_CASE("a run that fails gives its status and no verdict, and the first resul
       shell.run(with_counter + "gputrace verify --json report.json verify_scenarios fails_later");
   CHECK(outcome.status == 7);
   CHECK(outcome.gaps() == Strings{"rerun-failed"});
-  CHECK(has(outcome.err, "status 7 in the run with waits"));
+  CHECK(has(outcome.err, "status 7 in the run with its timers' true lengths"));
   CHECK(has(outcome.err, "out of luck"));
-  CHECK(claim_in(outcome, "took")["verdict"] == "unchecked");
+  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
+  CHECK(claim_in(outcome, "took")["rerun"].is_null());
   CHECK(read_file(shell.file("result.txt")).starts_with("run 0"));
   CHECK(verify("false").gaps() == Strings{"rerun-failed"});
 }
 
 TEST_CASE("a run that prints something else gives no verdict") {
   const Outcome outcome = verify("--fail-on error verify_scenarios differs_later");
-  CHECK(outcome.gaps() == Strings(2, "rerun-differs"));
-  CHECK(claim_in(outcome, "took")["verdict"] == "unchecked");
+  CHECK(outcome.gaps() == Strings(3, "rerun-differs"));
+  CHECK(claim_in(outcome, "took")["basis"] == "value");
+  CHECK(claim_in(outcome, "took")["rerun"].is_null());
 }
 
 TEST_CASE("Ctrl-C in a later run ends its processes, and leaves the first results and a report") {

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/timeline/output_filter.h"
-#include "launcher/verdicts/analysis.h"
 
 namespace gputrace::test {
 

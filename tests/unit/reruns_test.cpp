@@ -1,10 +1,11 @@
-// Pairing numbers across runs, and telling a shift from noise.
+// Pairing numbers across runs, and telling a move from noise.
 #include <fmt/format.h>
 
 #include <random>
 
+#include "launcher/reruns/movement.h"
 #include "launcher/reruns/pairing.h"
-#include "launcher/reruns/shift.h"
+#include "launcher/ties/limits.h"
 #include "tests/support/catch.h"
 
 namespace gputrace::test {
@@ -76,59 +77,47 @@ TEST_CASE("a line that one run lacks shifts no pair") {
         "20.5 20.6 -");
 }
 
-Shift shift_between(double traced, const std::vector<double>& unchanged,
-                    const std::vector<double>& changed, double quantum = 1e-6) {
-  const auto numbers = [&](const std::vector<double>& values) {
-    std::vector<Number> all;
-    all.reserve(values.size());
-    for (const double value : values) all.push_back({value, quantum});
-    return all;
+Number exact(double value) { return {value, 0}; }
+
+TEST_CASE("a move counts if a run with the same or nearly the same clocks does not have it") {
+  const auto is_proved = [](const Versions& number) {
+    return movement_of(number).chance <= limits::chance_of_moved_number;
   };
-  return shift_of({traced, quantum}, numbers(unchanged), numbers(changed));
+  const Number traced = exact(4.2);
+  CHECK(is_proved({.traced = traced, .true_lengths = traced, .stretched = exact(4.5)}));
+  CHECK(is_proved({.traced = traced, .stretched = exact(4.5), .same_clocks = traced}));
+  CHECK_FALSE(is_proved({.traced = traced, .stretched = exact(4.5)}));
+  CHECK_FALSE(is_proved({.traced = traced, .stretched = exact(4.5), .same_clocks = exact(4.1)}));
+  // The last digit hides how near the two are.
+  CHECK_FALSE(is_proved({{4.2, 0.1}, Number{4.2, 0.1}, Number{4.5, 0.1}}));
+
+  const double faulty = GENERATE(0.02, 0.0, INFINITY);
+  Versions number{exact(faulty), exact(40), exact(40.04), {}, 1.1 * faulty};
+  CHECK(is_proved(number));
+  CHECK(std::abs(movement_of(number).by_faults) > 7);
+  CHECK(movement_of(number).by_stretch == Approx(0.001).epsilon(0.001));
 }
 
-Shift::Kind kind_of(double traced, const std::vector<double>& unchanged,
-                    const std::vector<double>& changed, double quantum = 1e-6) {
-  return shift_between(traced, unchanged, changed, quantum).kind;
+TEST_CASE("what only the first run has, and what takes two values, is no move") {
+  const Number many{120};
+  const Number few{7};
+  CHECK(movement_of({many, few, few, {}, few.value, few.value}).chance == 1);
+  CHECK(movement_of({many, few, few, {}, many.value, few.value}).chance == 1);
 }
 
-TEST_CASE("the fewer the runs, the further a number must move") {
-  using enum Shift::Kind;
-  CHECK(kind_of(1.2, {1}, {90}) == beyond_noise);
-  CHECK(kind_of(1, {1}, {1.5}) == unclear);
-  CHECK(kind_of(1, {1, 1.02, 1.01}, {1.5, 1.52, 1.49}) == beyond_noise);
-  CHECK(kind_of(3, {1}, {9}) == unclear);
-  CHECK(kind_of(3, {1, 5}, {90, 91}) == beyond_noise);
-  CHECK(kind_of(1.3, {1}, {1.02}) == none);
-  CHECK(kind_of(0, {0}, {4.7}) == beyond_noise);
-  CHECK(kind_of(INFINITY, {INFINITY}, {350}) == beyond_noise);
-  CHECK(kind_of(0.01, {0.01}, {0.02}, 0.01) == unclear);
-}
-
-TEST_CASE("noise alone seldom passes for a shift") {
+TEST_CASE("noise seldom passes for a move") {
   const double deviation = GENERATE(0.05, 0.3, 1.0);
-  const std::size_t runs = GENERATE(1U, 3U, 5U);
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   std::lognormal_distribution noise(0.0, deviation);
-  int shifts = 0;
-  constexpr int trials = 5000;
+  int moves = 0;
+  constexpr int trials = 20'000;
   for (int trial = 0; trial < trials; ++trial) {
-    const double traced = noise(random);
-    std::vector<double> unchanged;
-    std::vector<double> changed;
-    const auto shift_after = [&](std::size_t rounds) {
-      while (changed.size() < rounds) {
-        unchanged.push_back(noise(random));
-        changed.push_back(noise(random));
-      }
-      return shift_between(traced, unchanged, changed);
-    };
-    // By default, a large shift in the first round gets a second.
-    const std::size_t rounds = runs == 1 && shift_after(1).is_large ? 2 : runs;
-    if (shift_after(rounds).kind == Shift::Kind::beyond_noise) ++shifts;
+    const Versions number{exact(noise(random)), exact(noise(random)), exact(noise(random)), {},
+                          noise(random),        noise(random)};
+    if (movement_of(number).chance <= limits::chance_of_moved_number) ++moves;
   }
-  CAPTURE(deviation, runs);
-  CHECK(shifts <= trials / (deviation < 1 ? 200 : 100));
+  CAPTURE(deviation);
+  CHECK(moves <= trials / 200);
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <string>
 
+#include "launcher/analysis/analysis.h"
 #include "launcher/run/spool.h"
 #include "launcher/support/scratch_folder.h"
-#include "launcher/verdicts/analysis.h"
 #include "tests/support/catch.h"
 #include "trace/environment.h"
 #include "trace/writer.h"

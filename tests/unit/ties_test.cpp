@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/support/statistics.h"
 #include "launcher/ties/chance.h"
 #include "launcher/verdicts/own_numbers.h"
 #include "tests/support/catch.h"

@@ -143,4 +143,11 @@ Discovery::Discovery(const Timeline& own) : timeline(own), sums(own), thread_wor
     add_shares(*this, candidates[i]);
 }
 
+std::set<const Harness*> harnesses_of(const std::deque<Discovery>& processes) {
+  std::set<const Harness*> all;
+  for (const Discovery& process : processes)
+    all.insert(process.harnesses.begin(), process.harnesses.end());
+  return all;
+}
+
 }  // namespace gputrace

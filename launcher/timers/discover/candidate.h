@@ -118,4 +118,6 @@ struct Discovery {
   std::set<const Harness*> harnesses;
 };
 
+std::set<const Harness*> harnesses_of(const std::deque<Discovery>& processes);
+
 }  // namespace gputrace

@@ -57,4 +57,14 @@ std::vector<const Candidate*> likely_host_timers(const Discovery& process, Clock
   return chosen;
 }
 
+bool are_dates_around_work(const Candidate& pair) {
+  const auto is_the_users = [](const ClockSite* site) {
+    return !site->stack->frames().empty() && site->stack->frames().front().is_user_code();
+  };
+  return pair.source == Candidate::Source::calendar_clock &&
+         pair.shape == Candidate::Shape::possible && pair.start != pair.stop &&
+         !pair.is_running_total && is_the_users(pair.start) && is_the_users(pair.stop) &&
+         pair.samples.back().work.size() > 0;
+}
+
 }  // namespace gputrace

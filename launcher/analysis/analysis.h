@@ -1,4 +1,4 @@
-// Runs the stages, from the evidence through timelines, timers, claims and rules to a report.
+// Makes the whole report on some evidence, or on a saved trace.
 #pragma once
 
 #include <filesystem>

@@ -1,0 +1,56 @@
+// An experiment is a further run of the program, with something changed. Each is a file, which says
+// what it changes and what its result shows, and a row in experiment.cpp.
+//
+// `verify` judges the runs so far, makes the first experiment that could still show something, and
+// judges again. The results are evidence, so a saved trace gives the same verdicts.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "launcher/experiments/script.h"
+#include "launcher/verdicts/judged_run.h"
+
+namespace gputrace {
+
+/// What the user has asked for, and what `verify` knows besides the evidence.
+struct Wishes {
+  bool cold_cache = false;
+  /// The program writes files, and no later run is isolated, so none may print false numbers.
+  bool must_stay_true = false;
+  /// Of the traced run.
+  Nanos run_length = 0;
+};
+
+/// What the interposer is to do. With neither, the program runs without it.
+struct Setup {
+  /// Sorted by fingerprint.
+  std::vector<trace::PlannedPlace> places;
+  std::optional<Script> script;
+};
+
+struct Experiment {
+  Rerun::Kind kind;
+  /// Completes "the run": "with waits".
+  std::string_view how;
+  /// Under which JSON counts its runs.
+  std::string_view key;
+  /// Nothing if the run could show nothing.
+  std::optional<Setup> (*plan)(const JudgedRun& run, const Wishes& wishes) = nullptr;
+  /// Adds to the report what such runs have shown. It is called even if there were none.
+  void (*conclude)(JudgedRun& run) = nullptr;
+  /// It measures real times, so `--repeat` repeats it.
+  bool is_repeated = true;
+  /// The user has asked for it, so it does not count towards the limit on runs.
+  bool is_extra = false;
+};
+
+/// In the order in which they are made, and concluded.
+std::span<const Experiment* const> all_experiments();
+
+/// It does nothing unless `verify` made the evidence.
+void conclude_experiments(JudgedRun& run);
+
+}  // namespace gputrace

@@ -1,0 +1,94 @@
+#include "launcher/reruns/movement.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "launcher/support/statistics.h"
+
+namespace gputrace {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// A replayed clock has other whole seconds, so a double that is made from it rounds differently.
+constexpr double replay_error = 1e-5;
+/// No number is taken to be known better than a float is.
+constexpr double float_error = 2e-7;
+
+/// "inf" and "nan" are equal, and far from all else.
+double distance(double a, double b) {
+  if (std::isfinite(a) && std::isfinite(b)) return std::abs(a - b);
+  return std::isfinite(a) || std::isfinite(b) ? infinity : 0;
+}
+
+double logarithm_of_move(double from, double to) {
+  if (distance(from, to) <= replay_error * std::min(std::abs(from), std::abs(to)) ||
+      distance(from, to) == 0)
+    return 0;
+  const double factor = to / from;
+  if (factor > 0 && std::isfinite(factor)) return std::log(factor);
+  return std::abs(to) < std::abs(from) || !std::isfinite(from) ? -infinity : infinity;
+}
+
+/// How near two numbers are, as a share of how far the first is from a third. Times and rates
+/// differ by factors, and their differences by amounts, so both scales are tried.
+double nearness(Number own, Number near, double far) {
+  const double quantum = std::max({own.quantum, near.quantum, float_error * std::abs(own.value)});
+  const double gap = distance(own.value, near.value) + quantum;
+  const double by_amounts = gap / distance(own.value, far);
+  const double by_factors =
+      std::log1p(gap / std::min(own.value, near.value)) / std::abs(std::log(far / own.value));
+  double least = 1;
+  for (const double share : {by_amounts, own.value > 0 && near.value > 0 ? by_factors : 1}) {
+    if (share < least) least = share;
+  }
+  return least;
+}
+
+/// The run alone has the faults, so a number that they have moved is back where it was. One that
+/// was different only in the first run, as a count of cache misses is, stays away.
+double chance_of_faults(const Versions& number, Number corrected, Number stretched) {
+  if (!number.alone) return 1;
+  const double traced = number.traced.value;
+  const Number alone{*number.alone, 0};
+  const double is_back = nearness(number.traced, alone, corrected.value);
+  if (is_back >= nearness(corrected, alone, traced) && std::isnormal(traced)) return 1;
+  if (distance(alone.value, corrected.value) == 0) return 1;
+  const double is_steady = nearness(corrected, stretched, traced);
+  if (!number.with_waits) return is_steady;
+  // A number that takes only two values passes all of these.
+  if (alone.value == traced && *number.with_waits == corrected.value && std::isnormal(traced) &&
+      stretched.value == corrected.value)
+    return 1;
+  const double is_cured = nearness(corrected, {*number.with_waits, 0}, traced);
+  return std::min(is_steady, combined_chance(std::array{is_steady, is_back, is_cured}));
+}
+
+}  // namespace
+
+Movement movement_of(const Versions& number) {
+  const Number& traced = number.traced;
+  const Number corrected = number.true_lengths.value_or(traced);
+  const Number stretched = number.stretched.value_or(corrected);
+  Movement found{
+      .by_faults = logarithm_of_move(traced.value, corrected.value),
+      .by_stretch = logarithm_of_move(corrected.value, stretched.value),
+      .precision = std::max(corrected.quantum, stretched.quantum) / std::abs(corrected.value) +
+                   2 * float_error};
+  if (number.true_lengths && number.stretched) {
+    found.chance = nearness(corrected, traced, stretched.value);
+    if (found.by_faults != 0)
+      found.chance = std::min(found.chance, chance_of_faults(number, corrected, stretched));
+  }
+  if (number.same_clocks) {
+    // Noise that has been seen outweighs its absence in another run.
+    const double chance = std::min(nearness(traced, *number.same_clocks, corrected.value),
+                                   nearness(traced, *number.same_clocks, stretched.value));
+    const bool is_steady = logarithm_of_move(traced.value, number.same_clocks->value) == 0;
+    found.chance = is_steady ? std::min(found.chance, chance) : chance;
+  }
+  return found;
+}
+
+}  // namespace gputrace

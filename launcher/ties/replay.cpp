@@ -1,0 +1,276 @@
+#include "launcher/ties/replay.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "launcher/output/full_values.h"
+#include "launcher/support/statistics.h"
+#include "launcher/ties/changed_timers.h"
+#include "launcher/ties/claims.h"
+#include "launcher/ties/limits.h"
+
+namespace gputrace {
+namespace {
+
+using RunKind = Rerun::Kind;
+
+/// One printed number, and what the replays did to it.
+struct Tested {
+  /// Its tie, if it has one, is the traced run's.
+  Claim claim;
+  bool was_a_claim = false;
+  /// Nothing if some replay has no match for it.
+  std::optional<Versions> versions;
+  std::vector<const trace::SeenValue*> values;
+  Movement movement;
+  Attribution source;
+  /// The chance of noise, over the most that it may be.
+  double noise = 0;
+};
+
+Number full_number(const Number& printed, const trace::SeenValue& seen) {
+  const Number full = number_of_float(seen.value);
+  return {full.value, std::min(full.quantum, printed.quantum)};
+}
+
+/// As a natural logarithm. Twice the last digit is enough for a rate too, however it is rounded.
+double stretch_that_shows_in(const Number& number) {
+  return std::log1p(2 * number.quantum / std::abs(number.value));
+}
+
+class ReplayJudge {
+ public:
+  ReplayJudge(const std::deque<Discovery>& processes, const Evidence& evidence, Claims& claims)
+      : claims_(claims),
+        found_(claims.replays),
+        changed_(processes, claims.timers, evidence.reruns) {
+    for (const Rerun& run : evidence.reruns) {
+      if (run.is_a_replay() && !run.has_failed()) replays_[run.kind] = &run;
+    }
+  }
+
+  /// Takes the numbers of one series, and adds those that are claims.
+  void judge(std::vector<Tested> rows, std::vector<Claim>& claims) {
+    std::vector<double> noise;
+    for (Tested& row : rows) {
+      test(row);
+      if (row.movement.has_moved()) noise.push_back(row.noise);
+    }
+    // Among thousands of rows of noise some pass by chance, so the series must pass as a whole.
+    const bool is_steady = median(std::move(noise)).value_or(0) <= 1;
+    for (Tested& row : rows) {
+      const bool is_a_claim =
+          row.claim.tie != nullptr ? judge_tied(row, is_steady) : judge_open(row, is_steady);
+      if (is_a_claim) claims.push_back(row.claim);
+      if (is_a_claim || row.was_a_claim) found_.values.insert(row.values.begin(), row.values.end());
+    }
+  }
+
+ private:
+  [[nodiscard]] bool took_another_path(RunKind kind) const {
+    return replays_.contains(kind) && replays_.at(kind)->took_another_path;
+  }
+
+  /// Full values are compared if all the runs have one, and otherwise digits.
+  void gather_versions(Tested& row) const {
+    const Claim& claim = row.claim;
+    const std::string_view text = claim.series->text_of(claim.position);
+    std::map<RunKind, Counterpart> all{{RunKind::traced, {claim.reading(), claim.number().seen}}};
+    for (const auto& [kind, run] : replays_) {
+      const Counterpart* const number = found_.numbers.in(*run, text);
+      if (number == nullptr) return;
+      all[kind] = *number;
+    }
+    for (const auto& [kind, number] : all) row.values.push_back(number.seen);
+    const bool are_full = std::ranges::count(row.values, nullptr) == 0;
+    const auto version = [&](RunKind kind) -> std::optional<Number> {
+      const auto number = all.find(kind);
+      if (number == all.end()) return std::nullopt;
+      return are_full ? full_number(number->second, *number->second.seen) : Number(number->second);
+    };
+    row.versions = {version(RunKind::traced).value_or(Number{}),
+                    version(RunKind::true_lengths),
+                    version(RunKind::stretched),
+                    version(RunKind::same_clocks),
+                    median(found_.numbers.values_in(RunKind::alone, text)),
+                    median(found_.numbers.values_in(RunKind::with_waits, text))};
+  }
+
+  void test(Tested& row) const {
+    gather_versions(row);
+    if (row.versions) row.movement = movement_of(*row.versions);
+    if (!row.movement.has_moved()) return;
+    const trace::SeenValue* const seen = row.claim.number().seen;
+    row.source = changed_.behind(row.movement, seen != nullptr ? seen->time : never);
+    double limit =
+        row.was_a_claim ? limits::chance_of_moved_timing : limits::chance_of_moved_number;
+    if (row.source.fits_one && row.movement.by_faults == 0) limit *= limits::laxer_for_one_factor;
+    // On another path a loss or a count of rounds changes too, but not by a timer's factor.
+    const bool may_follow_the_path =
+        !row.was_a_claim && !row.source.fits_one &&
+        (took_another_path(RunKind::true_lengths) || took_another_path(RunKind::stretched));
+    if (may_follow_the_path) row.movement.chance = 1;
+    row.noise =
+        std::min(row.movement.chance / limit, row.source.chance / limits::chance_of_moved_number);
+  }
+
+  static bool has_proved_move(const Tested& row, bool is_steady) {
+    return row.movement.has_moved() && is_steady && !row.source.timers.empty() &&
+           (row.noise <= 1 || row.movement.chance <= 0.5);
+  }
+
+  /// Whether the stretch of these timers would have shown in the number.
+  static bool would_show(const Versions& number, std::span<const TimerChange> timers) {
+    return number.stretched && std::isnormal(number.traced.value) && !timers.empty() &&
+           std::ranges::all_of(timers, [&](const TimerChange& change) {
+             return !change.is_known || !change.faults.has_sound_runs ||
+                    change.least + change.most >= 1.8 * stretch_that_shows_in(number.traced);
+           });
+  }
+
+  /// The traced run's tie stands, unless the number did not follow its timer.
+  bool judge_tied(Tested& row, bool is_steady) {
+    const Tie& tie = *row.claim.tie;
+    if (!row.versions) return true;
+    const TimerChange* const own = changed_.find(*tie.summary.formula.candidate);
+    if (own != nullptr && !tie.summary.terms && tie.mistake == Mistake::none &&
+        tie.summary.grain_ms == 0 && !took_another_path(RunKind::stretched)) {
+      if (!row.movement.has_moved() && tie.basis == Basis::digits && own->faults.has_sound_runs &&
+          would_show(*row.versions, {own, 1}))
+        return false;
+      if (row.source.chance <= limits::chance_of_moved_number && !own->could_give(row.movement) &&
+          has_proved_move(row, is_steady))
+        return judge_open(row, is_steady);
+    }
+    const bool is_proved = has_proved_move(row, is_steady);
+    const bool has_rival_timers = std::ranges::any_of(tie.rivals, [&](const Formula& rival) {
+      return &rival.candidate->whole() != &tie.summary.formula.candidate->whole();
+    });
+    if (has_rival_timers && is_proved && tie.mistake == Mistake::none)
+      return judge_open(row, is_steady);
+    if (!tie.summary.terms) row.source = {.timers = {own}, .needs_all = true};
+    std::erase(row.source.timers, nullptr);
+    Replayed& move = add_move(row);
+    if (!is_proved && move.doubt.empty()) move.doubt = "its move may be noise";
+    return true;
+  }
+
+  bool judge_open(Tested& row, bool is_steady) {
+    Claim& claim = row.claim;
+    found_.has_open_numbers = true;
+    if (!row.versions) {
+      claim.doubt = "a replayed run printed no number that surely matches it";
+      return row.was_a_claim;
+    }
+    if (!row.movement.has_moved()) {
+      if (would_show(*row.versions, changed_.all())) return false;
+      if (row.versions->stretched)
+        claim.doubt = "it has too few digits to show whether it moves with a timer";
+      if (row.was_a_claim && std::isnormal(row.versions->traced.value))
+        found_.stretch_to_show =
+            std::max({found_.stretch_to_show, stretch_that_shows_in(row.versions->traced),
+                      std::numeric_limits<double>::min()});
+      return row.was_a_claim;
+    }
+    found_.has_far_move |= std::abs(row.movement.by_faults) >= limits::move_for_an_error;
+    if (!has_proved_move(row, is_steady)) {
+      const bool has_control = row.versions->same_clocks.has_value() ||
+                               (row.versions->true_lengths && row.movement.by_faults == 0);
+      found_.lacks_control |= !has_control;
+      claim.doubt = has_control
+                        ? "it differs between runs with the same clocks, or has too few digits"
+                        : "the runs cannot tell its moves from noise; try --repeat 2";
+      return row.was_a_claim;
+    }
+    const Replayed& move = add_move(row);
+    const Candidate& timer = *move.timers.front();
+    claim.tie = &found_.ties.emplace_back(
+        Tie{.summary = {.formula = {&timer, 0, timer.size()}},
+            .basis = Basis::replay,
+            .is_rate = claim.series->unit ? claim.series->unit->kind == Unit::Kind::rate
+                                          : row.movement.by_stretch < 0,
+            .scale = std::numeric_limits<double>::quiet_NaN()});
+    for (const Candidate* own : move.timers) {
+      if (std::ranges::count(claims_.timers, own) == 0) claims_.timers.push_back(own);
+    }
+    return true;
+  }
+
+  Replayed& add_move(Tested& row) {
+    const Movement& movement = row.movement;
+    const Versions number = row.versions.value_or(Versions{});
+    Replayed& move = found_.moves.emplace_back(Replayed{
+        .needs_all = row.source.needs_all,
+        .is_proportional = row.source.fits_one && row.claim.series->kind != Meaning::Kind::other,
+        .by_faults = std::abs(movement.by_faults),
+        .direction = movement.by_faults != 0 && movement.by_stretch != 0
+                         ? movement.by_faults * movement.by_stretch
+                         : 0});
+    row.claim.replayed = &move;
+    const auto any_timer = [&](bool ChangedTimer::* has) {
+      return std::ranges::any_of(row.source.timers,
+                                 [&](const TimerChange* change) { return change->faults.*has; });
+    };
+    for (const TimerChange* change : row.source.timers) move.timers.push_back(change->timer);
+    move.has_true_lengths = any_timer(&ChangedTimer::is_corrected);
+    if (move.by_faults == 0 || !number.true_lengths) return move;
+    const double corrected = number.true_lengths->value;
+    if (move.has_true_lengths && any_timer(&ChangedTimer::is_displaced)) {
+      move.doubt = "a right timer that it may come from had to change along with a faulty one";
+    } else if (took_another_path(RunKind::true_lengths)) {
+      if (!(std::abs(std::log(number.with_waits.value_or(0) / corrected)) <=
+            std::log(limits::agreement_with_waits)))
+        move.doubt = "the program took another path when its timers were changed";
+    } else if (any_timer(&ChangedTimer::has_stand_ins)) {
+      move.by_faults = std::numeric_limits<double>::infinity();
+    } else if (move.has_true_lengths && std::isfinite(corrected)) {
+      move.corrected = corrected;
+    }
+    return move;
+  }
+
+  Claims& claims_;
+  Replays& found_;
+  ChangedTimers changed_;
+  std::map<RunKind, const Rerun*> replays_;
+};
+
+}  // namespace
+
+void tie_by_replay(const std::deque<Discovery>& processes, const Evidence& evidence,
+                   Claims& claims) {
+  std::deque<Series>& others = claims.replays.other_series;
+  others = find_series(evidence.output, harnesses_of(processes), Numbers::all);
+  add_full_values(evidence.values, others);
+  std::erase_if(others, [](const Series& series) { return series.kind != Meaning::Kind::other; });
+
+  std::map<std::pair<const Series*, std::uint32_t>, const Claim*> known;
+  for (const Claim& claim : claims.all) known[{claim.series, claim.position}] = &claim;
+  std::vector<std::vector<Tested>> by_series;
+  std::vector<WantedNumber> wanted;
+  for (const std::deque<Series>* some : {&claims.series, &others}) {
+    for (const Series& series : *some) {
+      std::vector<Tested>& rows = by_series.emplace_back();
+      for (std::uint32_t i = 0; i < series.size() && !series.is_stamp; ++i) {
+        const auto claim = known.find({&series, i});
+        const bool is_a_claim = claim != known.end();
+        // A time of CPU work, or a log's, is proved to be none.
+        if (!is_a_claim && claims.ties.at({&series, i}) != nullptr) continue;
+        const Tested& row = rows.emplace_back(
+            Tested{is_a_claim ? *claim->second : Claim{{&series, i}}, is_a_claim});
+        wanted.push_back({series.text_of(i), row.claim.reading().value, is_a_claim});
+      }
+    }
+  }
+  claims.replays.numbers = RerunNumbers(evidence, wanted);
+
+  ReplayJudge judge(processes, evidence, claims);
+  std::vector<Claim> all;
+  for (std::vector<Tested>& rows : by_series) judge.judge(std::move(rows), all);
+  std::ranges::stable_sort(all, {}, &Place::order);
+  claims.all = std::move(all);
+}
+
+}  // namespace gputrace

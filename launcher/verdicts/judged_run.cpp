@@ -1,0 +1,90 @@
+#include "launcher/verdicts/judged_run.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "launcher/ties/rows.h"
+#include "launcher/timeline/gaps.h"
+#include "launcher/verdicts/claim_list.h"
+#include "launcher/verdicts/findings.h"
+#include "launcher/verdicts/work_summary.h"
+
+namespace gputrace {
+namespace {
+
+using Timelines = std::vector<std::unique_ptr<const Timeline>>;
+
+/// Also fills in what the report says of the run as a whole.
+Timelines build_timelines(const Evidence& evidence, Report& report) {
+  Timelines timelines;
+  for (const RecordedProcess& process : evidence.processes) {
+    const Timeline& timeline = *timelines.emplace_back(
+        build_timeline(process, static_cast<std::uint32_t>(report.processes.size())));
+    report.is_partial = report.is_partial || process.records.has(trace::NoticeKind::partial);
+    report.order_only = report.order_only || timeline.is_order_only;
+    if (!timeline.threads.empty()) {
+      report.processes.push_back(process.identity);
+      report.used_gpu = report.used_gpu || !report.is_partial || !timeline.work.empty();
+    }
+    for (const Gap& gap : find_gaps(process, timeline)) add_once(report.gaps, gap);
+  }
+  if (report.processes.empty() && evidence.launcher) report.processes.push_back(*evidence.launcher);
+  if (!report.used_gpu) return {};
+  std::erase_if(report.gaps, std::mem_fn(&Gap::is_a_probe));
+  return timelines;
+}
+
+Conditions conditions_during(std::span<const Timer> timers, const ConditionLog& log) {
+  Nanos first_start = never;
+  Nanos last_stop = 0;
+  for (const Timer& timer : timers) {
+    first_start = std::min(first_start, timer.runs.front()->start_time);
+    last_stop = std::max(last_stop, timer.runs.back()->stop_time);
+  }
+  return conditions_between(log, std::min(first_start, last_stop), last_stop);
+}
+
+}  // namespace
+
+FoundClaims::FoundClaims(const Evidence& all)
+    : evidence(all), timelines(build_timelines(all, report)) {
+  for (const auto& timeline : timelines) processes.emplace_back(*timeline);
+  claims = report.used_gpu ? find_claims(processes, all) : std::make_unique<const Claims>();
+}
+
+JudgedRun::JudgedRun(const Evidence& all)
+    : FoundClaims(all),
+      rows(name_rows(claims->all)),
+      measured(measure(processes, claims->timers, rows)) {
+  for (const auto& timeline : timelines) timeline_list.push_back(timeline.get());
+  Judgements judged = judge_usages(*claims, measured);
+  facts = {timeline_list, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
+           conditions_during(measured.timers, all.conditions)};
+  for (std::size_t i = 0; i < claims->all.size(); ++i) {
+    const std::optional<std::size_t> timer = judged.outcomes[i].timer;
+    if (timer && claims->all[i].tie != nullptr) facts.is_printed[*timer] = true;
+    facts.judged.push_back(
+        {timer, judged.outcomes[i].is_proved, judged.outcomes[i].severity == Severity::error});
+  }
+  Findings findings = gather_findings(facts, judged, evidence.sources, !evidence.reruns.empty());
+  for (const auto& [claim, rule] : findings.refuted) {
+    Outcome& outcome = judged.outcomes[claim];
+    outcome = {{Severity::error, rule->name}, outcome.timer, outcome.is_proved};
+  }
+  ClaimList list = list_claims(claims->all, judged.outcomes, measured);
+  report.findings = std::move(findings.findings);
+  report.timers = std::move(findings.timers);
+  report.claims = std::move(list.claims);
+  report.claim_counts = list.counts;
+  report.conditions = facts.conditions;
+  if (list.gap) report.gaps.push_back(*list.gap);
+  if (claims->is_cut_short || judged.is_cut_short) {
+    report.gaps.push_back(
+        {output_limit, "The output has so many numbers that not every formula was tried on each.",
+         "print fewer numbers, or run gputrace verify"});
+  }
+  add_work_summaries(timeline_list, measured.timers, report);
+  for (auto& [name, range] : measured.ranges) report.ranges.push_back(std::move(range));
+}
+
+}  // namespace gputrace

@@ -1,0 +1,45 @@
+// Runs the stages, from the evidence through timelines, timers, claims and rules to a report.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "launcher/timers/measure/measurements.h"
+#include "launcher/verdicts/report.h"
+
+namespace gputrace {
+
+/// The stages up to the claims. It points into itself, and into the evidence.
+struct FoundClaims {
+  explicit FoundClaims(const Evidence& all);
+  FoundClaims(const FoundClaims&) = delete;
+  FoundClaims& operator=(const FoundClaims&) = delete;
+  ~FoundClaims() = default;
+
+  const Evidence& evidence;
+  /// So far it has only what is known of the run as a whole.
+  Report report;
+  /// These two have one for each of the evidence's processes, or none if no GPU was used.
+  std::vector<std::unique_ptr<const Timeline>> timelines;
+  std::deque<Discovery> processes;
+  std::unique_ptr<const Claims> claims;
+};
+
+/// The rest of them, up to the verdicts.
+struct JudgedRun : FoundClaims {
+  explicit JudgedRun(const Evidence& all);
+
+  [[nodiscard]] std::string_view text_of(const JudgedClaim& claim) const {
+    const Claim& own = claims->all[claim.position];
+    return own.series->text_of(own.position);
+  }
+
+  std::vector<const Timeline*> timeline_list;
+  /// The measured runs point into these.
+  RowNames rows;
+  Measurements measured;
+  Facts facts;
+};
+
+}  // namespace gputrace

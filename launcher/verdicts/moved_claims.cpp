@@ -1,0 +1,98 @@
+#include "launcher/verdicts/moved_claims.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "launcher/ties/limits.h"
+
+namespace gputrace {
+namespace {
+
+/// Positive if the run is too short.
+double shortfall_of(const Correction& fault, std::span<const MeasuredRun> runs) {
+  const double reported_ms = runs[fault.run].reported_ms.value_or(0);
+  return fault.true_ms ? *fault.true_ms - reported_ms : std::abs(reported_ms) + 1;
+}
+
+/// Higher is worse. A doubt ranks between a note and a warning.
+int rank_of(const Objections& found) {
+  const bool has_doubt = std::ranges::any_of(
+      found.results, [](const RuleResult& result) { return !result.objection.doubt.empty(); });
+  return found.worst ? 1 + static_cast<int>(found.usage.severity) : static_cast<int>(has_doubt);
+}
+
+const Rule* rule_of(const Objections& found) {
+  return found.worst ? found.results[*found.worst].rule : nullptr;
+}
+
+}  // namespace
+
+const std::vector<Correction>& MovedClaims::faults_of(const Candidate& timer) {
+  const auto [entry, is_new] = faults_.try_emplace(&timer);
+  std::vector<Correction>& worst = entry->second;
+  const std::span<const MeasuredRun> runs = measured_.runs_of.at(&timer);
+  for (const Correction& fault : is_new ? corrections_of(timer, runs) : std::vector<Correction>()) {
+    const auto own = std::ranges::find(worst, fault.rule, &Correction::rule);
+    if (own == worst.end()) {
+      worst.push_back(fault);
+    } else if (std::abs(shortfall_of(fault, runs)) > std::abs(shortfall_of(*own, runs))) {
+      *own = fault;
+    }
+  }
+  return worst;
+}
+
+std::vector<Objections> MovedClaims::objections_to_faults(const Claim& claim,
+                                                          const Candidate& timer,
+                                                          double direction) {
+  const std::span<const MeasuredRun> runs = measured_.runs_of.at(&timer);
+  const Replayed& move = *claim.replayed;
+  std::vector<Objections> all;
+  for (const Correction& fault : faults_of(timer)) {
+    // A cold start is too long and a missing wait too short, which tells them apart.
+    if (direction * shortfall_of(fault, runs) < 0) continue;
+    Objections found = apply_rules({runs, {&timer, fault.run, fault.run + 1}, &claim});
+    const auto [whole, is_new] = by_all_runs_.try_emplace({claim.series, &timer});
+    if (is_new) whole->second = apply_rules({runs, {&timer, 0, timer.size()}, &claim});
+    // Many runs may be worse together than one is, and a finding should count them all, once.
+    if (rule_of(whole->second) == fault.rule && rank_of(whole->second) >= rank_of(found) &&
+        (is_new || rank_of(whole->second) > rank_of(found)))
+      found = whole->second;
+    const bool is_slight =
+        found.usage.severity == Severity::warning && move.by_faults < limits::move_for_a_warning;
+    if (rank_of(found) > 0 && !is_slight) all.push_back(std::move(found));
+  }
+  return all;
+}
+
+Objections MovedClaims::objections_to(const Claim& claim) {
+  const Replayed& move = *claim.replayed;
+  // A quotient's or a difference's direction says nothing of one timer's.
+  const auto has_direction = [&](const Candidate* timer) {
+    return std::ranges::any_of(faults_of(*timer), [&](const Correction& fault) {
+      return move.direction * shortfall_of(fault, measured_.runs_of.at(timer)) > 0;
+    });
+  };
+  std::vector<Objections> worst_of_each;
+  if (move.by_faults >= limits::move_for_an_error) {
+    const double direction = std::ranges::any_of(move.timers, has_direction) ? move.direction : 0;
+    for (const Candidate* timer : move.timers) {
+      const std::vector<Objections> own = objections_to_faults(claim, *timer, direction);
+      if (!own.empty()) worst_of_each.push_back(std::ranges::max(own, {}, rank_of));
+    }
+  }
+  // If it is not known which of the timers it comes from, it is accused of the least.
+  if (!worst_of_each.empty())
+    return move.needs_all ? std::ranges::max(worst_of_each, {}, rank_of)
+                          : std::ranges::min(worst_of_each, {}, rank_of);
+  const Candidate& timer = *move.timers.front();
+  const trace::SeenValue* const seen = claim.number().seen;
+  const std::uint32_t run =
+      *std::ranges::partition_point(std::views::iota(0U, timer.size()), [&](std::uint32_t i) {
+        return i + 1 < timer.size() && (seen == nullptr || timer.time_of(i + 1) <= seen->time);
+      });
+  return {{measured_.runs_of.at(&timer), {&timer, run, run + 1}, &claim}};
+}
+
+}  // namespace gputrace

@@ -1,0 +1,34 @@
+// Chooses the runs by which to judge a claim that a replay has moved.
+//
+// No formula says which runs it comes from. But if it stayed when the faulty runs got their true
+// lengths, no fault matters to it, and if it moved, the rules say what is wrong with those runs.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "launcher/timers/measure/measurements.h"
+#include "launcher/verdicts/objections.h"
+
+namespace gputrace {
+
+class MovedClaims {
+ public:
+  explicit MovedClaims(const Measurements& measured) : measured_(measured) {}
+
+  /// The objections that hold for the claim. If there are none, the usage is a run of its timer.
+  Objections objections_to(const Claim& claim);
+
+ private:
+  /// For each rule, the run that it is most wrong about.
+  const std::vector<Correction>& faults_of(const Candidate& timer);
+  std::vector<Objections> objections_to_faults(const Claim& claim, const Candidate& timer,
+                                               double direction);
+
+  const Measurements& measured_;
+  std::map<const Candidate*, std::vector<Correction>> faults_;
+  /// The rows of a series share a label, so one of them is judged by all of a timer's runs.
+  std::map<std::pair<const Series*, const Candidate*>, Objections> by_all_runs_;
+};
+
+}  // namespace gputrace

@@ -1,0 +1,20 @@
+// Hands the places of a run's waits and flushes to the interposer, and reads what came of them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "trace/plan.h"
+
+namespace gputrace {
+
+/// Throws if it cannot.
+void write_plan(std::span<const trace::PlannedPlace> places,
+                const std::filesystem::path& trace_folder);
+
+/// At least one for each place.
+std::vector<trace::PlaceReport> read_outcomes(std::span<const trace::PlannedPlace> places,
+                                              const std::filesystem::path& trace_folder);
+
+}  // namespace gputrace
