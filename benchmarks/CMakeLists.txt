@@ -22,3 +22,6 @@ target_link_libraries(generated_work PRIVATE OpenCL::OpenCL)
 
 add_executable(floats floats.cpp)
 target_link_libraries(floats PRIVATE OpenCL::OpenCL)
+
+add_executable(oracle oracle.cpp)
+target_link_libraries(oracle PRIVATE launcher)

@@ -34,8 +34,9 @@ struct ScriptedRead {
   /// Its place among its process's reads of clocks, and whether the one before is another thread's.
   std::uint32_t turn = 0;
   bool follows_another_thread = false;
-  /// It stops a timer, or one whose length has been changed.
+  /// It stops a timer.
   bool is_a_stop = false;
+  /// It gives another length than the traced run had.
   bool is_changed = false;
   /// It lies in no timer, so the clock may jump ahead there.
   bool is_between_timers = false;

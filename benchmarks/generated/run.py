@@ -66,6 +66,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="that of the first program")
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build")
     parser.add_argument("--keep", type=Path, help="a folder for the programs that get a fault")
+    parser.add_argument("--traces", type=Path, help="a folder for all the traces")
+    parser.add_argument("--verify", action="store_true", help="run them under gputrace verify")
     options = parser.parse_args()
     libraries = options.build.resolve() / "benchmarks"
     environment = os.environ | {"LD_LIBRARY_PATH": str(libraries), "PYTHONPATH": str(HERE)}
@@ -73,11 +75,14 @@ def main() -> int:
     for seed in range(options.seed, options.seed + options.count):
         with tempfile.TemporaryDirectory() as name:
             folder, design = Path(name), draw(seed)
-            command = [str(options.build.resolve() / "bin/gputrace"), "--json", "report.json"]
+            command = [str(options.build.resolve() / "bin/gputrace")]
+            command += [*["verify"] * options.verify, "--json", "report.json"]
             command += ["-o", "run.gputrace", *build_program(design, seed, folder, libraries)]
             run = subprocess.run(
                 command, cwd=folder, env=environment, capture_output=True, text=True, check=True
             )
+            if options.traces:
+                shutil.copy(folder / "run.gputrace", options.traces / f"{seed}.gputrace")
             claims = json.loads((folder / "report.json").read_text())["claims"]
             for number, line, claim in verdicts_on(design, run.stdout, claims):
                 verdict = claim.get("verdict", "no claim")

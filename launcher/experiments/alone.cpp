@@ -43,7 +43,9 @@ Finding* finding_for(std::size_t timer, JudgedRun& run) {
 }
 
 std::optional<Setup> plan(const JudgedRun& run, const Wishes& /*wishes*/) {
-  const bool has_numbers = !run.report.claims.empty() || run.claims->replays.has_far_move;
+  const Replays& replays = run.claims->replays;
+  const bool has_numbers = !run.report.claims.empty() || replays.has_far_move ||
+                           (replays.has_untested_numbers && !run.report.timers.empty());
   return has_numbers ? std::optional(Setup{}) : std::nullopt;
 }
 

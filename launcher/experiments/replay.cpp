@@ -25,7 +25,7 @@ namespace {
 /// A replayed number is false, so a timer is stretched no more than it takes to show. These are
 /// natural logarithms: for numbers of three or four digits, and beside a far move by a fault.
 constexpr double usual_stretch = 0.05;
-constexpr double slight_stretch = 0.001;
+constexpr double slight_stretch = 0.0003;
 /// The timers' stretches differ by at most this.
 constexpr double widest_spread = 0.1;
 /// A faulty run whose true length is unknown is made this many times as long, or this long if it
@@ -122,8 +122,9 @@ void ProcessReplay::stretch(const std::map<const Candidate*, double>& stretches)
   std::vector<Lengths> wanted = lengths();
   for (auto& [timer, milliseconds] : wanted) {
     const auto own = stretches.find(timer);
-    for (double& length : milliseconds)
-      length *= own != stretches.end() ? std::exp(own->second) : 1;
+    // One helper may time the CPU's work too.
+    for (std::uint32_t run = 0; own != stretches.end() && run < timer->size(); ++run)
+      milliseconds[run] *= timer->involves_gpu(run, run + 1) ? std::exp(own->second) : 1;
   }
   values.set(wanted);
   changes.clear();
@@ -132,10 +133,10 @@ void ProcessReplay::stretch(const std::map<const Candidate*, double>& stretches)
     const double rounding_ms = timer->source == Candidate::Source::calendar_clock ? 4.8e-4 : 1e-8;
     const std::vector<double> after = values.lengths_of(*timer).milliseconds;
     std::vector<double> factors;
-    for (std::size_t run = 0; run < after.size(); ++run) {
-      for (const double error : {-rounding_ms, rounding_ms}) {
-        if (before[run] > 2 * rounding_ms) factors.push_back((after[run] + error) / before[run]);
-      }
+    for (std::uint32_t run = 0; run < after.size(); ++run) {
+      if (before[run] <= 2 * rounding_ms || !timer->involves_gpu(run, run + 1)) continue;
+      for (const double error : {-rounding_ms, rounding_ms})
+        factors.push_back((after[run] + error) / before[run]);
     }
     if (factors.empty()) continue;
     ChangedTimer& change = changes.emplace_back(name_of_timer(*timer, position));

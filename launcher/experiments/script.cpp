@@ -43,7 +43,8 @@ std::vector<TimedRead> marked_clock_reads(const Timeline& timeline,
       const auto last = static_cast<std::size_t>(stop - timeline.clock_reads.data());
       ++opened[static_cast<std::size_t>(start - timeline.clock_reads.data()) + 1];
       --opened[last + 1];
-      all[last].is_a_stop = true;
+      all[last].is_a_stop |=
+          timer->shape <= Candidate::Shape::cpu_timer || timer->start == timer->stop;
     }
   }
   std::partial_sum(opened.begin(), opened.end(), opened.begin());

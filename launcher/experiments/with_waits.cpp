@@ -1,5 +1,5 @@
 // The program runs with the missing waits put in, and with its real clocks. That is the proof of
-// the patch. It decides no verdict, since a busy machine could sway it.
+// the patch. A busy machine could sway it, so it decides a verdict only where no replay can.
 
 #include <algorithm>
 #include <cmath>
@@ -10,11 +10,10 @@ namespace gputrace::with_waits {
 namespace {
 
 std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
-  const bool could_move = std::ranges::any_of(run.report.claims,
-                                              [](const JudgedClaim& claim) {
-                                                return claim.verdict != ClaimVerdict::confirmed;
-                                              }) ||
-                          run.claims->replays.has_far_move;
+  const Replays& replays = run.claims->replays;
+  const ClaimCounts& counts = run.report.claim_counts;
+  const bool could_move = counts[ClaimVerdict::confirmed] < counts.total() ||
+                          replays.has_far_move || replays.has_untested_numbers;
   return could_move ? PlacePlan(run, wishes).setup_if_any(trace::action::wait) : std::nullopt;
 }
 

@@ -91,4 +91,17 @@ Movement movement_of(const Versions& number) {
   return found;
 }
 
+bool is_moved_by_waits(const Versions& number) {
+  constexpr double vast_factor = 10;
+  constexpr double nearest_share = 0.25;
+  if (!number.alone || !number.with_waits) return false;
+  const Number& traced = number.traced;
+  const auto is_vast = [&](double from) {
+    return std::abs(logarithm_of_move(std::max(from, traced.quantum / 2), *number.with_waits)) >=
+           std::log(vast_factor);
+  };
+  return is_vast(traced.value) && is_vast(*number.alone) &&
+         nearness(traced, {*number.alone, 0}, *number.with_waits) <= nearest_share;
+}
+
 }  // namespace gputrace

@@ -36,4 +36,7 @@ struct Movement {
 
 Movement movement_of(const Versions& number);
 
+/// Where no clock was replayed, only a vast move by real waits stands out from a machine's noise.
+bool is_moved_by_waits(const Versions& number);
+
 }  // namespace gputrace

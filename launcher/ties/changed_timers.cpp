@@ -140,6 +140,11 @@ Attribution ChangedTimers::behind(const Movement& movement, Nanos time) const {
       return has_faults ? faults.is_corrected || faults.is_displaced : faults.has_sound_runs;
     });
     prefer(found.timers, std::mem_fn(&TimerChange::is_known));
+    // Of a loop's laps and its total, the total is named first.
+    std::ranges::stable_sort(found.timers, std::greater(), [](const TimerChange* change) {
+      const Candidate& timer = *change->timer;
+      return std::pair(timer.time_of(timer.size() - 1), timer.samples.back().milliseconds);
+    });
   }
   found.fits_one = std::ranges::any_of(
       earlier, [&](const TimerChange* change) { return change->could_give(movement); });

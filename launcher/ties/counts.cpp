@@ -74,14 +74,15 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
   return best;
 }
 
-bool cancels_the_time(const Count& count, double milliseconds, std::uint32_t runs) {
-  if (milliseconds < limits::few_ticks_ms) return false;
+double chance_by_ticks(const Count& count, double milliseconds, std::uint32_t runs) {
+  if (milliseconds < limits::few_ticks_ms) return 0;
   const std::uint64_t ticks = roundest_count(milliseconds * runs, limits::tick_error, 0).odd_part;
   const std::uint64_t shared = std::gcd(count.odd_part, ticks);
   // Many counts have threes: three arrays, 12 bytes, 1920 pixels.
   constexpr std::uint64_t threes = 3'486'784'401;
-  return (shared / std::gcd(shared, threes) - 1) * limits::ticks_for_a_shared_factor >
-         ticks / shared;
+  const std::uint64_t unusual = shared / std::gcd(shared, threes);
+  return static_cast<double>(unusual - 1) * static_cast<double>(shared) /
+         static_cast<double>(ticks);
 }
 
 std::uint64_t odd_part_of(std::uint64_t number) {

@@ -14,8 +14,8 @@ struct Count {
   double chance = std::numeric_limits<double>::infinity();
   /// What is left of it without its factors of two and five.
   std::uint64_t odd_part = 1;
-  /// See cancels_the_time.
-  bool cancels_its_time = false;
+  /// What chance_by_ticks gives for it.
+  double by_ticks = 0;
 };
 
 /// `count` is known to within the share `error`. It is in a unit such as GB, whose `prefix` is 3,
@@ -24,8 +24,8 @@ Count roundest_count(double count, double error, int prefix, std::span<const dou
 
 /// Clocks tick, so 600 over a time of 43 ticks is also 7,800 over one of 559, and one in 43 of all
 /// times makes a round count with it. Such a count shares factors with the ticks, as the program's
-/// own seldom does. Returns whether so few ticks are left that the fit shows nothing.
-bool cancels_the_time(const Count& count, double milliseconds, std::uint32_t runs);
+/// own seldom does. Returns the chance of a fit of that kind, which is zero if they share none.
+double chance_by_ticks(const Count& count, double milliseconds, std::uint32_t runs);
 
 /// The number without its factors of two and five, which any count may have.
 std::uint64_t odd_part_of(std::uint64_t number);

@@ -280,8 +280,7 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
     }
   }
   best.chance *= static_cast<double>(ways.size());
-  best.cancels_its_time =
-      best.chance < 1 && cancels_the_time(best, best_ms, summary.formula.size());
+  if (best.chance < 1) best.by_ticks = chance_by_ticks(best, best_ms, summary.formula.size());
   return best;
 }
 

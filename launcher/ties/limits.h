@@ -33,10 +33,10 @@ inline constexpr double rival_margin = 10;
 /// For taking a timer to be used because one of its times was divided. A program divides tens of
 /// thousands of floats.
 inline constexpr double chance_of_use = 1e-7;
-/// A count may share a factor with its time's ticks only if the rest of those are about this many
-/// times that factor. Hundreds of times are tried, and each fits with a chance of one in that rest.
-inline constexpr std::uint64_t ticks_for_a_shared_factor = 10'000;
-/// A shorter time is itself the one with few ticks, and may share any.
+/// For a count that shares a factor with its time's ticks. Only a rate of a short time on a coarse
+/// clock can fit in that way, so this is higher than the others.
+inline constexpr double chance_by_ticks = 0.02;
+/// A shorter time is itself the one with few ticks, and may share any factor.
 inline constexpr double few_ticks_ms = 0.1;
 /// Unrelated numbers are taken to be spread evenly over six decades, as durations from a
 /// microsecond to a second are. This is the natural logarithm of that range.

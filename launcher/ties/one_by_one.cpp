@@ -9,20 +9,20 @@
 namespace gputrace {
 namespace {
 
-struct Found {
+struct SingleFit {
   Tie tie;
   /// It proves nothing, but may be the true time, and so keeps worse fits from winning.
   bool is_weak = false;
 };
 
 /// The chance, and the tie, if this were the only time tried.
-std::optional<Found> compare(const Target& target, const Summary& summary, Hypothesis hypothesis,
-                             double tried, double limit) {
+std::optional<SingleFit> compare(const Target& target, const Summary& summary,
+                                 Hypothesis hypothesis, double tried, double limit) {
   if (!needs_count(hypothesis)) {
     std::optional<Fit> fit = target.fit(summary, hypothesis);
     if (!fit) return std::nullopt;
     fit->tie.chance = tried * fit->width * target.tries(hypothesis) / limits::spread;
-    return fit->tie.chance <= limit ? std::optional(Found{fit->tie}) : std::nullopt;
+    return fit->tie.chance <= limit ? std::optional(SingleFit{fit->tie}) : std::nullopt;
   }
   // Events give floats, so a double that is made from them has no more digits than a float.
   if (target.is_double() && summary.formula.candidate->source != Candidate::Source::cuda_events)
@@ -33,14 +33,14 @@ std::optional<Found> compare(const Target& target, const Summary& summary, Hypot
   Tie tie = target.tie_with_count(summary, hypothesis,
                                   target.value_for(summary, hypothesis, count.value));
   tie.chance = count.chance * tried;
-  return Found{std::move(tie), count.cancels_its_time};
+  return SingleFit{std::move(tie), count.by_ticks * tried > limits::chance_by_ticks};
 }
 
-std::optional<Tie> best_of(std::vector<Found> fits) {
-  std::ranges::stable_sort(fits, {}, [](const Found& found) { return found.tie.chance; });
+std::optional<Tie> best_of(std::vector<SingleFit> fits) {
+  std::ranges::stable_sort(fits, {}, [](const SingleFit& found) { return found.tie.chance; });
   if (fits.empty() || fits.front().is_weak) return std::nullopt;
   Tie& best = fits.front().tie;
-  for (const Found& other : fits) {
+  for (const SingleFit& other : fits) {
     if (other.tie.chance <= limits::rival_margin * best.chance)
       best.add_rival(other.tie.summary.formula);
   }
@@ -74,7 +74,7 @@ std::optional<Tie> find_in(const Groups& groups, const Target& target, Hypothesi
                                  ? limit / limits::stricter_for_later_groups
                                  : limit;
   double tried = 0;
-  std::vector<Found> fits;
+  std::vector<SingleFit> fits;
   // The first three groups are all tried, so that a printed time hides no plain one that fits
   // better.
   for (std::size_t i = 0; i < groups.size() && (i < 3 || fits.empty()); ++i) {

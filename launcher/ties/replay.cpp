@@ -40,6 +40,24 @@ double stretch_that_shows_in(const Number& number) {
   return std::log1p(2 * number.quantum / std::abs(number.value));
 }
 
+/// A replay shows which timer a number follows, and not its scale. Returns whether it is the size
+/// of no average or total of the runs, but would be in another unit.
+bool may_be_in_another_unit(const Claim& claim, const Candidate& timer) {
+  const Series& series = *claim.series;
+  if (series.kind != Meaning::Kind::duration || !series.unit || series.label.names_items)
+    return false;
+  const auto [least, most] = std::ranges::minmax(timer.samples, {}, &Sample::milliseconds);
+  const auto fits_in = [&, least = least, most = most](double unit) {
+    const double ms = claim.reading().value * unit;
+    return std::ranges::any_of(counts_in(timer, timer.size() - 1), [&](std::uint32_t count) {
+      return count > 0 && 2 * ms * count >= least.milliseconds &&
+             ms * count <= most.milliseconds * timer.size();
+    });
+  };
+  return !fits_in(series.unit->milliseconds) &&
+         std::ranges::any_of(time_units, fits_in, &TimeUnit::milliseconds);
+}
+
 class ReplayJudge {
  public:
   ReplayJudge(const std::deque<Discovery>& processes, const Evidence& evidence, Claims& claims)
@@ -160,6 +178,17 @@ class ReplayJudge {
   bool judge_open(Tested& row, bool is_steady) {
     Claim& claim = row.claim;
     found_.has_open_numbers = true;
+    if (replays_.empty()) found_.has_untested_numbers = true;
+    if (replays_.empty() && row.versions && is_moved_by_waits(*row.versions) &&
+        !claims_.timers.empty()) {
+      claim.replayed =
+          &found_.moves.emplace_back(Replayed{.timers = claims_.timers,
+                                              .by_faults = std::numeric_limits<double>::infinity(),
+                                              .direction = 1});
+      add_tie(claim, row.versions->with_waits < row.versions->traced.value,
+              "it moved when waits were added, and no replay shows why");
+      return true;
+    }
     if (!row.versions) {
       claim.doubt = "a replayed run printed no number that surely matches it";
       return row.was_a_claim;
@@ -174,8 +203,10 @@ class ReplayJudge {
                       std::numeric_limits<double>::min()});
       return row.was_a_claim;
     }
-    found_.has_far_move |= std::abs(row.movement.by_faults) >= limits::move_for_an_error;
+    const bool is_far = std::abs(row.movement.by_faults) >= limits::move_for_an_error;
+    found_.has_far_move |= is_far;
     if (!has_proved_move(row, is_steady)) {
+      found_.has_unexplained_move |= is_far;
       const bool has_control = row.versions->same_clocks.has_value() ||
                                (row.versions->true_lengths && row.movement.by_faults == 0);
       found_.lacks_control |= !has_control;
@@ -185,17 +216,28 @@ class ReplayJudge {
       return row.was_a_claim;
     }
     const Replayed& move = add_move(row);
-    const Candidate& timer = *move.timers.front();
+    found_.has_unexplained_move |= is_far && !move.doubt.empty();
+    add_tie(claim, row.movement.by_stretch < 0,
+            move.is_proportional && may_be_in_another_unit(claim, *move.timers.front())
+                ? "it is about its timer's time in another unit"
+                : "");
+    return true;
+  }
+
+  void add_tie(Claim& claim, bool falls_with_time, const char* doubt) {
+    const Candidate& timer = *claim.replayed->timers.front();
+    const std::optional<Unit>& unit = claim.series->unit;
     claim.tie = &found_.ties.emplace_back(
         Tie{.summary = {.formula = {&timer, 0, timer.size()}},
             .basis = Basis::replay,
-            .is_rate = claim.series->unit ? claim.series->unit->kind == Unit::Kind::rate
-                                          : row.movement.by_stretch < 0,
-            .scale = std::numeric_limits<double>::quiet_NaN()});
-    for (const Candidate* own : move.timers) {
-      if (std::ranges::count(claims_.timers, own) == 0) claims_.timers.push_back(own);
+            .is_rate = unit ? unit->kind == Unit::Kind::rate : falls_with_time,
+            .scale = std::numeric_limits<double>::quiet_NaN(),
+            .doubt = doubt});
+    for (const Candidate* own : claim.replayed->timers) {
+      if (std::ranges::count(claims_.timers, own) > 0) continue;
+      claims_.timers.push_back(own);
+      found_.possible_timers.insert(own);
     }
-    return true;
   }
 
   Replayed& add_move(Tested& row) {

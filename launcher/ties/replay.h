@@ -47,8 +47,15 @@ struct Replays {
   /// The full values, of any run, that a claim or its dismissal rests on.
   std::set<const trace::SeenValue*> values;
 
+  /// The pairs of reads that are timers only because a number may have moved with them.
+  std::set<const Candidate*> possible_timers;
+  /// The true lengths have moved some number far, and no timer could be blamed for that.
+  bool has_unexplained_move = false;
+
   /// Some printed number has no tie in the traced run.
   bool has_open_numbers = false;
+  /// No replay was made for it, so only real waits can move it.
+  bool has_untested_numbers = false;
   /// The true lengths have moved such a number far, so a stretch must be small to tell it from
   /// noise.
   bool has_far_move = false;

@@ -34,8 +34,13 @@ std::string quote_of(const Claim& claim) {
   const std::string_view before =
       line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
   const std::string_view after = line.substr(before.size() + text.size());
+  const bool is_a_ratio =
+      after.starts_with('%') ||
+      (after.starts_with('x') &&
+       (after.size() == 1 || !std::isalnum(static_cast<unsigned char>(after[1]))));
   const std::string number =
-      std::string(text) + std::string(after.substr(0, suffix_after(before, after).length));
+      std::string(text) +
+      std::string(after.substr(0, is_a_ratio ? 1 : suffix_after(before, after).length));
   if (!series.column.empty()) {
     const std::string_view row = trimmed(before.substr(before.starts_with("│") ? 3 : 0), " \t|");
     const std::string_view key = row.substr(0, std::min({row.find_first_of("|,;\t"), row.find("│"),

@@ -46,7 +46,7 @@ std::vector<Correction> corrections_of(const Candidate& timer, std::span<const M
     for (const RuleResult& result :
          found.worst ? std::span(found.results).subspan(*found.worst, 1) : found.results) {
       const std::optional<double> true_ms =
-          result.objection.doubt.empty() ? repaired_ms_of(result) : std::nullopt;
+          found.worst || result.objection.doubt.empty() ? repaired_ms_of(result) : std::nullopt;
       const bool is_off = true_ms ? std::abs(*true_ms - runs[i].reported_ms.value_or(0)) >
                                         negligible_share * *true_ms
                                   : found.worst || !result.objection.doubt.empty();

@@ -189,13 +189,16 @@ class UsageJudge {
     Objections found = moved_.objections_to(claim);
     Outcome outcome = conclude(claim, found).outcome;
     outcome.is_by_replay = true;
-    if (move.by_faults >= limits::move_for_an_error && !move.doubt.empty())
+    if (move.by_faults >= limits::move_for_an_error && !move.doubt.empty()) {
+      suspects_.insert(found.usage.formula.candidate);
       return {{.doubt = std::string(move.doubt)}, outcome.timer};
+    }
     // The runs that it does not depend on are dropped ones, as warm-ups are.
     for (const Candidate* timer : move.timers) {
-      if (move.needs_all || !found.worst) printed_[timer].resize(timer->size());
+      if ((move.needs_all || !found.worst) && !claims_.replays.has_unexplained_move)
+        printed_[timer].resize(timer->size());
     }
-    record_as_printed(found);
+    if (!found.results.empty()) record_as_printed(found);
     return outcome;
   }
 
@@ -275,6 +278,7 @@ class UsageJudge {
   }
 
   void judge_unprinted(const Candidate& timer) {
+    if (claims_.replays.possible_timers.contains(&timer) && !suspects_.contains(&timer)) return;
     const auto own = printed_.find(&timer);
     const bool is_dropped = own != printed_.end();
     const auto is_printed = [&](std::uint32_t run) { return is_dropped && own->second[run]; };
@@ -300,6 +304,8 @@ class UsageJudge {
   std::unordered_map<const Series*, Formula> last_runs_;
   /// The timers whose time is printed with a wrong unit or count.
   std::set<const Candidate*> misprinted_;
+  /// Those that may have moved a number in a replay, which only real waits can show.
+  std::set<const Candidate*> suspects_;
   /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;
 };

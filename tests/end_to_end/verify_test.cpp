@@ -14,15 +14,6 @@ Outcome verify(const std::string& arguments, Driver driver = Driver::fake) {
   return Shell(driver).run(with_counter + "gputrace verify --json report.json " + arguments);
 }
 
-const nlohmann::json& claim_in(const Outcome& outcome, const std::string& words) {
-  INFO(outcome.err);
-  for (const auto& claim : outcome.report.at("claims")) {
-    if (has(claim["line"].get<std::string>(), words)) return claim;
-  }
-  FAIL("no claim has " << words);
-  std::abort();
-}
-
 /// A busy machine can only add to a kernel's length.
 bool is_about(const nlohmann::json& number, double ms) {
   return number.is_number() && number >= 0.98 * ms && number <= 1.9 * ms;
@@ -33,13 +24,13 @@ TEST_CASE("the program itself prints the true number, and its output is shown on
   CHECK(outcome.status == 1);
   CHECK(occurrences(outcome.out, "frames/s") == 1);
   CHECK(outcome.err.starts_with("gputrace: verify will run the program up to 5 times"));
-  const auto& rate = claim_in(outcome, "frames/s");
+  const auto& rate = outcome.claim("frames/s");
   CHECK(rate["verdict"] == "refuted");
   CHECK(is_about(4000 / rate["rerun"].get<double>(), 40));
   CHECK(is_about(4000 / rate["corrected"].get<double>(), 40));
   CHECK(rate["alone"] > 400);
   CHECK(has(outcome.err, "times too high"));
-  const auto& good = claim_in(outcome, "good");
+  const auto& good = outcome.claim("good");
   CHECK(good["verdict"] == "confirmed");
   CHECK(is_about(good["alone"], 30));
   CHECK(is_about(good["rerun"], 30));
@@ -51,22 +42,22 @@ TEST_CASE("a wait is added wherever one is missing", "[driver]") {
       "launched_on_another_threads_default_stream", "stream_destroyed");
   CAPTURE(scenario);
   const Outcome outcome = verify("verify_scenarios " + scenario, Driver::either);
-  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
-  CHECK(is_about(claim_in(outcome, "took")["rerun"], 40));
+  CHECK(outcome.claim("took")["verdict"] == "refuted");
+  CHECK(is_about(outcome.claim("took")["rerun"], 40));
   CHECK(outcome.gaps().empty());
 }
 
 TEST_CASE("a wait covers a context that is not the current one", "[.gpu]") {
-  CHECK(is_about(claim_in(verify("verify_runtime other_context", Driver::system), "took")["rerun"],
-                 40));
+  CHECK(
+      is_about(verify("verify_runtime other_context", Driver::system).claim("took")["rerun"], 40));
 }
 
 TEST_CASE("a program that lacks no wait is run again only alone") {
   const Outcome outcome =
       verify("--repeat 2 --patch p verify_scenarios right; echo >&9; head -n 1 <&9");
   CHECK(outcome.out.ends_with("\nxxx\n"));
-  CHECK(claim_in(outcome, "good")["verdict"] == "confirmed");
-  CHECK(claim_in(outcome, "good")["rerun"].is_null());
+  CHECK(outcome.claim("good")["verdict"] == "confirmed");
+  CHECK(outcome.claim("good")["rerun"].is_null());
   CHECK(outcome.report["reruns"] ==
         nlohmann::json{{"alone", 2}, {"with_waits", 0}, {"cold_cache", 0}, {"replayed", 0}});
   CHECK(has(outcome.err, "p is empty"));
@@ -74,7 +65,7 @@ TEST_CASE("a program that lacks no wait is run again only alone") {
 
 TEST_CASE("the run alone has the environment that gputrace was given") {
   const Outcome outcome = Shell(Driver::fake).run(R"(
-      sh -c 'env | grep -v ^_= | sort' >before
+      sh -c 'env | grep -v ^_= | sort' >before; mkfifo runs; exec 9<>runs
       gputrace verify -q sh -c 'echo START >&3; env | grep -v ^_= | sort >&3; verify_scenarios right' \
         3>&1 >/dev/null | tac | sed '/^START$/,$d' | tac | diff before - | grep '^[<>]')");
   CHECK(outcome.out == "> LSAN_OPTIONS=detect_leaks=0\n");
@@ -83,9 +74,9 @@ TEST_CASE("the run alone has the environment that gputrace was given") {
 TEST_CASE("a number that no arithmetic ties to its timer is refuted by moving") {
   const Outcome outcome = verify("--fail-on error verify_scenarios odd_formulas");
   CHECK(outcome.status == 1);
-  CHECK(claim_in(outcome, "adjusted")["verdict"] == "refuted");
-  CHECK(claim_in(outcome, "adjusted")["rerun"] > 62);
-  CHECK(is_about(200 / claim_in(outcome, "speedup")["rerun"].get<double>(), 39.5));
+  CHECK(outcome.claim("adjusted")["verdict"] == "refuted");
+  CHECK(outcome.claim("adjusted")["rerun"] > 62);
+  CHECK(is_about(200 / outcome.claim("speedup")["rerun"].get<double>(), 39.5));
   CHECK(outcome.report["claims"].size() == 2);
   CHECK(outcome.report["claim_counts"]["refuted"] == 2);
 }
@@ -93,23 +84,23 @@ TEST_CASE("a number that no arithmetic ties to its timer is refuted by moving") 
 TEST_CASE("noise refutes nothing") {
   const Outcome outcome = verify("verify_scenarios noisy");
   CHECK(has(outcome.err, "run 5 of at most 5"));
-  CHECK(claim_in(outcome, "remote")["verdict"] == "unchecked");
+  CHECK(outcome.claim("remote")["verdict"] == "unchecked");
   CHECK(has(outcome.err, "--repeat"));
-  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
+  CHECK(outcome.claim("took")["verdict"] == "refuted");
 }
 
 TEST_CASE("no wait is added under capture", "[driver]") {
   const Outcome outcome = verify("verify_scenarios stops_under_capture", Driver::either);
   CHECK(outcome.status == 0);
   CHECK(outcome.gaps() == Strings{"wait-dropped"});
-  CHECK(claim_in(outcome, "took")["rerun"].is_null());
+  CHECK(outcome.claim("took")["rerun"].is_null());
 }
 
 void check_only_gate_is_dropped(const Outcome& outcome, const std::string& other) {
   CHECK(outcome.gaps() == Strings{"wait-dropped"});
   CHECK(has(outcome.err, "timed out"));
-  CHECK(claim_in(outcome, "gated")["rerun"].is_null());
-  CHECK(claim_in(outcome, other)["rerun"] > 2 * claim_in(outcome, other)["alone"].get<double>());
+  CHECK(outcome.claim("gated")["rerun"].is_null());
+  CHECK(outcome.claim(other)["rerun"] > 2 * outcome.claim(other)["alone"].get<double>());
 }
 
 TEST_CASE("a wait for a queue that is blocked on purpose is dropped", "[opencl]") {
@@ -132,14 +123,14 @@ TEST_CASE("result files are judged in every run, and end as the traced run left 
   const Outcome outcome = shell.run(R"(printf 'name,time_ms\nold,1.5\n' >table.csv
       gputrace verify --json report.json verify_scenarios result_files; ls logs | wc -l)");
   CHECK(outcome.out == "1\n");
-  const auto& row = claim_in(outcome, "blur");
+  const auto& row = outcome.claim("blur");
   CHECK(is_about(row["rerun"], 40));
   const std::string table = read_file(shell.file("table.csv"));
   CHECK(occurrences(table, "\n") == 3);
   REQUIRE(table.starts_with("name,time_ms\nold,1.5\nblur,"));
   CHECK(std::stod(table.substr(table.rfind(',') + 1)) == Approx(row["value"].get<double>()));
   CHECK(outcome.gaps().empty());
-  CHECK(claim_in(outcome, "frames_per_s")["alone"] ==
+  CHECK(outcome.claim("frames_per_s")["alone"] ==
         Approx(4000 / row["alone"].get<double>()).epsilon(0.001));
 }
 
@@ -150,7 +141,7 @@ TEST_CASE("each run gets the same input") {
       Shell(Driver::fake)
           .run("verify() { gputrace verify --json report.json verify_scenarios reads_length; }; " +
                command);
-  CHECK(is_about(claim_in(outcome, "took")["rerun"], 40));
+  CHECK(is_about(outcome.claim("took")["rerun"], 40));
 }
 
 TEST_CASE("input that never ends holds nothing up") {
@@ -176,8 +167,8 @@ TEST_CASE("a run that fails gives its status and no verdict, and the first resul
   CHECK(outcome.gaps() == Strings{"rerun-failed"});
   CHECK(has(outcome.err, "status 7 in the run with its timers' true lengths"));
   CHECK(has(outcome.err, "out of luck"));
-  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
-  CHECK(claim_in(outcome, "took")["rerun"].is_null());
+  CHECK(outcome.claim("took")["verdict"] == "refuted");
+  CHECK(outcome.claim("took")["rerun"].is_null());
   CHECK(read_file(shell.file("result.txt")).starts_with("run 0"));
   CHECK(verify("false").gaps() == Strings{"rerun-failed"});
 }
@@ -185,8 +176,8 @@ TEST_CASE("a run that fails gives its status and no verdict, and the first resul
 TEST_CASE("a run that prints something else gives no verdict") {
   const Outcome outcome = verify("--fail-on error verify_scenarios differs_later");
   CHECK(outcome.gaps() == Strings(3, "rerun-differs"));
-  CHECK(claim_in(outcome, "took")["basis"] == "value");
-  CHECK(claim_in(outcome, "took")["rerun"].is_null());
+  CHECK(outcome.claim("took")["basis"] == "value");
+  CHECK(outcome.claim("took")["rerun"].is_null());
 }
 
 TEST_CASE("Ctrl-C in a later run ends its processes, and leaves the first results and a report") {
@@ -227,25 +218,25 @@ TEST_CASE("a wait that only luck made up for is found by the run alone", "[drive
   const Outcome outcome = verify("--fail-on error verify_scenarios lucky_at_first", Driver::either);
   CHECK(outcome.status == 1);
   CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
-  CHECK(claim_in(outcome, "took")["verdict"] == "refuted");
-  CHECK(is_about(claim_in(outcome, "took")["corrected"], 40));
+  CHECK(outcome.claim("took")["verdict"] == "refuted");
+  CHECK(is_about(outcome.claim("took")["corrected"], 40));
 }
 
 TEST_CASE("a number is not confirmed if the run alone prints less than its kernels took") {
   const Outcome outcome = verify("verify_scenarios works_less_later");
-  CHECK(claim_in(outcome, "took")["verdict"] == "unchecked");
+  CHECK(outcome.claim("took")["verdict"] == "unchecked");
   CHECK(outcome.objections().empty());
 }
 
 TEST_CASE("a cold cache is tried outside each timer") {
   const Outcome outcome = verify("--cold-cache --repeat 2 verify_scenarios warm_cache");
-  CHECK(is_about(claim_in(outcome, "host")["cold_cache"], 60));
-  CHECK(claim_in(outcome, "copy")["cold_cache"] == Approx(60).epsilon(0.2));
-  CHECK(claim_in(outcome, "copy")["verdict"] == "confirmed");
+  CHECK(is_about(outcome.claim("host")["cold_cache"], 60));
+  CHECK(outcome.claim("copy")["cold_cache"] == Approx(60).epsilon(0.2));
+  CHECK(outcome.claim("copy")["verdict"] == "confirmed");
   // The fake's memory moves 1,000 GB/s.
   CHECK(outcome.report["claims"].at(2)["verdict"] == "doubtful");
   CHECK(outcome.objections() == Strings{"warm-cache warning"});
-  CHECK(claim_in(outcome, "total")["cold_cache"].is_null());
+  CHECK(outcome.claim("total")["cold_cache"].is_null());
 }
 
 TEST_CASE("the sample with a warm cache is slower with a cold one, and its fix is not", "[.gpu]") {
@@ -312,8 +303,8 @@ END
       export PYTHONPATH=$PWD/site-packages
       gputrace verify --repeat 5 --json report.json --patch p /usr/bin/python3 main.py; cat p)sh");
   CHECK(outcome.objections() == Strings{"host-timer-no-sync error"});
-  CHECK(is_about(claim_in(outcome, "GPU time")["rerun"], 0.2));
-  CHECK(claim_in(outcome, "GPU time")["verdict"] == "refuted");
+  CHECK(is_about(outcome.claim("GPU time")["rerun"], 0.2));
+  CHECK(outcome.claim("GPU time")["verdict"] == "refuted");
   CHECK(has(outcome.out, "lambda: (torch.spin(40), torch.cuda.synchronize())[0]"));
   CHECK_FALSE(has(outcome.out, "meter.py"));
 }

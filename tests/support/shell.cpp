@@ -44,6 +44,15 @@ Strings Outcome::without_advice() const {
 Strings Outcome::verdicts() const { return column(report.at("timers"), "verdict"); }
 Strings Outcome::gaps() const { return column(report.at("gaps"), "kind"); }
 
+const nlohmann::json& Outcome::claim(const std::string& words) const {
+  INFO(err);
+  for (const auto& claim : report.at("claims")) {
+    if (has(claim["line"].get<std::string>(), words)) return claim;
+  }
+  FAIL("no claim has " << words);
+  std::abort();
+}
+
 double Outcome::printed(const std::string& label) const {
   const std::size_t at = out.find(label + ' ');
   REQUIRE(at != std::string::npos);

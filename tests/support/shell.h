@@ -26,6 +26,8 @@ struct Outcome {
   [[nodiscard]] std::vector<std::string> without_advice() const;
   [[nodiscard]] std::vector<std::string> verdicts() const;
   [[nodiscard]] std::vector<std::string> gaps() const;
+  /// The first whose line has these words. The test fails if there is none.
+  [[nodiscard]] const nlohmann::json& claim(const std::string& words) const;
   /// The number after the first "label " in the output.
   [[nodiscard]] double printed(const std::string& label) const;
 };
