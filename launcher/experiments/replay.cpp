@@ -25,7 +25,7 @@ namespace {
 /// A replayed number is false, so a timer is stretched no more than it takes to show. These are
 /// natural logarithms: for numbers of three or four digits, and beside a far move by a fault.
 constexpr double usual_stretch = 0.05;
-constexpr double slight_stretch = 0.0003;
+constexpr double slight_stretch = 0.0005;
 /// The timers' stretches differ by at most this.
 constexpr double widest_spread = 0.1;
 /// A faulty run whose true length is unknown is made this many times as long, or this long if it

@@ -74,8 +74,8 @@ Movement movement_of(const Versions& number) {
   Movement found{
       .by_faults = logarithm_of_move(traced.value, corrected.value),
       .by_stretch = logarithm_of_move(corrected.value, stretched.value),
-      .precision = std::max(corrected.quantum, stretched.quantum) / std::abs(corrected.value) +
-                   2 * float_error};
+      .precision =
+          std::max(corrected.quantum, stretched.quantum) / std::abs(corrected.value) + float_error};
   if (number.true_lengths && number.stretched) {
     found.chance = nearness(corrected, traced, stretched.value);
     if (found.by_faults != 0)
