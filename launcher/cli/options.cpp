@@ -175,6 +175,7 @@ void read_values(const po::variables_map& values, Options& options) {
 
   options.repeat = read_option(values, "repeat", "a number from 1 to 100", rounds_in);
   options.cold_cache = values.contains("cold-cache");
+  options.no_replay = values.contains("no-replay");
   options.in_place = values.contains("in-place");
 
   options.gate = read_option(values, "fail-on", "error, warning or unchecked", gate_in);

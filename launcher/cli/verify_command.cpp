@@ -86,8 +86,8 @@ class Verification {
   }
 
   void make_experiments() {
-    wishes_.must_stay_true = options_.in_place && runner_.has_written_files();
-    if (wishes_.must_stay_true)
+    if (options_.in_place && runner_.has_written_files() &&
+        !std::exchange(wishes_.must_stay_true, true))
       tell("no clock is replayed, since --in-place would let false numbers into your files");
     while (const std::optional<Step> step = next_step()) {
       if (evidence.reruns.size() == 1) prepare_reruns();
@@ -136,7 +136,7 @@ class Verification {
   const Outputs& outputs_;
   std::filesystem::path folder_;
   Runner runner_;
-  Wishes wishes_{.cold_cache = options_.cold_cache};
+  Wishes wishes_{.cold_cache = options_.cold_cache, .must_stay_true = options_.no_replay};
   std::size_t rounds_ = options_.repeat.value_or(1);
   /// Of different experiments. With more rounds there is room for all of them.
   std::size_t runs_left_ = rounds_ > 1 ? most_runs : most_runs - 1;

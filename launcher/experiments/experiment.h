@@ -18,7 +18,7 @@ namespace gputrace {
 /// What the user has asked for, and what `verify` knows besides the evidence.
 struct Wishes {
   bool cold_cache = false;
-  /// The program writes files, and no later run is isolated, so none may print false numbers.
+  /// No run may print false numbers.
   bool must_stay_true = false;
   /// Of the traced run.
   Nanos run_length = 0;

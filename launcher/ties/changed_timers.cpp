@@ -113,9 +113,13 @@ ChangedTimers::ChangedTimers(const std::deque<Discovery>& processes,
       if (timer.reads.empty() && timer.event_runs.empty()) continue;
       const auto change = changes.find(key_of(name_of_timer(timer, i)));
       if (change == changes.end()) continue;
-      change->second.timer = &timer;
-      change->second.is_known = is_known.contains(&timer);
-      all_.push_back(change->second);
+      TimerChange& own = all_.emplace_back(change->second);
+      own.timer = &timer;
+      own.is_known = is_known.contains(&timer);
+      const auto [shortest, longest] =
+          std::ranges::minmax(timer.samples, {}, &Sample::milliseconds);
+      own.shortest_ms = shortest.milliseconds;
+      own.longest_ms = longest.milliseconds;
     }
   }
 }

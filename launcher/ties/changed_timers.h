@@ -25,6 +25,9 @@ struct TimerChange {
   /// The range of its stretch, as natural logarithms.
   double least = 0;
   double most = 0;
+  /// Of its runs in the traced run.
+  double shortest_ms = 0;
+  double longest_ms = 0;
 
   /// Whether a time of this timer, or a rate, would have moved so.
   [[nodiscard]] bool could_give(const Movement& movement) const;

@@ -42,16 +42,16 @@ double stretch_that_shows_in(const Number& number) {
 
 /// A replay shows which timer a number follows, and not its scale. Returns whether it is the size
 /// of no average or total of the runs, but would be in another unit.
-bool may_be_in_another_unit(const Claim& claim, const Candidate& timer) {
+bool may_be_in_another_unit(const Claim& claim, const TimerChange& change) {
+  const Candidate& timer = *change.timer;
   const Series& series = *claim.series;
   if (series.kind != Meaning::Kind::duration || !series.unit || series.label.names_items)
     return false;
-  const auto [least, most] = std::ranges::minmax(timer.samples, {}, &Sample::milliseconds);
-  const auto fits_in = [&, least = least, most = most](double unit) {
+  const auto fits_in = [&](double unit) {
     const double ms = claim.reading().value * unit;
     return std::ranges::any_of(counts_in(timer, timer.size() - 1), [&](std::uint32_t count) {
-      return count > 0 && 2 * ms * count >= least.milliseconds &&
-             ms * count <= most.milliseconds * timer.size();
+      return count > 0 && 2 * ms * count >= change.shortest_ms &&
+             ms * count <= change.longest_ms * timer.size();
     });
   };
   return !fits_in(series.unit->milliseconds) &&
@@ -218,7 +218,7 @@ class ReplayJudge {
     const Replayed& move = add_move(row);
     found_.has_unexplained_move |= is_far && !move.doubt.empty();
     add_tie(claim, row.movement.by_stretch < 0,
-            move.is_proportional && may_be_in_another_unit(claim, *move.timers.front())
+            move.is_proportional && may_be_in_another_unit(claim, *row.source.timers.front())
                 ? "it is about its timer's time in another unit"
                 : "");
     return true;

@@ -26,6 +26,14 @@ const Rule* rule_of(const Objections& found) {
   return found.worst ? found.results[*found.worst].rule : nullptr;
 }
 
+std::uint32_t last_run_before(const trace::SeenValue* seen, const Candidate& timer) {
+  const auto later = std::views::iota(1U, timer.size());
+  const auto next = std::ranges::partition_point(later, [&](std::uint32_t run) {
+    return seen == nullptr || timer.time_of(run) <= seen->time;
+  });
+  return static_cast<std::uint32_t>(next - later.begin());
+}
+
 }  // namespace
 
 const std::vector<Correction>& MovedClaims::faults_of(const Candidate& timer) {
@@ -48,17 +56,14 @@ std::vector<Objections> MovedClaims::objections_to_faults(const Claim& claim,
                                                           double direction) {
   const std::span<const MeasuredRun> runs = measured_.runs_of.at(&timer);
   const Replayed& move = *claim.replayed;
+  const Objections whole = apply_rules({runs, {&timer, 0, timer.size()}, &claim});
   std::vector<Objections> all;
   for (const Correction& fault : faults_of(timer)) {
     // A cold start is too long and a missing wait too short, which tells them apart.
     if (direction * shortfall_of(fault, runs) < 0) continue;
     Objections found = apply_rules({runs, {&timer, fault.run, fault.run + 1}, &claim});
-    const auto [whole, is_new] = by_all_runs_.try_emplace({claim.series, &timer});
-    if (is_new) whole->second = apply_rules({runs, {&timer, 0, timer.size()}, &claim});
-    // Many runs may be worse together than one is, and a finding should count them all, once.
-    if (rule_of(whole->second) == fault.rule && rank_of(whole->second) >= rank_of(found) &&
-        (is_new || rank_of(whole->second) > rank_of(found)))
-      found = whole->second;
+    // Many runs may be worse together than one is, and a finding should count them all.
+    if (rule_of(whole) == fault.rule && rank_of(whole) >= rank_of(found)) found = whole;
     const bool is_slight =
         found.usage.severity == Severity::warning && move.by_faults < limits::move_for_a_warning;
     if (rank_of(found) > 0 && !is_slight) all.push_back(std::move(found));
@@ -86,12 +91,17 @@ Objections MovedClaims::objections_to(const Claim& claim) {
   if (!worst_of_each.empty())
     return move.needs_all ? std::ranges::max(worst_of_each, {}, rank_of)
                           : std::ranges::min(worst_of_each, {}, rank_of);
+  for (const Candidate* timer : move.timers) {
+    const std::span<const MeasuredRun> runs = measured_.runs_of.at(timer);
+    const auto [unseen, is_new] = first_unverifiable_.try_emplace(timer);
+    if (is_new)
+      unseen->second = static_cast<std::uint32_t>(
+          std::ranges::find_if_not(runs, &MeasuredRun::is_verifiable) - runs.begin());
+    if (unseen->second < runs.size())
+      return {{runs, {timer, unseen->second, unseen->second + 1}, &claim}};
+  }
   const Candidate& timer = *move.timers.front();
-  const trace::SeenValue* const seen = claim.number().seen;
-  const std::uint32_t run =
-      *std::ranges::partition_point(std::views::iota(0U, timer.size()), [&](std::uint32_t i) {
-        return i + 1 < timer.size() && (seen == nullptr || timer.time_of(i + 1) <= seen->time);
-      });
+  const std::uint32_t run = last_run_before(claim.number().seen, timer);
   return {{measured_.runs_of.at(&timer), {&timer, run, run + 1}, &claim}};
 }
 

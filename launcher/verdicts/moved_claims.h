@@ -27,8 +27,8 @@ class MovedClaims {
 
   const Measurements& measured_;
   std::map<const Candidate*, std::vector<Correction>> faults_;
-  /// The rows of a series share a label, so one of them is judged by all of a timer's runs.
-  std::map<std::pair<const Series*, const Candidate*>, Objections> by_all_runs_;
+  /// The number of its runs, if there is none.
+  std::map<const Candidate*, std::uint32_t> first_unverifiable_;
 };
 
 }  // namespace gputrace

@@ -184,7 +184,18 @@ class UsageJudge {
            std::abs(std::log(*repaired_ms / *measured_ms)) >= far;
   }
 
+  /// The rows of a series that the same faults have moved alike are judged once, by all the runs.
   Outcome judge_moved(const Claim& claim) {
+    const Replayed& move = *claim.replayed;
+    if (move.by_faults < limits::move_for_an_error) return judge_runs_behind(claim);
+    const auto [known, is_new] =
+        moved_alike_.try_emplace({claim.series, move.timers, move.direction > 0,
+                                  move.by_faults < limits::move_for_a_warning, move.doubt});
+    if (is_new) known->second = judge_runs_behind(claim);
+    return known->second;
+  }
+
+  Outcome judge_runs_behind(const Claim& claim) {
     const Replayed& move = *claim.replayed;
     Objections found = moved_.objections_to(claim);
     Outcome outcome = conclude(claim, found).outcome;
@@ -299,6 +310,9 @@ class UsageJudge {
   const Claims& claims_;
   const Measurements& measured_;
   MovedClaims moved_;
+  std::map<std::tuple<const Series*, std::vector<const Candidate*>, bool, bool, std::string_view>,
+           Outcome>
+      moved_alike_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
   std::unordered_map<const Series*, Formula> last_runs_;

@@ -110,6 +110,13 @@ TEST_CASE("with --in-place no false number reaches a file, and real waits still 
   CHECK(outcome.claim("latency")["verdict"] == "refuted");
 }
 
+TEST_CASE("with --no-replay the program prints no false number") {
+  const Outcome outcome =
+      run_on_fake("gputrace verify --no-replay --json report.json replay_scenarios host_clock");
+  CHECK(outcome.report["reruns"]["replayed"] == 0);
+  CHECK(outcome.report["reruns"]["alone"] == 1);
+}
+
 TEST_CASE("an OpenCL timestamp that was read too early gets its true value", "[opencl]") {
   const Outcome outcome =
       Shell().run("gputrace verify --json report.json opencl_sample_event_not_ready");
