@@ -59,9 +59,10 @@ class Verification {
   };
 
   /// The first experiment that has not been made, and could show something.
-  std::optional<Step> next_step() const {
+  std::optional<Step> next_step(std::optional<JudgedRun>& so_far) const {
     const Progress progress("analysing");
-    JudgedRun run(evidence);
+    if (so_far) so_far->judge_again();
+    JudgedRun& run = so_far ? *so_far : so_far.emplace(evidence);
     conclude_experiments(run);
     outputs_.suppress(run.report);
     std::vector<const Experiment*> open(all_experiments().begin(), all_experiments().end());
@@ -89,7 +90,8 @@ class Verification {
     if (options_.in_place && runner_.has_written_files() &&
         !std::exchange(wishes_.must_stay_true, true))
       tell("no clock is replayed, since --in-place would let false numbers into your files");
-    while (const std::optional<Step> step = next_step()) {
+    std::optional<JudgedRun> so_far;
+    while (const std::optional<Step> step = next_step(so_far)) {
       if (evidence.reruns.size() == 1) prepare_reruns();
       const Experiment& experiment = *step->experiment;
       for (std::size_t round = 0; round < (experiment.is_repeated ? rounds_ : 1); ++round) {

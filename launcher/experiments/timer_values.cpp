@@ -46,14 +46,21 @@ void retime(std::vector<std::int64_t>& values, std::span<const std::size_t> orde
   }
 }
 
-/// A read that failed has no value, so it takes one from the other end of its run.
-void fill_in(const Span& span, std::size_t stop, const Timeline& timeline,
+/// A read that failed has no value, so it takes one from the other end of its run. Runs that have
+/// neither follow each other.
+void fill_in(const std::map<std::size_t, Span>& failed, const Timeline& timeline,
              std::vector<std::int64_t>& timestamps) {
-  constexpr std::int64_t any_time = 1'000'000'000'000;
-  const bool has_stop = !timeline.timestamps[stop].has_failed;
-  if (timeline.timestamps[span.start].has_failed)
-    timestamps[span.start] = has_stop ? timestamps[stop] - span.length : any_time;
-  if (!has_stop) timestamps[stop] = timestamps[span.start] + span.length;
+  std::int64_t latest = 1'000'000'000'000;
+  for (std::size_t i = 0; i < timestamps.size(); ++i) {
+    if (!timeline.timestamps[i].has_failed) latest = std::max(latest, timestamps[i]);
+  }
+  for (const auto& [stop, span] : failed) {
+    const bool has_stop = !timeline.timestamps[stop].has_failed;
+    if (timeline.timestamps[span.start].has_failed)
+      timestamps[span.start] = has_stop ? timestamps[stop] - span.length : latest;
+    if (!has_stop) timestamps[stop] = timestamps[span.start] + span.length;
+    latest = std::max(latest, timestamps[stop]);
+  }
 }
 
 std::size_t position_in(const auto& all, const auto* one) {
@@ -145,12 +152,12 @@ void TimerValues::set(std::span<const Lengths> all) {
     if (!has_failed(i)) order.push_back(i);
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return timestamps[i]; });
-  Spans failed;
+  std::map<std::size_t, Span> failed;
   std::erase_if(on_device, [&](const auto& span) {
     return (has_failed(span.first) || has_failed(span.second.start)) && failed.insert(span).second;
   });
   retime(timestamps, order, [](std::size_t) { return 0; }, on_device);
-  for (const auto& [stop, span] : failed) fill_in(span, stop, timeline, timestamps);
+  fill_in(failed, timeline, timestamps);
 }
 
 }  // namespace gputrace

@@ -171,10 +171,13 @@ std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
   return claims;
 }
 
-std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
-                                          const Evidence& evidence) {
+std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
+                                    const Evidence& evidence) {
   auto claims = find_claims(processes, evidence.output, evidence.values);
-  if (!evidence.reruns.empty()) tie_by_replay(processes, evidence, *claims);
+  if (evidence.reruns.empty()) return claims;
+  claims->traced = claims->all;
+  claims->traced_timers = claims->timers;
+  tie_by_replay(processes, evidence, *claims);
   return claims;
 }
 

@@ -40,6 +40,10 @@ struct Claims : Proofs {
   /// The candidates that time GPU work: all events, the host clocks that were printed, and those
   /// that have a timer's shape and whose places serve no other timer.
   std::vector<const Candidate*> timers;
+
+  /// Only for `verify`: those two as the traced run alone shows them, and what its replays add.
+  std::vector<Claim> traced;
+  std::vector<const Candidate*> traced_timers;
   Replays replays;
 };
 
@@ -49,7 +53,7 @@ std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
                                     std::span<const trace::SeenValue> values);
 
 /// The same for all the runs of the evidence.
-std::unique_ptr<const Claims> find_claims(const std::deque<Discovery>& processes,
-                                          const Evidence& evidence);
+std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
+                                    const Evidence& evidence);
 
 }  // namespace gputrace

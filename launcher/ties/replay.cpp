@@ -78,7 +78,13 @@ class ReplayJudge {
     }
     // Among thousands of rows of noise some pass by chance, so the series must pass as a whole.
     const bool is_steady = median(std::move(noise)).value_or(0) <= 1;
+    // A formula that fits few rows of a series fits them by chance.
+    const bool has_few_ties =
+        10 * std::ranges::count_if(rows,
+                                   [](const Tested& row) { return row.claim.tie != nullptr; }) <
+        std::ssize(rows);
     for (Tested& row : rows) {
+      if (has_few_ties && has_proved_move(row, is_steady)) row.claim.tie = nullptr;
       const bool is_a_claim =
           row.claim.tie != nullptr ? judge_tied(row, is_steady) : judge_open(row, is_steady);
       if (is_a_claim) claims.push_back(row.claim);
@@ -134,9 +140,15 @@ class ReplayJudge {
         std::min(row.movement.chance / limit, row.source.chance / limits::chance_of_moved_number);
   }
 
+  /// In a series that is steady, a row needs only to follow the stretch.
   static bool has_proved_move(const Tested& row, bool is_steady) {
+    const auto follows = [&](const TimerChange* change) {
+      return row.movement.by_stretch != 0 &&
+             std::abs(row.movement.by_stretch) <= 2 * change->most + row.movement.precision;
+    };
     return row.movement.has_moved() && is_steady && !row.source.timers.empty() &&
-           (row.noise <= 1 || row.movement.chance <= 0.5);
+           (row.noise <= 1 || row.movement.chance <= 0.5 ||
+            std::ranges::any_of(row.source.timers, follows));
   }
 
   /// Whether the stretch of these timers would have shown in the number.
@@ -283,13 +295,15 @@ class ReplayJudge {
 
 void tie_by_replay(const std::deque<Discovery>& processes, const Evidence& evidence,
                    Claims& claims) {
+  claims.replays = {};
+  claims.timers = claims.traced_timers;
   std::deque<Series>& others = claims.replays.other_series;
   others = find_series(evidence.output, harnesses_of(processes), Numbers::all);
   add_full_values(evidence.values, others);
   std::erase_if(others, [](const Series& series) { return series.kind != Meaning::Kind::other; });
 
   std::map<std::pair<const Series*, std::uint32_t>, const Claim*> known;
-  for (const Claim& claim : claims.all) known[{claim.series, claim.position}] = &claim;
+  for (const Claim& claim : claims.traced) known[{claim.series, claim.position}] = &claim;
   std::vector<std::vector<Tested>> by_series;
   std::vector<WantedNumber> wanted;
   for (const std::deque<Series>* some : {&claims.series, &others}) {

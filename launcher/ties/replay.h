@@ -68,7 +68,8 @@ struct Replays {
 
 struct Claims;
 
-/// Changes the claims of the traced run, and their timers, to what the replays show.
+/// Makes the claims and their timers anew, from those of the traced run and from what the replays
+/// show.
 void tie_by_replay(const std::deque<Discovery>& processes, const Evidence& evidence,
                    Claims& claims);
 

@@ -47,19 +47,28 @@ Conditions conditions_during(std::span<const Timer> timers, const ConditionLog& 
 }  // namespace
 
 FoundClaims::FoundClaims(const Evidence& all)
-    : evidence(all), timelines(build_timelines(all, report)) {
+    : evidence(all), timelines(build_timelines(all, outline)) {
   for (const auto& timeline : timelines) processes.emplace_back(*timeline);
-  claims = report.used_gpu ? find_claims(processes, all) : std::make_unique<const Claims>();
+  claims = outline.used_gpu ? find_claims(processes, all) : std::make_unique<Claims>();
 }
 
-JudgedRun::JudgedRun(const Evidence& all)
-    : FoundClaims(all),
-      rows(name_rows(claims->all)),
-      measured(measure(processes, claims->timers, rows)) {
+JudgedRun::JudgedRun(const Evidence& all) : FoundClaims(all) {
   for (const auto& timeline : timelines) timeline_list.push_back(timeline.get());
+  judge();
+}
+
+void JudgedRun::judge_again() {
+  if (outline.used_gpu) tie_by_replay(processes, evidence, *claims);
+  judge();
+}
+
+void JudgedRun::judge() {
+  report = outline;
+  rows = name_rows(claims->all);
+  measured = measure(processes, claims->timers, rows);
   Judgements judged = judge_usages(*claims, measured);
   facts = {timeline_list, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
-           conditions_during(measured.timers, all.conditions)};
+           conditions_during(measured.timers, evidence.conditions)};
   for (std::size_t i = 0; i < claims->all.size(); ++i) {
     const std::optional<std::size_t> timer = judged.outcomes[i].timer;
     if (timer && claims->all[i].tie != nullptr) facts.is_printed[*timer] = true;

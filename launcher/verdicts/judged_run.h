@@ -18,17 +18,20 @@ struct FoundClaims {
   ~FoundClaims() = default;
 
   const Evidence& evidence;
-  /// So far it has only what is known of the run as a whole.
-  Report report;
+  /// It has only what is known of the run as a whole.
+  Report outline;
   /// These two have one for each of the evidence's processes, or none if no GPU was used.
   std::vector<std::unique_ptr<const Timeline>> timelines;
   std::deque<Discovery> processes;
-  std::unique_ptr<const Claims> claims;
+  std::unique_ptr<Claims> claims;
 };
 
 /// The rest of them, up to the verdicts.
 struct JudgedRun : FoundClaims {
   explicit JudgedRun(const Evidence& all);
+
+  /// Call it once the evidence has another run of `verify`. The traced run's ties are kept.
+  void judge_again();
 
   [[nodiscard]] std::string_view text_of(const JudgedClaim& claim) const {
     const Claim& own = claims->all[claim.position];
@@ -40,6 +43,10 @@ struct JudgedRun : FoundClaims {
   RowNames rows;
   Measurements measured;
   Facts facts;
+  Report report;
+
+ private:
+  void judge();
 };
 
 }  // namespace gputrace

@@ -45,13 +45,12 @@ std::vector<Correction> corrections_of(const Candidate& timer, std::span<const M
     // A note counts too, since many runs that are each a little off can make a wrong number.
     for (const RuleResult& result :
          found.worst ? std::span(found.results).subspan(*found.worst, 1) : found.results) {
-      const std::optional<double> true_ms =
-          found.worst || result.objection.doubt.empty() ? repaired_ms_of(result) : std::nullopt;
-      const bool is_off = true_ms ? std::abs(*true_ms - runs[i].reported_ms.value_or(0)) >
-                                        negligible_share * *true_ms
-                                  : found.worst || !result.objection.doubt.empty();
-      if (!is_off) continue;
-      all.push_back({i, result.rule, true_ms});
+      const std::optional<double> true_ms = repaired_ms_of(result);
+      const bool is_off = true_ms && std::abs(*true_ms - runs[i].reported_ms.value_or(0)) >
+                                         negligible_share * *true_ms;
+      const bool is_unknown = !result.objection.doubt.empty() || (found.worst && !true_ms);
+      if (!is_off && !is_unknown) continue;
+      all.push_back({i, result.rule, is_off ? true_ms : std::nullopt});
       break;
     }
   }

@@ -23,9 +23,10 @@ using trace::ScriptedRead;
 /// Adding an eighth of a second to a time changes none of its roundings, whether it is held in a
 /// double or cut to milliseconds.
 constexpr Nanos shift_step = 125'000'000;
-/// How far a clock on the wall may be ahead of the real one, and behind it between timers.
-constexpr Nanos most_lead = 1'000'000;
-constexpr Nanos most_lag = 250'000'000;
+/// How far a clock on the wall may be ahead of the real one, and behind it between timers. It
+/// starts ahead, since a deadline that comes late does less harm than one that comes early.
+constexpr Nanos most_lead = 2 * shift_step;
+constexpr Nanos most_lag = 2 * shift_step;
 /// A thread waits this long for another to read first, and after so many vain waits no more.
 constexpr Nanos longest_turn = 250'000'000;
 constexpr int most_missed_turns = 3;
@@ -84,7 +85,7 @@ void wait_for_turn(const ScriptedRead& read) {
 /// For a thread's first read. All threads get one shift, so that one can stop another's timer.
 Nanos first_value(const ScriptedRead& read, SharedClock& shared, Nanos real) {
   Nanos shift = 0;
-  const Nanos own = shift_for(real - read.value);
+  const Nanos own = shift_for(real - read.value) + shift_step;
   return read.value + (shared.shift.compare_exchange_strong(shift, own) ? own : shift);
 }
 
@@ -124,7 +125,7 @@ Nanos clock(trace::Id stack, clockid_t id, Nanos real, const Recorder& recorder)
   if (is_on_the_wall && value - real > most_lead) {
     timespec time{};
     real_clock_gettime(id, &time);
-    sleep_for(std::max<Nanos>(value - to_nanoseconds(time), 0));
+    sleep_for(std::max<Nanos>(value - most_lead - to_nanoseconds(time), 0));
     real_clock_gettime(id, &time);
     real = to_nanoseconds(time);
   }
