@@ -100,11 +100,11 @@ std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
     const std::optional<Summary> time = time_at(i);
     if (!time) return std::nullopt;
     const Target row({&series, i});
-    chances.push_back(row.count_for(*time, hypothesis, with_sizes).chance);
+    const Count count = row.count_for(*time, hypothesis, with_sizes);
+    chances.push_back(std::max(count.chance, count.by_ticks));
     // A full value can show by itself that its count is round, and so has to.
     const bool is_full = row.imprecision() < limits::double_error;
-    if (!one_count && !(chances.back() < (is_full ? limits::chance_of_tie : 1)))
-      return std::nullopt;
+    if (!one_count && !(count.chance < (is_full ? limits::chance_of_tie : 1))) return std::nullopt;
   }
   if (one_count && *one_count < 1) chances.push_back(*one_count);
   ColumnFit all{combined_chance(chances)};
@@ -123,9 +123,7 @@ class Trial {
       : search_(search),
         series_(series),
         hypothesis_(hypothesis),
-        limit_(search.limit_for(series)) {
-    if (Target({&series, series.size() - 1}).is_double()) limit_ /= limits::stricter_for_doubles;
-  }
+        limit_(Target({&series, series.size() - 1}).tighten(search.limit_for(series))) {}
 
   /// Counts a group before it is tried. Returns whether it may be.
   bool open_group(std::size_t size) {

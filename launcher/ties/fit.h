@@ -52,6 +52,10 @@ class Target {
   [[nodiscard]] bool is_double() const {
     return number().quantum == 0 && static_cast<float>(number().value) != number().value;
   }
+  /// The limit on chance for this number, given that for digits.
+  [[nodiscard]] double tighten(double limit) const {
+    return is_double() ? limit / limits::stricter_for_doubles : limit;
+  }
   /// It is a seen value with so few digits that the program did not compute it from a clock's.
   [[nodiscard]] bool is_constant() const {
     return basis_ == Basis::value &&

@@ -91,7 +91,7 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
   const bool is_plain = hypothesis == Hypothesis::as_printed && target.meaning().reads_as_claim;
   const auto limit_in = [&](Steps family) {
     if (is_plain && family == 0) return limit * limits::laxer_for_plainest;
-    if (target.is_double()) return limit / limits::stricter_for_doubles;
+    if (target.is_double()) return target.tighten(limit);
     return family > limits::last_common_family ? limit / limits::stricter_for_later_groups : limit;
   };
   const double least_width = target.number().quantum / std::abs(target.number().value);
@@ -107,7 +107,7 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
     const Tie& tie = found.fit.tie;
     return target.is_double() &&
            tie.summary.formula.candidate->source == Candidate::Source::calendar_clock &&
-           tie.chance > limit / limits::stricter_for_doubles;
+           tie.chance > target.tighten(limit);
   });
   const bool may_be_a_size = !target.meaning().reads_as_claim && target.number().quantum > 0;
   if (all.empty() ||

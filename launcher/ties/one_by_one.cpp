@@ -25,8 +25,8 @@ std::optional<SingleFit> compare(const Target& target, const Summary& summary,
     return fit->tie.chance <= limit ? std::optional(SingleFit{fit->tie}) : std::nullopt;
   }
   // Events give floats, so a double that is made from them has no more digits than a float.
-  if (target.is_double() && summary.formula.candidate->source != Candidate::Source::cuda_events)
-    limit /= limits::stricter_for_doubles;
+  if (summary.formula.candidate->source != Candidate::Source::cuda_events)
+    limit = target.tighten(limit);
   const Count count =
       target.count_for(summary, hypothesis, tried <= limits::times_for_printed_sizes);
   if (!(count.chance * tried <= limit)) return std::nullopt;

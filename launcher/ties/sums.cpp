@@ -63,7 +63,7 @@ void tie_sums(Search& search) {
       for (const std::size_t first :
            std::set{next - std::min(next, count), std::min(next, times.size() - count)}) {
         if (auto tie = sum_among(std::span(times).subspan(first, count), target,
-                                 search.limit_for(place) / 2))
+                                 target.tighten(search.limit_for(place)) / 2))
           return tie;
       }
       return std::nullopt;

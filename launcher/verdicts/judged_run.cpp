@@ -87,7 +87,10 @@ void JudgedRun::judge() {
   report.claim_counts = list.counts;
   report.conditions = facts.conditions;
   if (list.gap) report.gaps.push_back(*list.gap);
-  if (claims->is_cut_short || judged.is_cut_short) {
+  // A replay settles what no formula was tried on.
+  const bool is_settled = !evidence.reruns.empty() && !claims->replays.has_untested_numbers &&
+                          list.counts[ClaimVerdict::unchecked] == 0;
+  if ((claims->is_cut_short || judged.is_cut_short) && !is_settled) {
     report.gaps.push_back(
         {output_limit, "The output has so many numbers that not every formula was tried on each.",
          "print fewer numbers, or run gputrace verify"});
