@@ -71,6 +71,11 @@ std::vector<Objections> MovedClaims::objections_to_faults(const Claim& claim,
   return all;
 }
 
+bool MovedClaims::has_faults(const Replayed& move) {
+  return std::ranges::any_of(move.timers,
+                             [&](const Candidate* timer) { return !faults_of(*timer).empty(); });
+}
+
 Objections MovedClaims::objections_to(const Claim& claim) {
   const Replayed& move = *claim.replayed;
   // A quotient's or a difference's direction says nothing of one timer's.

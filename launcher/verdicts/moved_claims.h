@@ -19,6 +19,9 @@ class MovedClaims {
   /// The objections that hold for the claim. If there are none, the usage is a run of its timer.
   Objections objections_to(const Claim& claim);
 
+  /// Whether any of the timers that it moved with has a faulty run.
+  bool has_faults(const Replayed& move);
+
  private:
   /// For each rule, the run that it is most wrong about.
   const std::vector<Correction>& faults_of(const Candidate& timer);

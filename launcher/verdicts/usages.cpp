@@ -204,6 +204,10 @@ class UsageJudge {
       suspects_.insert(found.usage.formula.candidate);
       return {{.doubt = std::string(move.doubt)}, outcome.timer};
     }
+    if (move.by_faults >= limits::move_for_an_error && (move.has_true_lengths || !move.needs_all) &&
+        !moved_.has_faults(move))
+      return {{.doubt = "it moved in a replay, by a fault that none of its timers shows"},
+              outcome.timer};
     // The runs that it does not depend on are dropped ones, as warm-ups are.
     for (const Candidate* timer : move.timers) {
       if ((move.needs_all || !found.worst) && !claims_.replays.has_unexplained_move)

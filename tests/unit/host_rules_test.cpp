@@ -252,6 +252,23 @@ TEST_CASE("under 1% of traces gain a match from numbers that are unrelated, and 
   CHECK(with_match < traces / 100);
 }
 
+TEST_CASE_METHOD(TimingProgram,
+                 "a kernel stays its own thread's, though another's timer spans it") {
+  const Handle own = stream();
+  const Handle other = stream();
+  double unwaited = 0;
+  const double waited = time([&] {
+    thread = 2;
+    unwaited = time([&] { kernel(20, own); }, 20);
+    thread = 1;
+    kernel(20, other);
+    wait_all();
+  });
+  print("first {:.4f} ms", waited);
+  print("second {:.6f} ms", unwaited);
+  CHECK(claims() == std::vector<std::string>{"confirmed", "refuted host-timer-no-sync"});
+}
+
 TEST_CASE_METHOD(TimingProgram, "a thread that gets the id of an earlier one is another thread") {
   const auto start_worker = [&] {
     thread = 2;

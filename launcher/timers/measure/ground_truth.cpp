@@ -64,7 +64,9 @@ bool shares_queue(const MeasuredRun& run, const Work& work) {
 /// Whether `owner` is a timer of its own for `work`, rather than one that `run` is nested in.
 bool is_independent(const MeasuredRun& owner, const MeasuredRun& run, const Work& work,
                     bool run_covers_any) {
-  if (owner.thread != run.thread && owner.thread != run.stop_thread) return true;
+  // Another thread's timer may happen to span this thread's work, which does not take it over.
+  if (owner.thread != run.thread && owner.thread != run.stop_thread)
+    return work.thread != run.thread;
   if (owner.host) return false;
   if (run.host) return run_covers_any && !shares_queue(run, work);
   const QueueId queue = owner.last_mark->point.queue;
