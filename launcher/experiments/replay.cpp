@@ -118,6 +118,7 @@ void ProcessReplay::correct(const Measurements& measured) {
 
 void ProcessReplay::stretch(const std::map<const Candidate*, double>& stretches) {
   std::vector<Lengths> earlier;
+  earlier.reserve(all.size());
   for (const Candidate* timer : all) earlier.push_back(values.lengths_of(*timer));
   std::vector<Lengths> wanted = lengths();
   for (auto& [timer, milliseconds] : wanted) {

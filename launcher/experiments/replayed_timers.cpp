@@ -70,7 +70,8 @@ ReplayedTimers timers_to_replay(const Discovery& process, const Claims& claims) 
   possible.resize(std::min(possible.size(), most_possible_timers));
   std::size_t runs = 0;
   for (const Candidate* pair : possible) {
-    if ((runs += pair->size()) > most_possible_runs) break;
+    runs += pair->size();
+    if (runs > most_possible_runs) break;
     (is_tight(pair) ? found.changed : found.watched).push_back(pair);
   }
   // Of a total and its last part, the part gets its way.

@@ -193,7 +193,7 @@ void Script::write(const std::filesystem::path& trace_folder) const {
 }
 
 void Script::read_back(const std::filesystem::path& trace_folder, Rerun& run) const {
-  trace::ScriptHeader header{threads_.size(), reads_.size()};
+  const trace::ScriptHeader header{threads_.size(), reads_.size()};
   std::vector<char> file(trace::ScriptView::size_for(header));
   std::ifstream(trace_folder / environment::script_file, std::ios::binary)
       .read(file.data(), std::ssize(file));

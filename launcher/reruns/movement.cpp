@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "launcher/support/statistics.h"
 
@@ -40,9 +41,8 @@ double nearness(Number own, Number near, double far) {
   const double by_factors =
       std::log1p(gap / std::min(own.value, near.value)) / std::abs(std::log(far / own.value));
   double least = 1;
-  for (const double share : {by_amounts, own.value > 0 && near.value > 0 ? by_factors : 1}) {
-    if (share < least) least = share;
-  }
+  for (const double share : {by_amounts, own.value > 0 && near.value > 0 ? by_factors : 1})
+    least = std::fmin(least, share);
   return least;
 }
 
@@ -92,13 +92,13 @@ Movement movement_of(const Versions& number) {
 }
 
 bool is_moved_by_waits(const Versions& number) {
-  constexpr double vast_factor = 10;
+  constexpr double tenfold = std::numbers::ln10;
   constexpr double nearest_share = 0.25;
   if (!number.alone || !number.with_waits) return false;
   const Number& traced = number.traced;
   const auto is_vast = [&](double from) {
     return std::abs(logarithm_of_move(std::max(from, traced.quantum / 2), *number.with_waits)) >=
-           std::log(vast_factor);
+           tenfold;
   };
   return is_vast(traced.value) && is_vast(*number.alone) &&
          nearness(traced, {*number.alone, 0}, *number.with_waits) <= nearest_share;

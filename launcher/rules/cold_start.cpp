@@ -141,9 +141,10 @@ bool is_first_of_its_rounds(const Usage& usage) {
 Objection judge(const Usage& usage) {
   if (usage.severity > Severity::note || usage.label().means_set_up || is_whole_run_total(usage))
     return {};
-  Runs cold = runs_where(usage, [](const MeasuredRun& run) {
-    return is_cold(run) && run.truth.missed.computing == 0;
-  });
+  Runs cold = runs_where(usage, is_cold);
+  // A run that leaves kernels out is still spoilt by set-up, if it is printed as the GPU's time.
+  if (usage.claim == nullptr || usage.label().may_mean_launch_time)
+    std::erase_if(cold, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
   if (cold.empty()) return {};
   if (usage.claim == nullptr) return {Severity::note, std::move(cold)};
   const double share = share_of_set_up(usage);

@@ -37,7 +37,7 @@ std::string quote_of(const Claim& claim) {
   const bool is_a_ratio =
       after.starts_with('%') ||
       (after.starts_with('x') &&
-       (after.size() == 1 || !std::isalnum(static_cast<unsigned char>(after[1]))));
+       (after.size() == 1 || std::isalnum(static_cast<unsigned char>(after[1])) == 0));
   const std::string number =
       std::string(text) +
       std::string(after.substr(0, is_a_ratio ? 1 : suffix_after(before, after).length));

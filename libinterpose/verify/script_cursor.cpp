@@ -40,7 +40,8 @@ bool ScriptCursor::choose_thread(std::uint64_t place) {
       if (most == best_match) break;
       if (std::atomic_ref(thread.is_taken)) continue;
       const std::int64_t first = reads_around(thread, place, thread.first).from;
-      const int match = (first == thread.first ? 2 : 0) + (thread.lineage == own_lineage() ? 1 : 0);
+      const int match =
+          (std::cmp_equal(first, thread.first) ? 2 : 0) + (thread.lineage == own_lineage() ? 1 : 0);
       if (first < 0 || match <= most) continue;
       most = match;
       best = &thread;

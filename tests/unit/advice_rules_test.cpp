@@ -53,6 +53,22 @@ TEST_CASE("cold-start goes by its share of what is printed") {
   CHECK(t.findings() == Strings{"cold-start note"});
 }
 
+TEST_CASE("a small kernel on another stream does not hide a cold start") {
+  TraceBuilder t;
+  const Handle side = t.stream();
+  const Handle start = t.event();
+  const Handle stop = t.event();
+  t.record(start);
+  t.overhead(OverheadKind::module, 90);
+  t.kernel(5);
+  t.kernel(0.1, side);
+  t.record(stop);
+  t.wait_all();
+  t.read(start, stop, 95.01234);
+  t.output = "step: 95.01234 ms\n";
+  CHECK(t.claims() == Strings{"doubtful cold-start"});
+}
+
 TEST_CASE("a small share of set-up is a note") {
   TraceBuilder t;
   t.output = fmt::format("{:.5f} ms\n", timed(t, 15.123, 100.456));

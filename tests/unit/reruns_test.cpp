@@ -92,7 +92,7 @@ TEST_CASE("a move counts if a run with the same or nearly the same clocks does n
   CHECK_FALSE(is_proved({{4.2, 0.1}, Number{4.2, 0.1}, Number{4.5, 0.1}}));
 
   const double faulty = GENERATE(0.02, 0.0, INFINITY);
-  Versions number{exact(faulty), exact(40), exact(40.04), {}, 1.1 * faulty};
+  const Versions number{exact(faulty), exact(40), exact(40.04), {}, 1.1 * faulty};
   CHECK(is_proved(number));
   CHECK(std::abs(movement_of(number).by_faults) > 7);
   CHECK(movement_of(number).by_stretch == Approx(0.001).epsilon(0.001));
