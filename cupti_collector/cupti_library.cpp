@@ -50,11 +50,27 @@ std::vector<std::string> folders_to_search() {
   return folders;
 }
 
-void* find_library(const trace::CollectorHost& host, std::string& problem) {
+Cupti::Functions submitting_functions(const Cupti& cupti, CUpti_CallbackDomain api) {
+  constexpr std::array families{"Launch", "Memcpy", "Memset", "FabricCpy"};
+  Cupti::Functions found;
+  for (CUpti_CallbackId id = 1; id < found.size(); ++id) {
+    const char* name = nullptr;
+    if (cupti.callback_name(api, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
+    found[id] = std::strstr(name, "Node") == nullptr &&
+                std::ranges::any_of(families, [&](const char* family) {
+                  return std::strstr(name, family) != nullptr;
+                });
+  }
+  return found;
+}
+
+}  // namespace
+
+void* find_library(const trace::CollectorHost& host, const char* named, std::string& problem) {
   if (Dl_info used{}; host.programs_cupti != nullptr && dladdr(host.programs_cupti, &used) != 0) {
     return dlopen(used.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }
-  if (const char* const named = std::getenv(environment::cupti)) {
+  if (named != nullptr) {
     void* const library = dlopen(named, RTLD_LAZY);
     if (library == nullptr) problem = dlerror();
     return library;
@@ -72,24 +88,8 @@ void* find_library(const trace::CollectorHost& host, std::string& problem) {
   return nullptr;
 }
 
-Cupti::Functions submitting_functions(const Cupti& cupti, CUpti_CallbackDomain api) {
-  constexpr std::array families{"Launch", "Memcpy", "Memset", "FabricCpy"};
-  Cupti::Functions found;
-  for (CUpti_CallbackId id = 1; id < found.size(); ++id) {
-    const char* name = nullptr;
-    if (cupti.callback_name(api, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
-    found[id] = std::strstr(name, "Node") == nullptr &&
-                std::ranges::any_of(families, [&](const char* family) {
-                  return std::strstr(name, family) != nullptr;
-                });
-  }
-  return found;
-}
-
-}  // namespace
-
 std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& problem) {
-  void* const library = find_library(host, problem);
+  void* const library = find_library(host, std::getenv(environment::cupti), problem);
   if (library == nullptr) return std::nullopt;
   const auto find = [&]<class Function>(Function*& function, const char* name) {
     function = reinterpret_cast<Function*>(dlsym(library, name));

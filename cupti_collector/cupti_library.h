@@ -41,6 +41,9 @@ struct Cupti {
 /// Opens the copy that the program is using or the user named, or else the first of: one that is
 /// already loaded, one in the program's Python environment, one on the library path, and a
 /// toolkit's. On failure `problem` says what was wrong.
+void* find_library(const trace::CollectorHost& host, const char* named, std::string& problem);
+
+/// The same, with the functions that recording needs.
 std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& problem);
 
 }  // namespace gputrace::collector

@@ -1,6 +1,7 @@
 // The contract between the interposer and the CUPTI collector that it loads.
 #pragma once
 
+#include "trace/plan.h"
 #include "trace/writer.h"
 
 namespace gputrace::trace {
@@ -53,5 +54,19 @@ struct Collector {
 /// Returns null, and leaves a notice that says why, if there will be no GPU times.
 using StartCollector = const Collector* (*)(const CollectorHost* host);
 inline constexpr const char* start_collector_symbol = "gputrace_start_collector";
+
+/// A launch whose kernel's counters are to be read.
+struct CountedLaunch {
+  void* context;
+  int device;
+  /// It is called exactly once.
+  void (*launch)(void* argument);
+  void* argument;
+};
+
+/// It needs no Collector, and takes one call at a time.
+using CountLaunch = void (*)(const CollectorHost* host, const CountedLaunch* launch,
+                             LaunchReport* report);
+inline constexpr const char* count_launch_symbol = "gputrace_count_launch";
 
 }  // namespace gputrace::trace

@@ -8,6 +8,8 @@ inline constexpr const char* trace_dir = "GPUTRACE_DIR";
 /// The CUPTI library to open, or `cupti_off`.
 inline constexpr const char* cupti = "GPUTRACE_CUPTI";
 inline constexpr const char* cupti_off = "off";
+/// The one for a run that only reads the hardware's counters.
+inline constexpr const char* counting_cupti = "GPUTRACE_COUNTING_CUPTI";
 /// If it is set, nothing is sampled.
 inline constexpr const char* every_kernel = "GPUTRACE_EVERY_KERNEL";
 /// The most bytes of raw files that the whole run may write.
@@ -54,11 +56,12 @@ inline constexpr const char* size_counter = "size";
 inline constexpr const char* device_prefix = "device-";
 /// Holds a trace::WrittenFile for each file that a process opened for writing.
 inline constexpr const char* written_files = "written";
-/// For `verify`: the files of trace::ScriptView, trace::PlannedPlace and trace::PlaceReport, and
-/// the folder of trace::Original.
+/// For `verify`: the files of trace::ScriptView, trace::PlannedPlace, trace::PlaceReport and
+/// trace::LaunchReport, and the folder of trace::Original.
 inline constexpr const char* script_file = "script";
 inline constexpr const char* plan_file = "plan";
 inline constexpr const char* place_reports = "places";
+inline constexpr const char* launch_reports = "launches";
 inline constexpr const char* originals_folder = "originals";
 /// Describes a part, in a folder of its own within the trace folder.
 inline constexpr const char* part_file = "part.json";

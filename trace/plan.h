@@ -26,6 +26,14 @@ class Fingerprint {
   }
   [[nodiscard]] std::uint64_t value() const { return hash_ << 1U; }
 
+  /// Names one launch: the one after `earlier` others from the same stack, with as many blocks.
+  static std::uint64_t of_launch(std::uint64_t stack, std::uint32_t blocks, std::uint32_t earlier) {
+    Fingerprint launch;
+    for (const std::uint64_t word : {stack, std::uint64_t{blocks}, std::uint64_t{earlier}})
+      launch.add(word);
+    return launch.value();
+  }
+
  private:
   void add(std::uint64_t word) { hash_ = (hash_ ^ word ^ (hash_ >> 32U)) * 0x9e3779b97f4a7c15U; }
 
@@ -45,6 +53,9 @@ struct PlannedPlace {
 namespace action {
 inline constexpr std::uint64_t wait = 1;
 inline constexpr std::uint64_t flush_cache = 2;
+/// These two are for a launch.
+inline constexpr std::uint64_t read_counters = 4;
+inline constexpr std::uint64_t sample_inputs = 8;
 }  // namespace action
 
 /// Saved traces hold these values.
@@ -63,6 +74,32 @@ enum class PlaceOutcome : std::uint8_t {
 struct PlaceReport {
   std::uint64_t fingerprint = 0;
   PlaceOutcome outcome{};
+};
+
+/// The work that the hardware counted.
+struct Counted {
+  /// Zero if it is unknown.
+  double amount = 0;
+  /// The most that a program could count for it in any fair way.
+  double most = 0;
+};
+
+/// Each process appends one for each planned launch that it makes.
+struct LaunchReport {
+  std::uint64_t fingerprint = 0;
+  /// Zero unless the counters were read.
+  Nanos length = 0;
+  Counted bytes;
+  Counted flops;
+  /// Of most of its arithmetic.
+  Precision precision{};
+  /// It belongs to a matrix product, and a sample of one input is all zeros.
+  bool has_zero_input = false;
+  /// CUPTI's status, if the counters could not be read.
+  std::int32_t status = 0;
+
+  /// In place of a status of CUPTI's.
+  static constexpr std::int32_t no_range_profiler = -1;
 };
 
 /// A file in the folder of originals: what was at a path before the program first changed it. The

@@ -140,7 +140,8 @@ enum class Op : std::uint8_t {
   destroy_event,
   /// `object` stands for event `queue` until a callback, which waits for it, has run.
   watch_event,
-  /// Work submitted to `queue`.
+  /// Work submitted to `queue`. If a cuBLAS matrix product submits it, `count` is the Precision of
+  /// its inputs, and `object` of its first kernel is its floating-point operations.
   kernel,
   copy,
   memset,
@@ -170,7 +171,8 @@ enum class Op : std::uint8_t {
   read_timestamp,
   /// A kernel's code could not be loaded. Text `object` is its name, if that is known.
   load_failed,
-  /// The host spends time on set-up or allocation. `count` is the OverheadKind.
+  /// The host spends time on set-up or allocation. `count` is the OverheadKind, and `object` the
+  /// bytes of device memory that it asked for.
   overhead,
   /// An NVTX range, named by text `object`. `queue` tells it from others, or is zero for the
   /// thread's innermost.
@@ -196,6 +198,9 @@ enum class Op : std::uint8_t {
 };
 
 enum class Timestamp : std::uint8_t { queued, submitted, started, ended };
+
+/// A type of arithmetic. Each GPU has a peak for each.
+enum class Precision : std::uint8_t { none, other, fp64, fp32, tf32, bf16, fp16, fp8, int8, fp4 };
 
 /// What a call that neither submits nor waits is for.
 enum class OverheadKind : std::uint8_t {
@@ -410,7 +415,7 @@ struct CommandTimes {
   std::int16_t status;
   std::uint8_t device;
   ActivityKind kind;
-  /// A kernel's work-items.
+  /// A kernel's work-items, or a transfer's bytes. Zero if it is unknown.
   std::uint32_t size;
 };
 
@@ -458,7 +463,8 @@ enum class NoticeKind : std::uint8_t {
   /// Only part of the run is to be recorded.
   partial,
   /// The process uses device `value`. The text is its compute capability's two numbers, its
-  /// multiprocessors, its highest clock rate in kHz, and its memory's clock rate and width in bits.
+  /// multiprocessors, its highest clock rate in kHz, its memory's clock rate and width in bits, and
+  /// the bytes in its L2.
   device,
   /// This function was called, and its effect is not known. Each call is an Op::unknown_call.
   unknown_called,

@@ -175,6 +175,9 @@ void read_values(const po::variables_map& values, Options& options) {
 
   options.repeat = read_option(values, "repeat", "a number from 1 to 100", rounds_in);
   options.cold_cache = values.contains("cold-cache");
+  options.count_work = values.contains("count-work");
+  if (options.count_work && values.contains("no-cupti"))
+    throw UsageError("--count-work and --no-cupti exclude each other");
   options.no_replay = values.contains("no-replay");
   options.in_place = values.contains("in-place");
 

@@ -67,6 +67,7 @@ struct Options {
 
   std::optional<std::size_t> repeat;
   bool cold_cache = false;
+  bool count_work = false;
   bool no_replay = false;
   bool in_place = false;
 };

@@ -58,6 +58,10 @@ class Verification {
     Setup setup;
   };
 
+  [[nodiscard]] bool is_extra(const Experiment& experiment) const {
+    return experiment.wish != nullptr && wishes_.*experiment.wish;
+  }
+
   /// The first experiment that has not been made, and could show something.
   std::optional<Step> next_step(std::optional<JudgedRun>& so_far) const {
     const Progress progress("analysing");
@@ -67,7 +71,7 @@ class Verification {
     outputs_.suppress(run.report);
     std::vector<const Experiment*> open(all_experiments().begin(), all_experiments().end());
     std::erase_if(open, [&](const Experiment* one) {
-      return made_.contains(one) || (runs_left_ == 0 && !one->is_extra);
+      return made_.contains(one) || (runs_left_ == 0 && !is_extra(*one));
     });
     // The run alone comes last, so that its files stay, and one run is kept for it.
     const auto is_alone = [](const Experiment* one) { return one->kind == Rerun::Kind::alone; };
@@ -75,7 +79,7 @@ class Verification {
       if (std::ranges::none_of(open, is_alone)) return std::nullopt;
       std::ranges::stable_partition(open, std::not_fn(is_alone));
       std::erase_if(open, [&](const Experiment* one) {
-        return runs_left_ == 1 && !one->is_extra && !is_alone(one);
+        return runs_left_ == 1 && !is_extra(*one) && !is_alone(one);
       });
     }
     for (const Experiment* experiment : open) {
@@ -104,7 +108,7 @@ class Verification {
         continue;
       }
       made_.insert(&experiment);
-      if (!experiment.is_extra) --runs_left_;
+      if (!is_extra(experiment)) --runs_left_;
     }
     if (evidence.reruns.size() == 1) tell("no other run could show anything, so none is made");
   }
@@ -138,12 +142,15 @@ class Verification {
   const Outputs& outputs_;
   std::filesystem::path folder_;
   Runner runner_;
-  Wishes wishes_{.cold_cache = options_.cold_cache, .must_stay_true = options_.no_replay};
+  Wishes wishes_{.cold_cache = options_.cold_cache,
+                 .count_work = options_.count_work,
+                 .must_stay_true = options_.no_replay};
   std::size_t rounds_ = options_.repeat.value_or(1);
   /// Of different experiments. With more rounds there is room for all of them.
   std::size_t runs_left_ = rounds_ > 1 ? most_runs : most_runs - 1;
   /// Each further round repeats the runs alone and with waits.
-  std::size_t total_ = 1 + runs_left_ + 2 * (rounds_ - 1) + (options_.cold_cache ? rounds_ : 0);
+  std::size_t total_ = 1 + runs_left_ + 2 * (rounds_ - 1) + (options_.cold_cache ? rounds_ : 0) +
+                       (options_.count_work ? 1 : 0);
   std::set<const Experiment*> made_;
 };
 

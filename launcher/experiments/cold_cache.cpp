@@ -110,6 +110,6 @@ extern const Experiment experiment{.kind = Rerun::Kind::cold_cache,
                                    .key = "cold_cache",
                                    .plan = plan,
                                    .conclude = conclude,
-                                   .is_extra = true};
+                                   .wish = &Wishes::cold_cache};
 
 }  // namespace gputrace::cold_cache

@@ -13,7 +13,8 @@ namespace gputrace {
   EXPERIMENT(alone)                      \
   EXPERIMENT(with_waits)                 \
   EXPERIMENT(cold_cache)                 \
-  EXPERIMENT(same_clocks)
+  EXPERIMENT(same_clocks)                \
+  EXPERIMENT(inspected)
 
 #define DECLARE_EXPERIMENT(name)      \
   namespace name {                    \

@@ -18,6 +18,7 @@ namespace gputrace {
 /// What the user has asked for, and what `verify` knows besides the evidence.
 struct Wishes {
   bool cold_cache = false;
+  bool count_work = false;
   /// No run may print false numbers.
   bool must_stay_true = false;
   /// Of the traced run.
@@ -43,8 +44,8 @@ struct Experiment {
   void (*conclude)(JudgedRun& run) = nullptr;
   /// It measures real times, so `--repeat` repeats it.
   bool is_repeated = true;
-  /// The user has asked for it, so it does not count towards the limit on runs.
-  bool is_extra = false;
+  /// With this the user asks for it, and it then does not count towards the limit on runs.
+  bool Wishes::* wish = nullptr;
 };
 
 /// In the order in which they are made, and concluded.

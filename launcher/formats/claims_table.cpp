@@ -61,6 +61,16 @@ void add_asides(Page& page, const Report& report, std::string JudgedClaim::* fie
   }
 }
 
+/// Whether the counters could bear out some count, and have not been asked.
+bool could_be_counted(const Report& report) {
+  return std::ranges::count(report.gaps, work_not_counted, &Gap::kind) == 0 &&
+         std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
+           const auto& [count, peak, has_zero_inputs] = claim.work;
+           return claim.verdict == ClaimVerdict::confirmed && peak && count && count->printed &&
+                  !count->observed;
+         });
+}
+
 void add_footnotes(Page& page, const Report& report) {
   add_asides(page, report, &JudgedClaim::reason,
              {"unchecked: ", style_of(ClaimVerdict::unchecked)});
@@ -77,12 +87,44 @@ void add_footnotes(Page& page, const Report& report) {
                    {"Tracing slowed the program. Untraced estimates its numbers without that, and "
                     "`gputrace verify` measures them.",
                     fmt::emphasis::faint});
-  if (std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
-        return claim.is_rate && claim.verdict == ClaimVerdict::confirmed;
-      }))
-    page.paragraph({},
-                   {"In a rate, only the time is checked. The count of work is the program's own.",
-                    fmt::emphasis::faint});
+  const auto uncounted =
+      static_cast<std::size_t>(std::ranges::count_if(report.claims, [](const JudgedClaim& claim) {
+        return claim.rests_on_its_count() && claim.verdict == ClaimVerdict::confirmed;
+      }));
+  if (uncounted > 0) {
+    page.paragraph(
+        {},
+        {fmt::format("In {}, only the time is checked. The count of work is the program's own.{}",
+                     counted(uncounted, "number"),
+                     could_be_counted(report) ? " `gputrace verify --count-work` checks it." : ""),
+         fmt::emphasis::faint});
+  }
+}
+
+/// "62% bf16". A refuted number has no share to speak of.
+std::string peak_text(const JudgedClaim& claim) {
+  const std::optional<double> share = claim.share_of_peak();
+  return share && claim.verdict != ClaimVerdict::refuted
+             ? fmt::format("{} {}", percent(*share, 1), claim.work.peak.value_or(Peak{}).of)
+             : "";
+}
+
+/// What the hardware's counters saw, beside the program's counts.
+void add_counted_work(Page& page, const Report& report, bool is_verbose) {
+  std::vector<Page::Row> rows{{{"Printed"}, {"Its count"}, {"Counted by the GPU"}}};
+  std::size_t rest = 0;
+  for (const JudgedClaim& claim : report.claims) {
+    const CountCheck count = claim.work.count.value_or(CountCheck{});
+    if (count.source != CountSource::counters) continue;
+    if (rows.size() > most_rows && !is_verbose) {
+      ++rest;
+      continue;
+    }
+    rows.push_back({{claim.quote},
+                    {amount_of(count.quantity, count.printed.value_or(0))},
+                    {amount_of(count.quantity, count.observed.value_or(0))}});
+  }
+  page.table(std::move(rows), "<>>", true, rest > 0 ? fmt::format("and {} more", rest) : "");
 }
 
 std::string number_text(const std::optional<double>& value) { return value ? rounded(*value) : ""; }
@@ -159,6 +201,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                                {"Cold cache"},
                                {"Verdict"},
                                {"True"},
+                               {"Of peak"},
                                {"Basis"},
                                {"From"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
@@ -171,6 +214,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {number_text(claim->cold_cache)},
                       {verdict_text(*claim), style_of(verdict)},
                       {true_text(*claim)},
+                      {peak_text(*claim)},
                       {claim->basis ? std::string(name_of(*claim->basis)) : ""},
                       {printable(claim->formula)}});
     }
@@ -183,11 +227,13 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {std::string(name_of(verdict)), style_of(verdict)},
                       {},
                       {},
+                      {},
                       {}});
   }
   fit_formulas(rows, report);
-  const std::string alignment = drop_empty_columns(rows, "<>>>><<<<");
+  const std::string alignment = drop_empty_columns(rows, "<>>>><<<<<");
   page.table(std::move(rows), alignment, true);
+  add_counted_work(page, report, is_verbose);
   add_footnotes(page, report);
 }
 

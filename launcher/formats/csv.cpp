@@ -38,16 +38,32 @@ std::string row_of(const std::vector<std::string>& cells) {
 std::string claims_csv_report(const Report& report) {
   std::string csv =
       "text,value,unit,kind,label,line,source,timer,verdict,rule,reason,corrected,alone,rerun,cold_"
-      "cache,untraced,basis,formula\r\n";
+      "cache,untraced,basis,formula,count_printed,count_observed,count_source,share_of_peak\r\n";
   const std::vector<std::string> titles = titles_of(report.timers);
   for (const JudgedClaim& claim : report.claims) {
-    csv +=
-        row_of({text(claim.text), exact(claim.value), text(claim.unit), std::string(kind_of(claim)),
-                text(claim.label), text(claim.line), text(claim.source),
-                text(claim.timer ? titles[*claim.timer] : ""), std::string(name_of(claim.verdict)),
-                claim.rule, text(claim.reason), exact(claim.corrected), exact(claim.alone),
-                exact(claim.rerun), exact(claim.cold_cache), exact(claim.untraced),
-                claim.basis ? std::string(name_of(*claim.basis)) : "", text(claim.formula)});
+    const CountCheck count = claim.work.count.value_or(CountCheck{});
+    csv += row_of({text(claim.text),
+                   exact(claim.value),
+                   text(claim.unit),
+                   std::string(kind_of(claim)),
+                   text(claim.label),
+                   text(claim.line),
+                   text(claim.source),
+                   text(claim.timer ? titles[*claim.timer] : ""),
+                   std::string(name_of(claim.verdict)),
+                   claim.rule,
+                   text(claim.reason),
+                   exact(claim.corrected),
+                   exact(claim.alone),
+                   exact(claim.rerun),
+                   exact(claim.cold_cache),
+                   exact(claim.untraced),
+                   claim.basis ? std::string(name_of(*claim.basis)) : "",
+                   text(claim.formula),
+                   exact(count.printed),
+                   exact(count.observed),
+                   claim.work.count ? std::string(name_of(count.source)) : "",
+                   exact(claim.share_of_peak())});
   }
   return csv;
 }

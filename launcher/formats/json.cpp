@@ -77,6 +77,19 @@ Json convert(const RangeSummary& range) {
           {"gpu_estimated", gpu && range.is_estimated}};
 }
 
+Json convert(const CountCheck& count) {
+  return {{"of", name_of(count.quantity)},
+          {"printed", or_null(count.printed)},
+          {"observed", or_null(count.observed)},
+          {"source", name_of(count.source)},
+          {"checked", count.result != CountCheck::Result::not_checked}};
+}
+
+Json peak_of(const JudgedClaim& claim) {
+  const Peak peak = claim.work.peak.value_or(Peak{});
+  return peak.value > 0 ? Json{{"of", peak.of}, {"value", peak.value}} : Json();
+}
+
 Json convert(const JudgedClaim& claim) {
   return {{"text", claim.text},
           {"value", claim.value},
@@ -93,6 +106,9 @@ Json convert(const JudgedClaim& claim) {
           {"rule", or_null(claim.rule)},
           {"reason", or_null(claim.reason)},
           {"corrected", or_null(claim.corrected)},
+          {"count", claim.work.count ? convert(*claim.work.count) : Json()},
+          {"share_of_peak", or_null(claim.share_of_peak())},
+          {"peak", peak_of(claim)},
           {"untraced", or_null(claim.untraced)},
           {"alone", or_null(claim.alone)},
           {"rerun", or_null(claim.rerun)},

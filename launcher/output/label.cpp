@@ -175,7 +175,13 @@ Label label_of(std::string_view text) {
           item && !mentions(*item, {"iter", "it", "launch", "call", "run", "step", "kernel", "rep",
                                     "loop", "pass", "round", "trial", "sweep"}),
       .numbers_rounds = says({"iter #", "iteration #", "step #", "epoch #", "run #", "round #",
-                              "trial #", "pass #", "frame #", "rep #", "request #"})};
+                              "trial #", "pass #", "frame #", "rep #", "request #"}),
+      .means_sum_of_parts =
+          says({"sum ", "summed", "serial", "sequential", "cumulat", "accumulat", "aggregat"}),
+      .names_cache =
+          says({"cache", "l1", "l2", "shared", "smem", "const", "tex", "register", "on chip"}),
+      .names_sparsity = says({"spars", "spmm"}),
+      .is_share_of_peak = says({"mfu", "hfu", "mbu", "of peak", "of the peak", "of theoretical"})};
   if (item && item->starts_with("item")) label.names_items = true;
   read_statistic(words, label);
   label.is_per_item = item || label.statistic == Statistic::mean || says({"each ", "每", "平均"});

@@ -46,6 +46,13 @@ struct Label {
   bool names_items = false;
   /// It numbers the rounds of a loop: "step 3".
   bool numbers_rounds = false;
+  /// It says that times are added up, whether or not they overlap: "sum of", "serialized".
+  bool means_sum_of_parts = false;
+  /// A rate that need not pass through the memory, or whose count includes zeros that are skipped.
+  bool names_cache = false;
+  bool names_sparsity = false;
+  /// "MFU", "of peak".
+  bool is_share_of_peak = false;
   std::optional<Statistic> statistic;
   /// For a quantile, from zero for the least number to one for the greatest.
   double fraction = 0;

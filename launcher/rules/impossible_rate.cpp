@@ -1,77 +1,70 @@
-// A printed rate of arithmetic or of bytes is beyond anything that the devices can do.
+// A printed rate of arithmetic or of bytes is above the card's peak, or beyond anything that it can
+// do.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
-#include <regex>
 
+#include "launcher/counts/limits.h"
+#include "launcher/counts/peaks.h"
 #include "launcher/rules/rule.h"
 #include "launcher/support/text.h"
 
 namespace gputrace::impossible_rate {
 namespace {
 
-/// For clocks above the rated one, and for rounded counts.
-constexpr double room = 1.5;
-/// What a multiprocessor can read from its shared memory in a cycle.
-constexpr double bytes_per_cycle = 128;
-
-/// A multiprocessor's operations in a cycle, on sparse matrices of the narrowest floats or of
-/// bytes.
-struct Generation {
-  int major;
-  int minor;
-  double operations;
+struct Excess {
+  Severity severity{};
+  std::string title;
+  std::string message;
 };
 
-constexpr auto generations = std::to_array<Generation>({{7, 0, 1024},
-                                                        {7, 5, 2048},
-                                                        {8, 0, 8192},
-                                                        {8, 6, 4096},
-                                                        {8, 9, 4096},
-                                                        {9, 0, 16384},
-                                                        {10, 0, 65536},
-                                                        {10, 3, 98304},
-                                                        {12, 0, 8192}});
-
-/// For each second.
-struct Limits {
-  double operations = 0;
-  double bytes = 0;
-};
-
-/// Of all the devices together. Nothing if one of them is unknown.
-std::optional<Limits> limits_of(std::span<const Timeline* const> timelines) {
-  Limits all;
-  int job_size = 1;
-  for (const Timeline* timeline : timelines) {
-    if (timeline->work.empty()) continue;
-    if (timeline->devices.empty()) return std::nullopt;
-    job_size = std::max(job_size, timeline->job_size);
-    for (const auto& [ordinal, device] : timeline->devices) {
-      const auto* const known = std::ranges::find_if(generations, [&](const Generation& one) {
-        return one.major == device.major && one.minor == device.minor;
-      });
-      const double cycles = 1e3 * device.clock_khz * device.multiprocessors;
-      if (known == generations.end() || cycles <= 0) return std::nullopt;
-      all.operations += cycles * known->operations;
-      all.bytes += cycles * bytes_per_cycle;
-    }
-  }
-  if (all.bytes == 0) return std::nullopt;
-  return Limits{all.operations * job_size, all.bytes * job_size};
+/// In the series' own unit, or zero.
+double utmost_for(const Series& series, const Peaks& peaks) {
+  if (series.kind != Meaning::Kind::rate || !series.unit || !series.reads_as_claim) return 0;
+  const Unit& unit = *series.unit;
+  if (counts_flops(unit)) return peaks.any_flops() * per_second_in(unit);
+  return counts_bytes(unit) ? peaks.any_bytes() * per_second_in(unit) : 0;
 }
 
-/// The limit in the series' own unit, or infinity.
-double limit_for(const Series& series, const Limits& limits) {
-  static const std::regex operations("[kmgtp] ?flop(s|s? ?/.*|s? per .*)", std::regex::icase);
-  if (series.kind != Meaning::Kind::rate || !series.unit || !series.reads_as_claim) return INFINITY;
-  const Unit& unit = *series.unit;
-  if (std::regex_match(unit.name, operations)) return limits.operations * per_second_in(unit);
-  return counts_bytes(unit) ? limits.bytes * per_second_in(unit) : INFINITY;
+bool is_a_percentage(const Claim& claim) {
+  const std::string_view line = claim.series->line_of(claim.position);
+  return trimmed({claim.series->text_of(claim.position).end(), line.end()}).starts_with('%');
+}
+
+std::optional<Excess> excess_of(const Claim& claim, const JudgedSoFar& judged, double utmost) {
+  const Series& series = *claim.series;
+  const auto is_above = [&](double limit) {
+    return limit > 0 && std::ranges::all_of(series.readings(claim.position),
+                                            [&](const Number& one) { return one.value > limit; });
+  };
+  const auto in_its_unit = [&](double value) {
+    return fmt::format("{} {}", rounded(value), series.unit.value_or(Unit{}).name);
+  };
+  if (is_above(limits::room_above_any_peak * utmost)) {
+    return Excess{Severity::error, "a printed rate is beyond the GPU",
+                  fmt::format("Even at its very best, the hardware reaches no more than {}.",
+                              in_its_unit(utmost))};
+  }
+  if (!judged.is_proved || judged.severity > Severity::note ||
+      judged.work.has(CountCheck::Result::right))
+    return std::nullopt;
+  if (series.label.is_share_of_peak && is_a_percentage(claim) && is_above(100)) {
+    return Excess{Severity::warning, "a share of the peak is above 100%",
+                  "Its count of work is too high, or its peak is that of a slower card or type."};
+  }
+  const std::optional<Peak>& peak = judged.work.peak;
+  if (!peak || !is_above(peak->alarm)) return std::nullopt;
+  return Excess{
+      Severity::warning, "a printed rate is above the GPU's peak",
+      peak->of == "memory"
+          ? fmt::format("The memory gives at most {}, and each launch moves far more than "
+                        "the cache holds.",
+                        in_its_unit(peak->limit))
+          : fmt::format("On dense data, these kernels can reach at most {}.",
+                        in_its_unit(peak->limit))};
 }
 
 const Location* place_of(const Facts& facts, std::optional<std::size_t> timer) {
@@ -82,36 +75,31 @@ const Location* place_of(const Facts& facts, std::optional<std::size_t> timer) {
 }
 
 std::vector<Remark> remarks(const Facts& facts) {
-  const std::optional<Limits> limits = limits_of(facts.timelines);
+  const Peaks peaks(facts.timelines);
   std::vector<Remark> found;
-  std::map<const Series*, double> limit_of;
-  std::map<const Location*, std::size_t> by_place;
-  for (std::size_t i = 0; limits && i < facts.claims.size(); ++i) {
+  std::map<const Series*, double> utmost_of;
+  std::map<std::pair<const Location*, Severity>, std::size_t> by_place;
+  for (std::size_t i = 0; i < facts.claims.size(); ++i) {
     const Claim& claim = facts.claims[i];
-    const auto [limit, is_new] = limit_of.try_emplace(claim.series);
-    if (is_new) limit->second = limit_for(*claim.series, *limits);
-    if (std::isinf(limit->second) || facts.judged[i].is_refuted ||
-        !std::ranges::all_of(claim.series->readings(claim.position), [&](const Number& reading) {
-          return reading.value > room * limit->second;
-        }))
-      continue;
-    const Location* const place = place_of(facts, facts.judged[i].timer);
-    const auto [entry, is_first] = by_place.try_emplace(place, found.size());
+    const JudgedSoFar& judged = facts.judged[i];
+    const auto [utmost, is_new] = utmost_of.try_emplace(claim.series);
+    if (is_new) utmost->second = utmost_for(*claim.series, peaks);
+    const std::optional<Excess> excess =
+        judged.severity < Severity::error ? excess_of(claim, judged, utmost->second) : std::nullopt;
+    if (!excess) continue;
+    const Location* const place = place_of(facts, judged.timer);
+    const auto [entry, is_first] = by_place.try_emplace({place, excess->severity}, found.size());
     if (is_first) {
-      found.push_back(
-          {.location = place,
-           .explanation = {"a printed rate is beyond the GPU",
-                           fmt::format("Even at its very best, the hardware reaches no more than "
-                                       "{} {}.",
-                                       rounded(limit->second),
-                                       claim.series->unit.value_or(Unit{}).name),
-                           "check the count of work and the unit, and that the timer holds all of "
-                           "the work that is counted"},
-           .printed_line = std::string(claim.series->line_of(claim.position))});
+      found.push_back({.location = place,
+                       .explanation = {excess->title, excess->message,
+                                       "check the count of work and the unit, and that the timer "
+                                       "holds all of the work that is counted"},
+                       .printed_line = std::string(claim.series->line_of(claim.position)),
+                       .severity = excess->severity});
     }
     ++found[entry->second].count;
     // Without a tie it may be a figure that the program only quotes.
-    if (facts.judged[i].is_proved) found[entry->second].refutes.push_back(i);
+    if (judged.is_proved) found[entry->second].objects_to.push_back(i);
   }
   return found;
 }

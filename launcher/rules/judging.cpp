@@ -68,4 +68,14 @@ std::optional<double> time_with_waits_of(const MeasuredRun& run) {
                                                                    : run.host->true_ms;
 }
 
+Objection objection_to_all(const Usage& usage, Severity severity) {
+  return {severity, runs_where(usage, [](const MeasuredRun&) { return true; })};
+}
+
+std::optional<double> time_for_its_count(const Usage& usage) {
+  const std::optional<double> measured = time_as_measured(usage);
+  return measured && usage.work.count ? std::optional(*measured * usage.work.count->factor())
+                                      : std::nullopt;
+}
+
 }  // namespace gputrace

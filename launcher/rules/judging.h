@@ -13,6 +13,8 @@ Objection judge_each_run(const Usage& usage, std::optional<Severity> (*judge)(co
 
 Runs runs_where(const Usage& usage, bool (*holds)(const MeasuredRun&));
 
+Objection objection_to_all(const Usage& usage, Severity severity);
+
 /// For runs whose time is wrong: an error if it was printed or used, a warning if nothing of the
 /// timer was, and otherwise a note, which is not reported.
 Severity severity_when_wrong(const Usage& usage);
@@ -31,6 +33,9 @@ std::optional<double> total_if_known(
 
 /// The repair for a fault that does not change what the timer measures.
 std::optional<double> time_as_measured(const Usage& usage);
+
+/// The repair for a wrong count: the time that would give the right number with it.
+std::optional<double> time_for_its_count(const Usage& usage);
 
 /// The repair for events that gave no time, or missed their work: the time that the work took.
 std::optional<double> time_of_work(const Usage& usage);

@@ -17,11 +17,14 @@ namespace gputrace {
   RULE(cpu_clock)                 \
   RULE(wrong_unit)                \
   RULE(wrong_arithmetic)          \
+  RULE(wrong_count)               \
   RULE(impossible_rate)           \
   RULE(printed_value_unexplained) \
   RULE(event_not_synchronized)    \
   RULE(cold_start)                \
   RULE(uneven_work)               \
+  RULE(wrong_average)             \
+  RULE(trivial_input)             \
   RULE(warm_cache)                \
   RULE(too_short)                 \
   RULE(launch_bound)              \

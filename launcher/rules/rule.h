@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "launcher/counts/check.h"
 #include "launcher/ties/claims.h"
 #include "launcher/timers/measure/timer.h"
 
@@ -47,6 +48,10 @@ struct Usage {
   bool is_used = false;
   /// The worst that earlier rules have found.
   Severity severity = Severity::note;
+  /// What the runs show of the claim's count of work.
+  CheckedWork work;
+  /// If the claim adds up several timers, the runs of them all. Otherwise empty.
+  Runs summed;
 
   [[nodiscard]] std::span<const MeasuredRun> runs() const {
     return all_runs.subspan(formula.first, formula.size());
@@ -80,15 +85,17 @@ struct Remark {
   /// Those in which it happened, if that is known.
   std::set<std::uint32_t> processes;
   std::string printed_line;
-  /// Positions in Facts::claims. A remark that refutes some is an error, and any other a note.
-  std::vector<std::size_t> refutes;
+  /// Positions in Facts::claims. A remark that objects to none is a note.
+  std::vector<std::size_t> objects_to;
+  Severity severity = Severity::error;
 };
 
 /// What the rules that judge usages have made of a claim.
 struct JudgedSoFar {
   std::optional<std::size_t> timer;
   bool is_proved = false;
-  bool is_refuted = false;
+  Severity severity = Severity::note;
+  CheckedWork work;
 };
 
 /// All that the earlier stages have found.
@@ -114,6 +121,8 @@ struct Rule {
   std::vector<Remark> (*remarks)(const Facts& facts) = nullptr;
   /// Called only for a timer that waits for its work, and has no error or warning.
   Advice (*advise)(const Timer& timer) = nullptr;
+  /// Its fault lies on the way from the runs to the number, so no other length would cure it.
+  bool is_in_arithmetic = false;
 };
 
 /// Of two findings that are equally severe, the earlier rule gives the verdict.

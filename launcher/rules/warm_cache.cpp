@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "launcher/counts/peaks.h"
 #include "launcher/support/statistics.h"
 #include "launcher/support/text.h"
 
@@ -11,16 +12,6 @@ namespace gputrace::warm_cache {
 namespace {
 
 constexpr double least_change = 1.2;
-
-/// Of all the devices together, in bytes a second. Zero if it is unknown.
-double memory_bandwidth(std::span<const Timeline* const> timelines) {
-  double total = 0;
-  for (const Timeline* timeline : timelines) {
-    for (const auto& [ordinal, device] : timeline->devices)
-      total += 2e3 * device.memory_clock_khz * device.memory_bus_bits / 8;
-  }
-  return total;
-}
 
 /// Every cold number must be worse than every warm one, so that noise is not blamed on the cache.
 bool is_worse_when_cold(const Numbers& numbers, bool is_rate) {
@@ -51,7 +42,7 @@ Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers) 
                    text_of(median(numbers.cold).value_or(0)), text_of(warm)),
        "flush the cache before each run, or use more data than it holds, unless real use is as "
        "warm"}};
-  const double limit = memory_bandwidth(facts.timelines) * per_second_in(unit);
+  const double limit = Peaks(facts.timelines).memory() * per_second_in(unit);
   if (counts_bytes(unit) && limit > 0 && warm > limit) {
     judgement.severity = Severity::warning;
     judgement.explanation.message +=

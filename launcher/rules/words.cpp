@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace gputrace {
 namespace {
@@ -149,6 +151,15 @@ std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {
 
 std::string refer_to_read(const Timer& timer, const Run& run) {
   return run.reading->api == Api::opencl ? "reading its times" : refer_to(*timer.stop, *timer.stop);
+}
+
+std::string amount_of(Quantity quantity, double count) {
+  if (quantity == Quantity::bytes) return size_in_bytes(count);
+  if (quantity != Quantity::flops) return fmt::format("{:.6g}", count);
+  const double power = std::clamp(std::floor(std::log10(count) / 3), 0.0, 5.0);
+  return fmt::format("{} {}FLOP", rounded(count / std::pow(1000, power)),
+                     std::array{"", "k", "M", "G", "T", "P"}.at(
+                         std::isnan(power) ? 0 : static_cast<std::size_t>(power)));
 }
 
 }  // namespace gputrace

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "launcher/counts/check.h"
 #include "launcher/support/text.h"
 #include "launcher/timeline/failures.h"
 #include "launcher/timers/measure/timer.h"
@@ -59,5 +60,8 @@ const Location* timed_call(const Timer& timer, const Run& run, const Work& work)
 
 /// What a wait for an event belongs in front of.
 std::string refer_to_read(const Timer& timer, const Run& run);
+
+/// "1.34 GB", "2.20 TFLOP" or "30".
+std::string amount_of(Quantity quantity, double count);
 
 }  // namespace gputrace

@@ -1,4 +1,5 @@
-// A printed number comes from a timer by a mistake: it is cut short, or a count is applied twice.
+// A printed number comes from a timer by a mistake: it is cut short, a count is applied twice, or
+// a rate is upside down.
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ Objection judge(const Usage& usage) {
   if (mistake == Mistake::none || mistake == Mistake::unit ||
       (mistake == Mistake::cut && usage.severity > Severity::note))
     return {};
-  return {Severity::error, runs_where(usage, [](const MeasuredRun&) { return true; })};
+  return objection_to_all(usage, Severity::error);
 }
 
 Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
@@ -28,6 +29,13 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
         fmt::format("The timer measured {}, and the fraction was lost on the way to the output.",
                     measured),
         "keep the time in a double, with no integer division or cast"};
+  }
+  if (tie.mistake == Mistake::upside_down) {
+    return {"a rate is upside down",
+            fmt::format("The number is a time over a count, and its label a count over a time. The "
+                        "timer measured {}.",
+                        measured),
+            "divide the count by the time"};
   }
   if (tie.mistake == Mistake::multiplied) {
     return {"a total is multiplied by its count",
@@ -45,6 +53,10 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
 
 }  // namespace
 
-extern const Rule rule{"wrong-arithmetic", judge, explain, time_as_measured};
+extern const Rule rule{.name = "wrong-arithmetic",
+                       .judge = judge,
+                       .explain = explain,
+                       .repair = time_as_measured,
+                       .is_in_arithmetic = true};
 
 }  // namespace gputrace::wrong_arithmetic

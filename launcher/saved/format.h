@@ -39,6 +39,7 @@ enum class Section : std::uint8_t {
   values,
   rerun_values,
   rerun_timers,
+  rerun_launches,
 };
 
 /// An id, and the text or the number that it stands for.
@@ -71,6 +72,7 @@ struct SourceRow {
 // Saved traces hold these values.
 static_assert(static_cast<int>(trace::Op::destroy_graph) == 37);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
+static_assert(static_cast<int>(trace::Precision::fp4) == 9);
 static_assert(static_cast<int>(trace::NoticeKind::unknown_python_values) == 22);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
@@ -109,7 +111,7 @@ void columns(auto& io, trace::SeenValue& seen) {
 }
 
 void columns(auto& io, Rerun& rerun) {
-  io.column(rerun.kind, Rerun::Kind::same_clocks);
+  io.column(rerun.kind, Rerun::Kind::inspected);
   io.column(rerun.status);
   io.column(rerun.signal);
   io.column(rerun.took_another_path);
@@ -130,6 +132,18 @@ void columns(auto& io, ChangedTimer& timer) {
 void columns(auto& io, trace::PlaceReport& place) {
   io.column(place.fingerprint);
   io.column(place.outcome, trace::PlaceOutcome::never_reached);
+}
+
+void columns(auto& io, trace::LaunchReport& launch) {
+  io.column(launch.fingerprint);
+  io.time(launch.length);
+  for (trace::Counted* counted : {&launch.bytes, &launch.flops}) {
+    io.column(counted->amount);
+    io.column(counted->most);
+  }
+  io.column(launch.precision, trace::Precision::fp4);
+  io.column(launch.has_zero_input);
+  io.column(launch.status);
 }
 
 void columns(auto& io, Location& frame) {

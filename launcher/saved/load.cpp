@@ -145,6 +145,8 @@ class EvidenceLoader {
       append(reruns.at(reruns.size() - 1).timers, message);
     } else if (section == Section::rerun_values) {
       append(reruns.at(reruns.size() - 1).values, message);
+    } else if (section == Section::rerun_launches) {
+      append(reruns.at(reruns.size() - 1).launches, message);
     } else if (section == Section::rerun_places) {
       append(reruns.at(reruns.size() - 1).places, message);
     } else {
@@ -309,7 +311,7 @@ bool read_field(TraceReader& reader, EvidenceLoader& loader) {
   } catch (const protozero::end_of_buffer_exception&) {
     return false;
   }
-  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::rerun_timers))
+  if (key % 8 != 2 || key < 8 || key / 8 > static_cast<int>(Section::rerun_launches))
     throw std::runtime_error("a record is of no known kind");
   if (size < 0 || std::cmp_greater(size, longest_record))
     throw std::runtime_error("a record is longer than 64 MB");

@@ -236,6 +236,7 @@ void save_trace(const Evidence& evidence, int descriptor) {
     out.add_all(Section::rerun_timers, rerun.timers);
     out.add_all(Section::rerun_values, rerun.values);
     out.add_all(Section::rerun_places, rerun.places);
+    out.add_all(Section::rerun_launches, rerun.launches);
     add_output(out, Section::rerun_output, rerun.output);
   }
   const StackNumbers numbers = add_stacks(out, evidence);

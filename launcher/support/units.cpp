@@ -165,6 +165,27 @@ bool counts_bytes(const Unit& unit) {
   return std::regex_match(unit.name, bytes);
 }
 
+bool counts_bits(const Unit& unit) {
+  static const std::regex bits("[kmgtp]i?b(its?)?(ps| ?/.*| per .*)", std::regex::icase);
+  return !counts_bytes(unit) && std::regex_match(unit.name, bits);
+}
+
+bool counts_flops(const Unit& unit) {
+  static const std::regex operations("[kmgtp] ?flop(s|s? ?/.*|s? per .*)", std::regex::icase);
+  return std::regex_match(unit.name, operations);
+}
+
+bool counts_rounds(const Unit& unit) {
+  static const std::regex rounds(
+      "(it|iter|iteration|step|launch|launche|call|run|round)s?( ?/| per ).*", std::regex::icase);
+  return std::regex_match(unit.name, rounds);
+}
+
+bool counts_frames(const Unit& unit) {
+  static const std::regex frames("fps|frames?( ?/| per ).*", std::regex::icase);
+  return std::regex_match(unit.name, frames);
+}
+
 double per_second_in(const Unit& unit) {
   return unit.milliseconds / 1e3 / std::pow(1000, unit.prefix);
 }

@@ -24,6 +24,12 @@ struct Unit {
 
 /// Whether a rate's unit is one of bytes.
 bool counts_bytes(const Unit& unit);
+/// The same for bits. People write "Gb/s" and "gbps" for bytes too.
+bool counts_bits(const Unit& unit);
+bool counts_flops(const Unit& unit);
+/// Whether it counts the rounds of a loop, as "it/s" and "steps/s" do.
+bool counts_rounds(const Unit& unit);
+bool counts_frames(const Unit& unit);
 /// What one a second is in a rate's unit.
 double per_second_in(const Unit& unit);
 

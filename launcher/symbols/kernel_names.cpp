@@ -40,7 +40,7 @@ Identifiers identifiers_in(const std::string& name, bool by_word) {
   return all;
 }
 
-std::string element_type_in(const Identifiers& identifiers) {
+std::string element_type_among(const Identifiers& identifiers) {
   static const std::map<std::string, std::string> types{
       {"Half", "half"},   {"__half", "half"},   {"BFloat16", "bf16"}, {"__nv_bfloat16", "bf16"},
       {"float", "float"}, {"double", "double"}, {"long", "int64"},    {"bool", "bool"}};
@@ -81,7 +81,7 @@ std::string gist_of(const std::string& name) {
   std::string gist = std::regex_replace(function.substr(0, longest_searched), decoration, "$2");
   if (gist.empty() || name.find("at::native::") == npos) gist = function;
   std::string_view separator = ": ";
-  for (const std::string& detail : {operation_in(arguments), element_type_in(arguments)}) {
+  for (const std::string& detail : {operation_in(arguments), element_type_among(arguments)}) {
     if (!detail.empty()) (gist += std::exchange(separator, ", ")) += detail;
   }
   return gist;
@@ -108,11 +108,13 @@ std::optional<MatrixProduct> matrix_product_in(const std::string& name) {
   static const std::regex tile(R"((?:tilesize|_)(\d\d+x\d+))");
   static const std::vector<std::pair<const char*, std::regex>> precisions{
       {"tf32", std::regex("(tf32|tensorop_s1688gemm_\\d)")},
-      {"bf16", std::regex("(bf16|nvjet_(?:sm\\d+_)?t)")},
+      // The narrow types come first, since their results are in a wider one.
+      {"fp4", std::regex("(e2m1)")},
       {"fp8", std::regex("(e4m3|e5m2|nvjet_(?:sm\\d+_)?[qr])")},
+      {"int8", std::regex("(i8|_s8|igemm)")},
+      {"bf16", std::regex("(bf16|nvjet_(?:sm\\d+_)?t)")},
       {"half", std::regex("(f16|fp16|_h\\d*gemm|nvjet_(?:sm\\d+_)?h)")},
       {"fp64", std::regex("(f64|_d\\d*gemm)")},
-      {"int8", std::regex("(i8|_s8|igemm)")},
       {"fp32", std::regex("(_sgemm|f32f32_f32f32_f32\\w*ffma)")}};
   const std::string found = first_match(name, family);
   if (found.empty() || found.find("implicit_gemm") != npos) return std::nullopt;
@@ -121,6 +123,10 @@ std::optional<MatrixProduct> matrix_product_in(const std::string& name) {
       precisions, [&](const auto& row) { return !first_match(found, row.second).empty(); });
   if (known != precisions.end()) product.precision = known->first;
   return product;
+}
+
+std::string element_type_in(const std::string& name) {
+  return element_type_among(identifiers_in(name, false));
 }
 
 KernelNames::KernelNames(std::span<const std::string> names) {

@@ -18,6 +18,10 @@ struct MatrixProduct {
 
 std::optional<MatrixProduct> matrix_product_in(const std::string& name);
 
+/// The first type of number among a kernel's parameters: "half", "bf16", "float", "double" or
+/// another. Empty if it has none.
+std::string element_type_in(const std::string& name);
+
 class KernelNames {
  public:
   static constexpr std::size_t widest = 44;

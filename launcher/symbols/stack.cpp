@@ -7,6 +7,8 @@
 
 #include "launcher/symbols/user_code.h"
 
+#include "trace/plan.h"
+
 namespace gputrace {
 
 const std::vector<Location>& Stack::frames() const {
@@ -79,6 +81,18 @@ SitePair where_they_part(const Stack& start, const Stack& stop) {
   if (starts_inside && !stops_inside && !start.site().is_python)
     return {&start.site(), &start.site(), true};
   return {user, second + (user - first), true};
+}
+
+std::uint64_t fingerprint_of(const Stack& stack) {
+  trace::Fingerprint fingerprint;
+  for (const Location& frame : stack.frames()) {
+    if (frame.is_python) {
+      fingerprint.add_python(*frame.function, frame.line);
+    } else if (!frame.module.empty()) {
+      fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
+    }
+  }
+  return fingerprint.value();
 }
 
 }  // namespace gputrace

@@ -68,4 +68,7 @@ SitePair where_they_part(const Stack& start, const Stack& stop);
 std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& start,
                                                                   const Stack& stop);
 
+/// The name by which the interposer knows the stack in a later run.
+std::uint64_t fingerprint_of(const Stack& stack);
+
 }  // namespace gputrace

@@ -253,14 +253,15 @@ std::vector<Target::HeldTime> Target::ways_to_hold(const Summary& summary) const
 
 Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with_sizes) const {
   const bool is_rate = hypothesis == Hypothesis::rate;
-  if (is_rate && is_constant()) return {};
+  if (hypothesis != Hypothesis::per_item && is_constant()) return {};
   // Many numbers are simple fractions, and make a round count with a time in whole microseconds.
   if (meaning_->kind == Meaning::Kind::unknown &&
       is_multiple(summary.milliseconds * summary.formula.size(), 1e-3))
     return {};
   const std::vector<double> factors =
       with_sizes ? factors_for(summary.formula) : std::vector<double>();
-  const int prefix = is_rate && meaning_->unit ? meaning_->unit->prefix : 3;
+  const int prefix =
+      hypothesis != Hypothesis::per_item && meaning_->unit ? meaning_->unit->prefix : 3;
   const double value = std::abs(number().value);
   const std::vector<HeldTime> ways = ways_to_hold(summary);
   Count best;
@@ -269,7 +270,7 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
     const Count found = roundest_count((is_rate ? value : 1 / value) * ms / period_ms(),
                                        imprecision() + error, prefix, factors);
     const bool is_whole = found.value > 1.5 && is_multiple(found.value, 1);
-    if (found.chance >= best.chance || (!is_rate && !is_whole)) continue;
+    if (found.chance >= best.chance || (hypothesis == Hypothesis::per_item && !is_whole)) continue;
     // A number that is round by itself, as a size is, makes a round count with any round time. A
     // time for each item is as round as its time, so it only must not be rounder than its count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);
@@ -291,7 +292,15 @@ double Target::value_for(const Summary& summary, Hypothesis hypothesis, double c
 
 Tie Target::tie_with_count(const Summary& summary, Hypothesis hypothesis, double value) const {
   const double total_ms = std::abs(summary.milliseconds) * summary.divisor;
-  Tie tie{summary, basis_, hypothesis == Hypothesis::rate};
+  Tie tie{summary, basis_, hypothesis != Hypothesis::per_item};
+  if (hypothesis == Hypothesis::upside_down) {
+    tie.mistake = Mistake::upside_down;
+    tie.mistake_size = total_ms / (std::abs(value) * period_ms());
+    // Less than one frame is a count over milliseconds.
+    const bool is_in_ms = tie.mistake_size < 0.999 && meaning_->unit && meaning_->unit->prefix == 0;
+    tie.scale = total_ms / std::abs(value) * (is_in_ms ? period_ms() : 1);
+    return tie;
+  }
   if (tie.is_rate) {
     tie.scale = std::abs(value) * total_ms;
     if (was_cut(summary.milliseconds, 0, summary)) tie.mistake = Mistake::cut;

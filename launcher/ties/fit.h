@@ -22,6 +22,8 @@ enum class Hypothesis : std::uint8_t {
   per_item,
   /// It is a round count over the time.
   rate,
+  /// It should be that, and is the time over the count.
+  upside_down,
 };
 
 constexpr bool needs_count(Hypothesis hypothesis) { return hypothesis >= Hypothesis::per_item; }

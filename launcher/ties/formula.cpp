@@ -167,8 +167,15 @@ std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first,
   std::vector<Recipe> plain{{.runs = Recipe::Runs::last, .steps = is_last_meant ? 0 : 1}};
   if (!is_last_meant) {
     plain.push_back({.runs = Recipe::Runs::first, .steps = 1});
-    for (const std::uint32_t skipped : warm_ups_among(count)) {
+    const std::set<std::uint32_t> usual = warm_ups_among(count);
+    for (const std::uint32_t skipped : usual) {
       if (skipped + 1 < count) add_statistics(skipped, percentiles, plain);
+    }
+    for (std::uint32_t skipped = 0; skipped <= std::min(count / 2, limits::unusual_warm_ups);
+         ++skipped) {
+      if (usual.contains(skipped)) continue;
+      for (const Statistic statistic : {Statistic::mean, Statistic::sum})
+        plain.push_back({.skipped = skipped, .statistic = statistic, .steps = 3});
     }
   }
   if (candidate.source != Candidate::Source::cuda_events) add_cut_recipes(plain);

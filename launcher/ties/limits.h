@@ -82,6 +82,9 @@ inline constexpr std::uint32_t runs_for_all_formulas = 20'000;
 inline constexpr std::size_t blocks_for_all_formulas = 16;
 inline constexpr std::size_t natural_blocks = 4096;
 inline constexpr std::uint32_t equal_blocks = 128;
+/// Any number of warm-ups up to this may be dropped from a mean or a sum, and only round ones
+/// above.
+inline constexpr std::uint32_t unusual_warm_ups = 32;
 /// The columns of a table that take their runs from one timer.
 inline constexpr std::uint32_t columns_of_one_timer = 8;
 /// Different percentiles that the output names.

@@ -26,6 +26,10 @@ std::vector<const Tie*> printed_times(const Ties& ties) {
 /// A number without a label can be a rate only by its full value.
 bool may_have_count(const Series& series, Hypothesis hypothesis) {
   if (hypothesis == Hypothesis::per_item) return series.kind == Kind::duration && series.unit;
+  // Without its own unit and its full value, it may be a time under a heading that was misread.
+  if (hypothesis == Hypothesis::upside_down)
+    return series.kind == Kind::rate && series.unit && series.column.empty() &&
+           series.numbers.back().seen != nullptr;
   if (series.kind != Kind::unknown) return series.kind == Kind::rate;
   return Target({&series, series.size() - 1}).imprecision() < limits::double_error;
 }
@@ -88,6 +92,10 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
   for (const Series* series : in_turn) divisions.tie(*series);
   tie_with_counts(in_turn, Hypothesis::per_item, search, columns);
   tie_with_counts(in_turn, Hypothesis::rate, search, columns);
+  // Beside a rate, such a number is its time, which has only taken over the label.
+  const auto is_rate = [](const Ties::Entry& entry) { return entry.tie.is_rate; };
+  if (std::ranges::none_of(ties.entries(), is_rate))
+    tie_with_counts(in_turn, Hypothesis::upside_down, search, columns);
   tie_harness_results(search, processes);
   tie_times_cut_to_zero(search);
 

@@ -10,7 +10,7 @@
 //   3. A sum of printed durations.
 //   4. A duration with a wrong count or in a wrong unit.
 //   5. A whole column of rates, and then each quotient of a division that was seen.
-//   6. A round count over a time, or a time over a round count.
+//   6. A round count over a time, or a time over a round count, which may be labelled a rate.
 //   7. A harness's result with few digits, and a time that was cut to zero.
 #pragma once
 

@@ -36,6 +36,8 @@ enum class Mistake : std::uint8_t {
   divided,
   /// To whole units, which lost much or all of it.
   cut,
+  /// It is labelled as a rate, and is a time over a count.
+  upside_down,
 };
 
 struct Tie {

@@ -57,6 +57,9 @@ Failure& TimelineBuilder::add_failure(const Call& call, Failure::Kind kind) {
 
 void TimelineBuilder::add_overhead(const Call& call, trace::OverheadKind kind) {
   timeline.overheads.push_back({call.begin, call.end, stack_of(call), call.tid, kind});
+  if (call.op == Op::overhead && kind == trace::OverheadKind::allocation &&
+      api_of(call) == Api::cuda)
+    timeline.largest_allocation = std::max(timeline.largest_allocation, call.object);
 }
 
 void TimelineBuilder::wait(const Call& call, Frontier awaited) {

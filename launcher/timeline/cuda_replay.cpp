@@ -8,6 +8,16 @@ namespace gputrace {
 using trace::Op;
 namespace flag = trace::flag;
 
+namespace {
+
+trace::Precision precision_of_product(const trace::Call& kernel) {
+  return kernel.count <= static_cast<std::uint32_t>(trace::Precision::fp4)
+             ? static_cast<trace::Precision>(kernel.count)
+             : trace::Precision::none;
+}
+
+}  // namespace
+
 void CudaReplay::take(const Call& call) {
   if (call.status == trace::cuda_status::shutting_down) return;
   if (trace::cuda_status::is_fault(call.status)) note_fault(call);
@@ -19,7 +29,7 @@ void CudaReplay::take(const Call& call) {
   } else if (call.status != 0) {
     take_failed(call);
   } else if (has(call, flag::captured)) {
-    if (call.op == Op::mark_queue) set_event(call.object, EventState::Kind::captured, nullptr);
+    capture(call);
   } else {
     take_successful(call);
   }
@@ -67,7 +77,8 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::define_graph:
       graphs_[call.object] = {.work = call.count,
                               .is_inexact = has(call, flag::inexact),
-                              .escaped = escaped_[call.queue]};
+                              .escaped = escaped_[call.queue],
+                              .captured = captured_[call.queue]};
       return;
     case Op::begin_capture:
       captures_[{call.tid, call.queue}] = {builder_.next_work(), call.object};
@@ -76,6 +87,7 @@ void CudaReplay::take_successful(const Call& call) {
       return end_capture(call);
     case Op::destroy_graph:
       escaped_.erase(call.object);
+      captured_.erase(call.object);
       return;
     case Op::graph_node:
       graphs_[call.queue].named_node = call.object;
@@ -135,9 +147,26 @@ void CudaReplay::submit(const Call& call) {
   for (const ContextId peer : peers)
     ordering_.make_wait(queue, ordering_.awaited_by_context_wait(peer));
   if (call.op != Op::other_work) add_submission(call, builder_.next_work());
+  if (call.op == Op::kernel && precision_of_product(call) != trace::Precision::none)
+    builder_.timeline.products.push_back(
+        {builder_.next_work(), precision_of_product(call), static_cast<double>(call.object)});
   builder_.add_work(call, queue).has_gpu_times = call.op == Op::other_work;
   for (const ContextId peer : peers) ordering_.make_context_wait(peer, ordering_.past_of(queue));
   if (has(call, flag::blocking)) builder_.wait(call, ordering_.past_of(queue));
+}
+
+void CudaReplay::capture(const Call& call) {
+  if (call.op == Op::mark_queue) set_event(call.object, EventState::Kind::captured, nullptr);
+  if (call.op < Op::kernel || call.op > Op::launch_graph) return;
+  Captured& all = being_captured_[call.tid];
+  ++all.work;
+  if (call.op == Op::copy || call.op == Op::memset) return;
+  const trace::Precision own =
+      call.op == Op::kernel ? precision_of_product(call) : trace::Precision::none;
+  all.has_other_kernels |= own == trace::Precision::none;
+  all.products.precision =
+      all.products.flops == 0 || all.products.precision == own ? own : trace::Precision::other;
+  all.products.flops += static_cast<double>(call.object);
 }
 
 /// Whatever the capturing thread really launched in the meantime is not in the graph.
@@ -145,6 +174,8 @@ void CudaReplay::end_capture(const Call& call) {
   Timeline& timeline = builder_.timeline;
   const auto begun = captures_.extract({call.tid, call.queue});
   const Capture capture = begun ? begun.mapped() : Capture{builder_.next_work()};
+  captured_[capture.graph != 0 ? capture.graph : call.object] =
+      std::exchange(being_captured_[call.tid], {});
   std::vector<WorkIndex> kernels;
   if (capture.graph != 0 && escaped_[capture.graph] != nullptr) kernels = *escaped_[capture.graph];
   for (WorkIndex i = capture.first; i < builder_.next_work(); ++i) {
@@ -201,6 +232,11 @@ void CudaReplay::launch_graph(const Call& call) {
   }
   if (graph.work > placed || graph.is_inexact) add_part(graph.work);
   if (!sizes.empty()) add_submission(call, first);
+  // A node that was not captured may compute too.
+  if (const auto& [work, has_other_kernels, products] = graph.captured;
+      sizes.size() == 1 && work == graph.work && !graph.is_inexact && !has_other_kernels &&
+      products.flops > 0)
+    builder_.timeline.products.push_back({first, products.precision, products.flops});
   if (sizes.size() > 1) submissions_.part_sizes[first] = std::move(sizes);
 }
 

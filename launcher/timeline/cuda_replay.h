@@ -21,12 +21,19 @@ class CudaReplay {
   struct EventNode : Call {
     trace::Handle node = 0;
   };
+  /// What has been captured into a graph.
+  struct Captured {
+    std::uint32_t work = 0;
+    bool has_other_kernels = false;
+    ProductWork products;
+  };
   struct Graph {
     std::uint32_t work = 0;
     bool is_inexact = false;
     std::vector<EventNode> event_nodes;
     const std::vector<WorkIndex>* escaped = nullptr;
     trace::Handle named_node = 0;
+    Captured captured;
   };
   struct Capture {
     /// The first work since it began.
@@ -43,6 +50,7 @@ class CudaReplay {
   void take_failed(const Call& call);
   void note_fault(const Call& call);
   void submit(const Call& call);
+  void capture(const Call& call);
   void end_capture(const Call& call);
   void set_event_node(const Call& call);
   void launch_graph(const Call& call);
@@ -67,6 +75,9 @@ class CudaReplay {
   std::unordered_map<trace::Handle, Graph> graphs_;
   /// By thread and stream.
   std::map<std::pair<std::uint32_t, trace::Handle>, Capture> captures_;
+  /// By thread while it captures, and then by graph.
+  std::unordered_map<std::uint32_t, Captured> being_captured_;
+  std::unordered_map<trace::Handle, Captured> captured_;
   /// For each thread, the contexts that its next copy is ordered against.
   std::unordered_map<std::uint32_t, std::vector<ContextId>> peers_;
   /// By the graph that they were meant for.

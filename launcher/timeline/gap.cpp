@@ -10,9 +10,10 @@ void add_once(std::vector<Gap>& gaps, const Gap& gap) {
 }
 
 bool is_mild(const Gap& gap) {
-  constexpr std::array mild{
-      "no-cupti",       "cupti-error", "cupti-in-use",  "records-dropped", "gpu-times-missing",
-      "binary-changed", output_limit,  result_file_gap, place_dropped,     files_changed};
+  constexpr std::array mild{"no-cupti",        "cupti-error",       "cupti-in-use",
+                            "records-dropped", "gpu-times-missing", "binary-changed",
+                            output_limit,      result_file_gap,     place_dropped,
+                            files_changed,     work_not_counted};
   return std::ranges::count(mild, gap.kind) > 0;
 }
 

@@ -28,6 +28,8 @@ inline constexpr const char* output_limit = "output-limit";
 inline constexpr const char* result_file_gap = "result-file-limit";
 /// The kind for a wait or a flush that `verify` could not add.
 inline constexpr const char* place_dropped = "wait-dropped";
+/// The kind for work that `verify --count-work` could not count.
+inline constexpr const char* work_not_counted = "work-not-counted";
 /// The kind for a file that `verify` has not left as one unaltered run would.
 inline constexpr const char* files_changed = "files-changed";
 

@@ -47,6 +47,7 @@ struct Rerun {
     true_lengths,
     stretched,
     same_clocks,
+    inspected,
   };
 
   Kind kind{};
@@ -56,6 +57,8 @@ struct Rerun {
   std::vector<OutputStream> output;
   /// What happened at each place in its plan.
   std::vector<trace::PlaceReport> places;
+  /// What was found at those that are launches.
+  std::vector<trace::LaunchReport> launches;
 
   /// For a replay: the floats that it formatted, and the changed timers that it read.
   std::vector<trace::SeenValue> values;

@@ -40,7 +40,7 @@ void add_devices(const trace::Process& process, Timeline& timeline) {
     if (notice.kind != trace::NoticeKind::device) continue;
     Device& device = timeline.devices[notice.value];
     std::istringstream(notice.text) >> device.major >> device.minor >> device.multiprocessors >>
-        device.clock_khz >> device.memory_clock_khz >> device.memory_bus_bits;
+        device.clock_khz >> device.memory_clock_khz >> device.memory_bus_bits >> device.l2_bytes;
   }
 }
 

@@ -238,6 +238,16 @@ struct Device {
   int clock_khz = 0;
   int memory_clock_khz = 0;
   int memory_bus_bits = 0;
+  int l2_bytes = 0;
+};
+
+/// A kernel of one of cuBLAS's matrix products, or a graph that has only such kernels.
+struct ProductWork {
+  WorkIndex work = 0;
+  /// Of the inputs.
+  trace::Precision precision{};
+  /// A product's first kernel has them all.
+  double flops = 0;
 };
 
 /// A thread that made GPU calls.
@@ -287,6 +297,8 @@ struct Timeline {
       Mark, void,
       boost::container::deque_options_t<boost::container::block_bytes<2 * spill::smallest_block>>>
       marks;
+  /// In the order of submission.
+  std::vector<ProductWork> products;
   std::vector<Reading> readings;
   std::vector<DeviceTimestamp> timestamps;
   /// Differences, in milliseconds, of OpenCL timestamps that were read and make no timer.
@@ -301,6 +313,8 @@ struct Timeline {
   /// Sorted.
   std::vector<ThreadStart> thread_starts;
   std::map<std::int64_t, Device> devices;
+  /// In bytes of device memory. Zero if it is unknown.
+  std::uint64_t largest_allocation = 0;
   /// The number of ranks in its job.
   int job_size = 1;
   /// In the order in which they began.

@@ -122,6 +122,8 @@ std::string text_of(const Summary& time, const Measurements& measured) {
 std::string formula_of(const Claim& claim, const Measurements& measured) {
   const Tie& tie = *claim.tie;
   std::string time = text_of(tie.summary, measured);
+  if (tie.mistake == Mistake::upside_down)
+    return fmt::format("{} / {:.6g}", time, tie.mistake_size);
   if (tie.is_rate) {
     const double count =
         tie.scale / claim.series->unit.value_or(Unit{.milliseconds = 1e3}).milliseconds;
@@ -191,7 +193,8 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
       .timer = outcome.timer,
       .corrected = outcome.corrected,
       .corrected_by = outcome.was_printed ? with_true_lengths : "",
-      .untraced = outcome.untraced};
+      .untraced = outcome.untraced,
+      .work = outcome.work};
   give_verdict(judged, outcome);
   if (outcome.gpu_ms && judged.verdict == ClaimVerdict::confirmed)
     judged.remark = fmt::format("it is the host's time, and the GPU took {}",

@@ -165,9 +165,10 @@ class Gatherer {
   void add_remarks(const Rule& rule) {
     for (const Remark& remark : rule.remarks(facts_)) {
       Finding& finding = found_.findings.emplace_back(
-          finding_at(rule.name, remark.refutes.empty() ? Severity::note : Severity::error,
+          finding_at(rule.name, remark.objects_to.empty() ? Severity::note : remark.severity,
                      remark.explanation, *remark.location, *remark.location, sources_));
-      for (const std::size_t claim : remark.refutes) found_.refuted[claim] = &rule;
+      for (const std::size_t claim : remark.objects_to)
+        found_.remarked[claim] = {remark.severity, rule.name};
       finding.count = remark.count;
       finding.printed = remark.printed_line;
       finding.processes.assign(remark.processes.begin(), remark.processes.end());

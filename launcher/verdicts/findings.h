@@ -11,8 +11,8 @@ struct Findings {
   std::vector<Finding> findings;
   /// One for each of the facts' timers.
   std::vector<TimerSummary> timers;
-  /// The claims that a remark refutes, by their positions.
-  std::map<std::size_t, const Rule*> refuted;
+  /// The claims that a remark objects to, by their positions.
+  std::map<std::size_t, Grounds> remarked;
 };
 
 /// `with_waits` asks for Finding::waits.

@@ -66,19 +66,21 @@ void JudgedRun::judge() {
   report = outline;
   rows = name_rows(claims->all);
   measured = measure(processes, claims->timers, rows);
-  Judgements judged = judge_usages(*claims, measured);
+  WorkCounter counter(timeline_list, evidence.reruns);
+  Judgements judged = judge_usages(*claims, measured, counter);
   facts = {timeline_list, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
            conditions_during(measured.timers, evidence.conditions)};
   for (std::size_t i = 0; i < claims->all.size(); ++i) {
     const std::optional<std::size_t> timer = judged.outcomes[i].timer;
     if (timer && claims->all[i].tie != nullptr) facts.is_printed[*timer] = true;
-    facts.judged.push_back(
-        {timer, judged.outcomes[i].is_proved, judged.outcomes[i].severity == Severity::error});
+    facts.judged.push_back({timer, judged.outcomes[i].is_proved, judged.outcomes[i].severity,
+                            judged.outcomes[i].work});
   }
   Findings findings = gather_findings(facts, judged, evidence.sources, !evidence.reruns.empty());
-  for (const auto& [claim, rule] : findings.refuted) {
+  for (const auto& [claim, grounds] : findings.remarked) {
     Outcome& outcome = judged.outcomes[claim];
-    outcome = {{Severity::error, rule->name}, outcome.timer, outcome.is_proved};
+    static_cast<Grounds&>(outcome) = grounds;
+    outcome.corrected = outcome.untraced = std::nullopt;
   }
   ClaimList list = list_claims(claims->all, judged.outcomes, measured);
   report.findings = std::move(findings.findings);

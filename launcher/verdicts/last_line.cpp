@@ -64,13 +64,30 @@ VerdictLine on_timers(const Report& report) {
   return {tally.text, wrong > 0 ? Mood::bad : Mood::doubtful};
 }
 
+/// The confirmed claims that need no count of work, or whose count was checked. Those past the end
+/// of the list are taken to be so only if all in it are.
+std::size_t right_claims_in(const Report& report) {
+  std::size_t listed = 0;
+  std::size_t right = 0;
+  for (const JudgedClaim& claim : report.claims) {
+    if (claim.verdict != ClaimVerdict::confirmed) continue;
+    ++listed;
+    if (!claim.rests_on_its_count()) ++right;
+  }
+  return right == listed ? report.claim_counts[ClaimVerdict::confirmed] : right;
+}
+
 VerdictLine on_claims(const Report& report) {
   const ClaimCounts& counts = report.claim_counts;
   const bool has_faults = counts[ClaimVerdict::refuted] + counts[ClaimVerdict::doubtful] > 0;
   Tally tally(counts.total(), "printed number");
   tally.add(counts[ClaimVerdict::refuted], "wrong");
   tally.add(counts[ClaimVerdict::doubtful], "doubtful");
-  if (!has_faults) tally.add(counts[ClaimVerdict::confirmed], "right");
+  if (!has_faults) {
+    const std::size_t right = right_claims_in(report);
+    tally.add(right, "right");
+    tally.add(counts[ClaimVerdict::confirmed] - right, "timed correctly");
+  }
   tally.add(counts[ClaimVerdict::unchecked], "unchecked");
   if (counts[ClaimVerdict::refuted] > 0) return {tally.text, Mood::bad};
   if (counts[ClaimVerdict::confirmed] < counts.total()) return {tally.text, Mood::doubtful};

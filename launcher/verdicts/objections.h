@@ -21,6 +21,10 @@ struct Objections {
   std::vector<RuleResult> results;
   /// The first of the most severe, unless all are notes.
   std::optional<std::size_t> worst;
+
+  [[nodiscard]] bool is_in_arithmetic() const {
+    return worst && results[*worst].rule->is_in_arithmetic;
+  }
 };
 
 Objections apply_rules(Usage usage);

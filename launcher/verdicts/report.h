@@ -176,6 +176,7 @@ struct JudgedClaim {
   std::string_view corrected_by;
   /// An estimate without gputrace's own cost, if that moves it by 5% or more.
   std::optional<double> untraced;
+  CheckedWork work;
   /// Among all the run's claims, listed or not.
   std::size_t position = 0;
 
@@ -185,6 +186,15 @@ struct JudgedClaim {
   std::optional<double> cold_cache;
   /// What those runs show that the verdict does not, or empty.
   std::string remark;
+
+  /// Whether it holds a count of work that nothing has borne out.
+  [[nodiscard]] bool rests_on_its_count() const {
+    return (work.count || is_rate || is_other) && !work.has(CountCheck::Result::right);
+  }
+  [[nodiscard]] std::optional<double> share_of_peak() const {
+    return work.peak && work.peak->value > 0 ? std::optional(value / work.peak->value)
+                                             : std::nullopt;
+  }
 };
 
 class ClaimCounts {

@@ -74,8 +74,8 @@ double own_cost_ms(const Usage& usage) {
 
 class UsageJudge {
  public:
-  UsageJudge(const Claims& claims, const Measurements& measured)
-      : claims_(claims), measured_(measured), moved_(measured) {}
+  UsageJudge(const Claims& claims, const Measurements& measured, WorkCounter& counter)
+      : claims_(claims), measured_(measured), counter_(counter), moved_(measured) {}
 
   Judgements judge() {
     const std::vector<Claim>& claims = claims_.all;
@@ -125,15 +125,27 @@ class UsageJudge {
     return apply_rules({measured_.runs_of.at(runs.candidate), runs, &claim});
   }
 
+  /// The same, with its count of work checked.
+  [[nodiscard]] Objections all_objections_to(const Claim& claim, const Formula& runs) const {
+    const std::span<const MeasuredRun> all = measured_.runs_of.at(runs.candidate);
+    return apply_rules({.all_runs = all,
+                        .formula = runs,
+                        .claim = &claim,
+                        .work = counter_.check(claim, runs, all)});
+  }
+
   /// Why the tie cannot carry the verdict that its runs would give, or nothing.
   [[nodiscard]] std::string_view weakness_of(const Claim& claim, const Objections& found) const {
+    // A count that fits these runs speaks for them, so a rival's matters only if it does not.
+    const bool needs_work = found.usage.work.has_zero_inputs || found.is_in_arithmetic();
     const bool has_rival = std::ranges::any_of(claim.tie->rivals, [&](const Formula& rival) {
       return measured_.runs_of.contains(rival.candidate) &&
-             objections_to(claim, rival).usage.severity != found.usage.severity;
+             (needs_work ? all_objections_to(claim, rival) : objections_to(claim, rival))
+                     .usage.severity != found.usage.severity;
     });
     if (has_rival) return "other runs, with another verdict, fit it as well";
     // A round count hides a factor of a thousand, or of twenty.
-    return claim.is_rate() && !found.worst &&
+    return claim.is_rate() && !found.worst && !found.usage.work.has(CountCheck::Result::right) &&
                    misprinted_.contains(claim.tie->summary.formula.candidate)
                ? from_a_misprint
                : "";
@@ -146,7 +158,7 @@ class UsageJudge {
                             ? "it is the time of an interval with no GPU work in it"
                             : "nothing shows which timer it comes from"}};
     if (claim.is_tied_by_replay()) return judge_moved(claim);
-    Objections found = objections_to(claim, claim.tie->summary.formula);
+    Objections found = all_objections_to(claim, claim.tie->summary.formula);
     Part whole{Outcome{{.doubt = std::string(weakness_of(claim, found))},
                        found.usage.runs().back().timer}};
     if (is_settled_by_replay(claim, found, whole.outcome.doubt)) {
@@ -154,6 +166,7 @@ class UsageJudge {
     } else if (whole.outcome.doubt.empty()) {
       whole = conclude(claim, found);
       Outcome& outcome = whole.outcome;
+      outcome.work = found.usage.work;
       outcome.corrected = number_for(claim, whole.repaired_ms);
       if (outcome.severity < Severity::error)
         outcome.untraced = untraced_number(claim, whole.own_cost_ms);
@@ -174,7 +187,8 @@ class UsageJudge {
     constexpr double far = 0.7;
     const Replayed* const move = claim.replayed;
     if (move == nullptr || !move->doubt.empty() || move->timers.empty() ||
-        claim.tie->mistake != Mistake::none || weakness == from_a_misprint)
+        claim.tie->mistake != Mistake::none || found.is_in_arithmetic() ||
+        weakness == from_a_misprint)
       return false;
     if (!weakness.empty()) return true;
     if (!found.worst) return move->corrected && move->by_faults >= far;
@@ -187,7 +201,14 @@ class UsageJudge {
   /// The rows of a series that the same faults have moved alike are judged once, by all the runs.
   Outcome judge_moved(const Claim& claim) {
     const Replayed& move = *claim.replayed;
-    if (move.by_faults < limits::move_for_an_error) return judge_runs_behind(claim);
+    if (move.by_faults < limits::move_for_an_error) {
+      Outcome outcome = judge_runs_behind(claim);
+      const Formula& runs = claim.tie->summary.formula;
+      // A rate's peak needs no formula.
+      if (claim.is_tied_by_replay() && claim.is_rate() && move.timers.size() == 1)
+        outcome.work = counter_.check(claim, runs, measured_.runs_of.at(runs.candidate));
+      return outcome;
+    }
     const auto [known, is_new] =
         moved_alike_.try_emplace({claim.series, move.timers, move.direction > 0,
                                   move.by_faults < limits::move_for_a_warning, move.doubt});
@@ -221,7 +242,7 @@ class UsageJudge {
   static void take_true_number(const Claim& claim, Outcome& outcome) {
     const Replayed* const move = claim.replayed;
     if (move == nullptr || !move->corrected || move->by_faults < limits::move_for_an_error ||
-        outcome.rule.empty() || claim.tie->mistake != Mistake::none)
+        outcome.rule.empty() || outcome.is_in_arithmetic)
       return;
     outcome.corrected = move->corrected;
     outcome.was_printed = true;
@@ -242,8 +263,9 @@ class UsageJudge {
     const RuleResult* const worst = found.worst ? &found.results[*found.worst] : nullptr;
     const MeasuredRun& last =
         worst != nullptr ? *worst->objection.runs.back() : found.usage.runs().back();
-    return {{grounds_of(claim, found), last.timer, true},
-            worst != nullptr ? repaired_ms_of(*worst) : std::nullopt,
+    Outcome outcome{grounds_of(claim, found), last.timer, true};
+    outcome.is_in_arithmetic = found.is_in_arithmetic() || claim.tie->mistake != Mistake::none;
+    return {outcome, worst != nullptr ? repaired_ms_of(*worst) : std::nullopt,
             own_cost_ms(found.usage)};
   }
 
@@ -275,7 +297,29 @@ class UsageJudge {
     if (outcome.doubt.empty()) outcome.doubt = claim.tie->doubt;
     if (!outcome.rule.empty()) outcome.corrected = number_for(claim, repaired_ms);
     if (outcome.severity < Severity::error) outcome.untraced = untraced_number(claim, own_ms);
+    if (outcome.rule.empty() && outcome.is_proved) judge_adding(claim, outcome);
     return outcome;
+  }
+
+  /// Parts that are right can still make a wrong sum.
+  void judge_adding(const Claim& claim, Outcome& outcome) {
+    const Formula& last = claim.tie->summary.formula;
+    Usage usage{measured_.runs_of.at(last.candidate), last, &claim};
+    for (const Term& term : terms_of(claim)) {
+      const Formula& runs = term.summary.formula;
+      if (runs.statistic > Statistic::sum || term.summary.terms) return;
+      for (const MeasuredRun& run :
+           std::span(measured_.runs_of.at(runs.candidate)).subspan(runs.first, runs.size()))
+        usage.summed.push_back(&run);
+    }
+    const Objections found = apply_rules(usage);
+    if (!found.worst || !found.is_in_arithmetic()) return;
+    const Part whole = conclude(claim, found);
+    outcome = whole.outcome;
+    outcome.corrected =
+        number_for(claim, claim.tie->summary.milliseconds * whole.repaired_ms.value_or(NAN) /
+                              time_as_measured(usage).value_or(NAN));
+    found_.results.push_back(found.results[*found.worst]);
   }
 
   void record_as_printed(Objections& found) {
@@ -313,6 +357,7 @@ class UsageJudge {
 
   const Claims& claims_;
   const Measurements& measured_;
+  WorkCounter& counter_;
   MovedClaims moved_;
   std::map<std::tuple<const Series*, std::vector<const Candidate*>, bool, bool, std::string_view>,
            Outcome>
@@ -330,8 +375,8 @@ class UsageJudge {
 
 }  // namespace
 
-Judgements judge_usages(const Claims& claims, const Measurements& measured) {
-  return UsageJudge(claims, measured).judge();
+Judgements judge_usages(const Claims& claims, const Measurements& measured, WorkCounter& counter) {
+  return UsageJudge(claims, measured, counter).judge();
 }
 
 }  // namespace gputrace

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/counts/work_counter.h"
 #include "launcher/timers/measure/measurements.h"
 #include "launcher/verdicts/objections.h"
 #include "launcher/verdicts/verdict.h"
@@ -24,6 +25,9 @@ struct Outcome : Grounds {
   bool is_by_replay = false;
   /// The program has printed `corrected` itself, in a replay.
   bool was_printed = false;
+  /// Its fault lies on the way from its runs to the number.
+  bool is_in_arithmetic = false;
+  CheckedWork work;
 };
 
 struct Judgements {
@@ -36,6 +40,6 @@ struct Judgements {
   bool is_cut_short = false;
 };
 
-Judgements judge_usages(const Claims& claims, const Measurements& measured);
+Judgements judge_usages(const Claims& claims, const Measurements& measured, WorkCounter& counter);
 
 }  // namespace gputrace

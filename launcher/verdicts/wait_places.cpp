@@ -113,18 +113,6 @@ class PlaceList {
 
 }  // namespace
 
-std::uint64_t fingerprint_of(const Stack& stack) {
-  trace::Fingerprint fingerprint;
-  for (const Location& frame : stack.frames()) {
-    if (frame.is_python) {
-      fingerprint.add_python(*frame.function, frame.line);
-    } else if (!frame.module.empty()) {
-      fingerprint.add_native(frame.address + 1);  // A frame has the address of the call itself.
-    }
-  }
-  return fingerprint.value();
-}
-
 void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
   if (!is_cured_by_a_wait(finding.rule)) return;
   PlaceList places(timer, finding.waits);

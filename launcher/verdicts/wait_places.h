@@ -9,9 +9,6 @@
 
 namespace gputrace {
 
-/// As the interposer computes it.
-std::uint64_t fingerprint_of(const Stack& stack);
-
 /// Adds to `finding.waits` what would cure these runs. It does nothing if no wait would.
 void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
 

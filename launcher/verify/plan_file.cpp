@@ -33,4 +33,12 @@ std::vector<trace::PlaceReport> read_outcomes(std::span<const trace::PlannedPlac
   return reports;
 }
 
+std::vector<trace::LaunchReport> read_launches(const std::filesystem::path& trace_folder) {
+  std::vector<trace::LaunchReport> all;
+  std::ifstream file(trace_folder / environment::launch_reports, std::ios::binary);
+  for (trace::LaunchReport report; file.read(reinterpret_cast<char*>(&report), sizeof report);)
+    all.push_back(report);
+  return all;
+}
+
 }  // namespace gputrace

@@ -17,4 +17,6 @@ void write_plan(std::span<const trace::PlannedPlace> places,
 std::vector<trace::PlaceReport> read_outcomes(std::span<const trace::PlannedPlace> places,
                                               const std::filesystem::path& trace_folder);
 
+std::vector<trace::LaunchReport> read_launches(const std::filesystem::path& trace_folder);
+
 }  // namespace gputrace

@@ -136,6 +136,8 @@ Rerun Runner::rerun(Rerun::Kind kind, const Setup& setup, const Supervisor& supe
   if (setup.script || !setup.places.empty()) {
     // A recording that lasts no time keeps the hooks as cheap as they can be.
     unsetenv(environment::capture_range);
+    if (const char* const named = std::getenv(environment::cupti))
+      setenv(environment::counting_cupti, named, 1);
     prepare_environment(rerun_folder_, {.no_cupti = true,
                                         .no_capture = true,
                                         .is_quiet = true,
@@ -161,6 +163,7 @@ Rerun Runner::rerun(Rerun::Kind kind, const Setup& setup, const Supervisor& supe
   ResultFiles results = read_result_files(written, run.output);
   std::ranges::move(results.files, std::back_inserter(run.output));
   run.places = read_outcomes(setup.places, rerun_folder_);
+  run.launches = read_launches(rerun_folder_);
   if (setup.script) {
     setup.script->read_back(rerun_folder_, run);
     run.values = values_in(rerun_folder_);

@@ -30,6 +30,14 @@ const trace::Collector* own_collector() {
   return running != nullptr && collector_pid == getpid() ? running : nullptr;
 }
 
+/// Null if the library cannot be loaded.
+void* in_collector(const char* symbol) {
+  std::string path = own_path();
+  path.replace(path.rfind('/') + 1, std::string::npos, environment::collector_library);
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  return library != nullptr ? real_dlsym(library, symbol) : nullptr;
+}
+
 void load(trace::Writer& writer) {
   const trace::NoCancellation guard;
   if (is_order_only()) {
@@ -42,11 +50,7 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_busy);
     return;
   }
-  std::string path = own_path();
-  path.replace(path.rfind('/') + 1, std::string::npos, environment::collector_library);
-  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* const start =
-      library != nullptr ? real_dlsym(library, trace::start_collector_symbol) : nullptr;
+  void* const start = in_collector(trace::start_collector_symbol);
   if (start == nullptr) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;
@@ -74,6 +78,19 @@ void load(trace::Writer& writer) {
 void start_collector(Recorder& recorder) {
   static std::once_flag once;
   std::call_once(once, load, recorder->writer);
+}
+
+void count_launch(const trace::CountedLaunch& launch, trace::LaunchReport& report) {
+  const trace::NoCancellation guard;
+  const KeepDlerror kept;
+  void* const count = in_collector(trace::count_launch_symbol);
+  if (count == nullptr) {
+    report.status = trace::LaunchReport::no_range_profiler;
+    return launch.launch(launch.argument);
+  }
+  trace::CollectorHost host{.programs_cupti = function_of_programs_cupti()};
+  driver::version(&host.driver_version);
+  reinterpret_cast<trace::CountLaunch>(count)(&host, &launch, &report);
 }
 
 void watch_managed_memory() {

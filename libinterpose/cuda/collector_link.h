@@ -3,11 +3,15 @@
 
 #include "libinterpose/process.h"
 #include "libinterpose/recorder.h"
+#include "trace/collector.h"
 
 namespace gputrace::interpose::cuda {
 
 /// Does nothing after the first call.
 void start_collector(Recorder& recorder);
+
+/// Makes the launch with the hardware's counters on, and fills in what they show.
+void count_launch(const trace::CountedLaunch& launch, trace::LaunchReport& report);
 
 void watch_managed_memory();
 void note_context_end();

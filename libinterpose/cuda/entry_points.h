@@ -92,7 +92,8 @@ struct Entry {
   Position flags = absent;
   Position target = absent;
   Position source = absent;
-  /// A transfer's number of elements, or the first of a launch's six dimensions.
+  /// A transfer's number of elements, an allocation's bytes, or the first of a launch's six
+  /// dimensions.
   Position size = absent;
   /// A green context that the call acts on.
   Position green = absent;

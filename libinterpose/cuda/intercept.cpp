@@ -15,6 +15,7 @@
 #include "libinterpose/cuda/sampler.h"
 #include "libinterpose/process.h"
 #include "libinterpose/verify/cuda_work.h"
+#include "libinterpose/verify/launches.h"
 #include "libinterpose/verify/replay.h"
 #include "libinterpose/window.h"
 #include "trace/cuda_status.h"
@@ -51,6 +52,12 @@ Call configured_launch(const Invocation& invocation) {
   return {.queue = queue,
           .op = Op::kernel,
           .flags = is_capturing(queue) ? flag::captured : std::uint16_t{}};
+}
+
+CUresult launch(const Invocation& invocation, const Call& call, Recorder& recorder) {
+  return verify::has_planned_launches && call.flags != flag::captured
+             ? verify::inspect_launch(invocation, call, recorder)
+             : record(invocation, call, recorder);
 }
 
 /// Records the creation of the handle that the first argument receives.
@@ -251,9 +258,9 @@ CUresult intercept(Invocation& invocation) {
     case Meaning::stream_callback:
       return queue_callback(invocation, recorder);
     case Meaning::launch:
-      return record_queued(Op::kernel);
+      return launch(invocation, queued(invocation, Op::kernel), recorder);
     case Meaning::launch_configured:
-      return record(invocation, configured_launch(invocation), recorder);
+      return launch(invocation, configured_launch(invocation), recorder);
     case Meaning::load_kernel:
       return load_kernel(invocation, recorder);
     case Meaning::load_image:

@@ -8,6 +8,12 @@
 
 namespace gputrace::interpose::cuda {
 
+struct Launch {
+  Word function = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t threads_in_block = 0;
+};
+
 struct Invocation : HookedCall<CUresult> {
   const Entry& entry;
 
@@ -17,6 +23,19 @@ struct Invocation : HookedCall<CUresult> {
     return entry.per_thread ? trace::per_thread_queue : trace::legacy_queue;
   }
   [[nodiscard]] trace::Handle queue() const { return queue(word_or_zero(entry.stream)); }
+
+  /// All zeros unless it launches a kernel, and its arguments give the sizes.
+  [[nodiscard]] Launch launch() const {
+    const auto volume = [](std::uint64_t x, std::uint64_t y, std::uint64_t z) { return x * y * z; };
+    if (entry.meaning == Meaning::launch && entry.size != absent) {
+      const auto at = [&](int i) { return integer(static_cast<Position>(entry.size + i)); };
+      return {arguments[0], volume(at(0), at(1), at(2)), volume(at(3), at(4), at(5))};
+    }
+    const auto* const given = pointer<const CUlaunchConfig>(0);
+    if (entry.meaning != Meaning::launch_configured || given == nullptr) return {};
+    return {arguments[1], volume(given->gridDimX, given->gridDimY, given->gridDimZ),
+            volume(given->blockDimX, given->blockDimY, given->blockDimZ)};
+  }
 };
 
 /// Runs the call and records what it means.

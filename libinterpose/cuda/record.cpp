@@ -1,6 +1,7 @@
 #include "libinterpose/cuda/record.h"
 
 #include "libinterpose/clocks/clock.h"
+#include "libinterpose/cublas/products.h"
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/sampler.h"
 #include "libinterpose/verify/cuda_work.h"
@@ -47,6 +48,7 @@ CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recor
 void write(trace::Call call, Recorder& recorder) {
   CUcontext current = nullptr;
   driver::current_context(&current);
+  cublas::mark(call);
   if (verify::has_plan) verify::cuda_work::after_call(call, current);
   const auto context = reinterpret_cast<trace::Handle>(current);
   if (context != recorder->context) {
@@ -83,6 +85,9 @@ void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& inv
   recorder.write({.stack = recorder.stack(invocation.caller),
                   .begin = begin,
                   .end = end,
+                  .object = kind == OverheadKind::allocation
+                                ? invocation.word_or_zero(invocation.entry.size)
+                                : 0,
                   .op = trace::Op::overhead,
                   .count = static_cast<std::uint32_t>(kind)});
 }

@@ -152,12 +152,6 @@ void before_read(std::unique_lock<std::mutex>& lock, trace::Id place, const Reco
   self.schedule.gaps.note_read(place, is_later ? now() : time);
 }
 
-std::uint64_t form_of_kernel(Word function, const std::array<std::uint32_t, 6>& dimensions) {
-  const auto [x, y, z, threads_x, threads_y, threads_z] = dimensions;
-  return sampling::form_of(mix(function, std::uint64_t{threads_x} * threads_y * threads_z),
-                           std::uint64_t{x} * y * z);
-}
-
 }  // namespace
 
 void start(const trace::Collector& collector) {
@@ -223,20 +217,11 @@ bool may_switch() { return self.is_settled.load(std::memory_order_relaxed) || !i
 
 std::uint64_t form_of(const Invocation& invocation) {
   const Entry& entry = invocation.entry;
-  if (entry.meaning == Meaning::launch_configured) {
-    const auto* const given = invocation.pointer<const CUlaunchConfig>(0);
-    if (given == nullptr) return 0;
-    return form_of_kernel(invocation.arguments[1],
-                          {given->gridDimX, given->gridDimY, given->gridDimZ, given->blockDimX,
-                           given->blockDimY, given->blockDimZ});
-  }
-  if (entry.size == absent) return 0;
-  if (entry.meaning != Meaning::launch)
-    return sampling::form_of(reinterpret_cast<Word>(&entry), invocation.arguments[entry.size]);
-  std::array<std::uint32_t, 6> dimensions{};
-  Position next = entry.size;
-  for (std::uint32_t& dimension : dimensions) dimension = invocation.integer(next++);
-  return form_of_kernel(invocation.arguments[0], dimensions);
+  if (const auto [function, blocks, threads] = invocation.launch(); function != 0)
+    return sampling::form_of(mix(function, threads), blocks);
+  return entry.size != absent
+             ? sampling::form_of(reinterpret_cast<Word>(&entry), invocation.arguments[entry.size])
+             : 0;
 }
 
 void take_work(trace::Call& work, std::uint64_t form, const Recorder& recorder) {

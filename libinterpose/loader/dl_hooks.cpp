@@ -29,7 +29,7 @@ using Dlmopen = void*(Lmid_t, const char*, int);
   const KeepDlerror kept;
   if (cuda::is_hooked(name)) {
     found = cuda::note_dlsym(name, found);
-  } else {
+  } else if (opencl::is_hooked(name)) {
     opencl::note_dlsym();
   }
   return hook_for(name, found);

@@ -26,8 +26,8 @@ struct Hook {
   std::atomic<pid_t> noted_by;
 };
 
-/// Makes the call itself, so the function must fit `Arguments`. `frame` is the routine's frame
-/// pointer.
+/// Makes the call itself, so the function must take only integers and pointers. `frame` is the
+/// routine's frame pointer.
 using Interceptor = Word(const Hook& hook, const Word* frame, const Word* registers);
 /// Returns the function to jump to, with registers and stack as the caller left them. So that
 /// function may have any signature.
@@ -43,8 +43,9 @@ void* unknown_call_hook(std::string_view name, void* target);
 
 void note_not_hooked(std::string_view name);
 
-inline Arguments arguments_of(const CallSite& caller, const Word* registers) {
-  Arguments all;
+template <class Words = Arguments>
+Words arguments_of(const CallSite& caller, const Word* registers) {
+  Words all;
   std::ranges::copy_n(registers, machine::argument_registers, all.begin());
   std::ranges::copy_n(caller.base + 1, all.size() - machine::argument_registers,
                       all.begin() + machine::argument_registers);

@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "libinterpose/cublas/products.h"
 #include "libinterpose/cuda/routing.h"
 #include "libinterpose/export.h"
 #include "libinterpose/loader/hooks.h"
@@ -196,12 +197,15 @@ void expect_deep_binding() {
   if (!std::exchange(is_loading_deeply, true)) ++deep_loads;
 }
 
-bool is_api_name(std::string_view name) { return cuda::is_hooked(name) || opencl::is_hooked(name); }
+bool is_api_name(std::string_view name) {
+  return cuda::is_hooked(name) || opencl::is_hooked(name) || cublas::is_hooked(name);
+}
 
 void* hook_for(std::string_view name, void* definition) {
   if (!is_code(definition) || is_own(definition)) return definition;
   if (cuda::is_hooked(name)) return cuda::hook_for(name, definition);
   if (opencl::is_hooked(name)) return opencl::hook_for(name, definition);
+  if (cublas::is_hooked(name)) return cublas::hook_for(name, definition);
   return is_in_c_library(definition) ? own_export(name) : definition;
 }
 

@@ -49,15 +49,21 @@ trace::Id name_of(const Invocation& invocation, Recorder& recorder) {
   return id_of(name.c_str());
 }
 
-std::uint32_t work_items_of(const Invocation& invocation) {
-  const Position dimensions = invocation.entry.dimensions;
-  if (dimensions == absent || invocation.arguments[dimensions + 2U] == 0 ||
-      invocation.integer(dimensions) > 3)
-    return 0;
-  const std::span sizes(invocation.pointer<const std::size_t>(dimensions + 2),
-                        invocation.integer(dimensions));
-  return trace::saturated(
-      std::reduce(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies()));
+/// A kernel's work-items, or a transfer's bytes. Zero if it is unknown.
+std::uint32_t size_of(const Invocation& invocation) {
+  const auto product = [&](unsigned position, std::uint32_t count) {
+    const auto* const sizes =
+        invocation.pointer<const std::size_t>(static_cast<Position>(position));
+    return sizes != nullptr && count <= 3
+               ? trace::saturated(
+                     std::reduce(sizes, sizes + count, std::size_t{1}, std::multiplies()))
+               : 0;
+  };
+  const Entry& entry = invocation.entry;
+  if (entry.region != absent) return product(entry.region, 3);
+  return entry.dimensions != absent
+             ? product(entry.dimensions + 2U, invocation.integer(entry.dimensions))
+             : trace::saturated(invocation.word_or_zero(entry.bytes));
 }
 
 std::span<const trace::Handle> wait_list_of(const Invocation& invocation) {
@@ -93,8 +99,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   bool is_measured = queue.is_measured && recorder.is_in_window() && call.op != Op::mark_queue;
   // An event that the program asks for is made anyway.
   if (is_measured && programs_event == nullptr && call.op == Op::kernel) {
-    const std::uint64_t form =
-        sampling::form_of(invocation.arguments[1], work_items_of(invocation));
+    const std::uint64_t form = sampling::form_of(invocation.arguments[1], size_of(invocation));
     call.stack = recorder.launch_stack(invocation.caller, form);
     call.begin = now();
     is_measured = sampler::take_command(call, form);
@@ -141,7 +146,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
                      .name = name_of(invocation, recorder),
                      .device = queue.device,
                      .kind = kind_of(call.op),
-                     .size = work_items_of(invocation)},
+                     .size = size_of(invocation)},
           .uses_program_memory = entry.meaning == Meaning::host_copy},
          recorder);
   }

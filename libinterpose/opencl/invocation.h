@@ -46,6 +46,9 @@ struct Entry {
   Position text = absent;
   /// Of a kernel's number of dimensions, which its offsets and then its sizes follow.
   Position dimensions = absent;
+  /// Of a transfer's size, or of the three sizes whose product that is.
+  Position bytes = absent;
+  Position region = absent;
   /// The name of its work in reports, unless that is a kernel's.
   const char* work = nullptr;
   trace::OverheadKind overhead = trace::OverheadKind::none;

@@ -45,6 +45,9 @@ constexpr std::uint8_t bit_of(PlaceOutcome outcome) {
     has_plan = plan != MAP_FAILED && bits != MAP_FAILED;
     places = {static_cast<const PlannedPlace*>(plan), has_plan ? size / sizeof(PlannedPlace) : 0};
     reported = static_cast<std::atomic<std::uint8_t>*>(bits);
+    has_planned_launches = std::ranges::any_of(places, [](const PlannedPlace& place) {
+      return (place.actions & (trace::action::read_counters | trace::action::sample_inputs)) != 0;
+    });
     close(file);
   }
   errno = program_errno;

@@ -1,4 +1,5 @@
-// The places at which `gputrace verify` wants a wait or a cold cache. A plain run has no plan.
+// The places at which `gputrace verify` wants a wait, a cold cache or a count of work. A plain run
+// has no plan.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,8 @@ namespace gputrace::interpose::verify {
 
 /// It is also set in a replayed run, whose plan has no places.
 inline constinit bool has_plan = false;
+/// Some of its places are launches.
+inline constinit bool has_planned_launches = false;
 
 /// The place of the GPU call that `caller` makes.
 std::uint64_t fingerprint_at(const CallSite& caller, const Recorder& recorder);

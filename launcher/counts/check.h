@@ -1,0 +1,67 @@
+// What this stage finds out about one claim.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace gputrace {
+
+enum class Quantity : std::uint8_t { items, rounds, bytes, flops };
+
+/// What shows a count. With `program`, nothing does.
+enum class CountSource : std::uint8_t { program, rounds, transfers, matrix_products, counters };
+
+/// The count in a rate or a mean, beside the work that was seen. Both are for the time that the
+/// number's formula gives, and in single bytes or operations.
+struct CountCheck {
+  enum class Result : std::uint8_t {
+    not_checked,
+    right,
+    wrong,
+    /// It is off by a power of a thousand.
+    wrong_unit,
+    /// It is that of one row, and the time is that of all rows so far.
+    misses_earlier_rows,
+  };
+
+  Quantity quantity{};
+  /// Unknown if only a replay has tied the number.
+  std::optional<double> printed;
+  std::optional<double> observed;
+  CountSource source{};
+  Result result{};
+  /// How often the runs repeat their work, in all.
+  double repeats = 1;
+
+  /// The printed count over the observed one.
+  [[nodiscard]] double factor() const { return printed.value_or(1) / observed.value_or(1); }
+};
+
+/// What the hardware can do, in a rate's own unit.
+struct Peak {
+  /// "memory", or a type such as "bf16".
+  std::string_view of;
+  double value = 0;
+  /// The most that these runs can reach. Zero if a cache may serve them.
+  double limit = 0;
+  /// The limit with room for faster clocks.
+  double alarm = 0;
+};
+
+struct CheckedWork {
+  /// Nothing for a number that holds no count, such as a plain duration.
+  std::optional<CountCheck> count;
+  std::optional<Peak> peak;
+  /// Its runs hold only matrix products, and most of their work is on an input of zeros.
+  bool has_zero_inputs = false;
+
+  [[nodiscard]] bool has(CountCheck::Result result) const {
+    return count && count->result == result;
+  }
+};
+
+std::string_view name_of(Quantity quantity);
+std::string_view name_of(CountSource source);
+
+}  // namespace gputrace

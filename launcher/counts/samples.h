@@ -1,0 +1,59 @@
+// Chooses the launches that stand for all those of some runs, and adds up what `verify` has found
+// out about them.
+//
+// Launches are of one kind if they have the same stack, kernel and number of blocks. One of each
+// kind is inspected, whose length is typical.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "launcher/timers/measure/measured_run.h"
+
+namespace gputrace {
+
+struct LaunchSample {
+  /// Its name in the plan.
+  std::uint64_t place = 0;
+  Nanos length = 0;
+  /// The number of launches of its kind, and their lengths' sum.
+  double launches = 0;
+  double nanoseconds = 0;
+};
+
+/// The counters' sums over some runs.
+struct CountedWork {
+  trace::Counted bytes;
+  trace::Counted flops;
+  trace::Precision precision{};
+  /// The samples are long enough to show that the other launches do as much.
+  bool is_telling = true;
+};
+
+class Samples {
+ public:
+  explicit Samples(std::span<const Rerun> reruns);
+
+  [[nodiscard]] bool has_results() const { return !results_.empty(); }
+
+  /// Empty if some kernel cannot be inspected by itself.
+  std::vector<LaunchSample> of(std::span<const MeasuredRun> runs);
+
+  /// Nothing unless all the samples were counted.
+  [[nodiscard]] std::optional<CountedWork> counted(std::span<const LaunchSample> samples) const;
+  /// Whether most of their time goes to matrix products with an input of zeros.
+  [[nodiscard]] bool are_on_zeros(std::span<const LaunchSample> samples) const;
+
+ private:
+  std::uint64_t place_of(const Timeline& timeline, WorkIndex launch);
+
+  std::unordered_map<std::uint64_t, const trace::LaunchReport*> results_;
+  std::unordered_map<const Stack*, std::uint64_t> fingerprints_;
+  /// For each piece of work, how many launches from its stack had as many blocks before it.
+  std::map<const Timeline*, std::vector<std::uint32_t>> earlier_;
+};
+
+}  // namespace gputrace

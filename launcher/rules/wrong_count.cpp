@@ -1,0 +1,82 @@
+// The count of work in a rate or a mean is not that of the work in its timer.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "launcher/rules/judging.h"
+#include "launcher/rules/words.h"
+#include "launcher/support/text.h"
+
+namespace gputrace::wrong_count {
+namespace {
+
+Objection judge(const Usage& usage) {
+  return usage.severity < Severity::error && usage.work.has(CountCheck::Result::wrong)
+             ? objection_to_all(usage, Severity::error)
+             : Objection{};
+}
+
+/// Empty unless the factor makes it plain.
+std::string likely_cause(const CountCheck& count) {
+  // It leaves room for powers of 1024.
+  const auto is = [&](double factor) { return std::abs(std::log(count.factor() / factor)) < 0.08; };
+  if (count.quantity == Quantity::rounds)
+    return count.factor() > 1 ? "warm-ups, or rounds that never ran, in the count"
+                              : "warm-ups inside the timer";
+  if (count.repeats > 1 && is(1 / count.repeats))
+    return fmt::format("the work of one repeat, over the time of {:.0f}", count.repeats);
+  if (count.quantity == Quantity::flops) {
+    if (is(0.5)) return "multiply-adds, not FLOPs";
+    if (is(0.25)) return "complex numbers counted as real ones";
+    return is(2) ? "FLOPs doubled, as if they were multiply-adds" : "";
+  }
+  if (is(0.5)) return "elements, not bytes, or only half of the work";
+  if (is(0.25) || is(0.125)) return "elements, not bytes";
+  if (is(8)) return "bits, not bytes";
+  if (is(2) && count.source == CountSource::transfers)
+    return "work that is counted twice, or a warm-up outside the timer";
+  return is(2) || is(4) ? "the size of a wider type" : "";
+}
+
+std::string what_was_seen(const CountCheck& count) {
+  const std::string amount = amount_of(count.quantity, count.observed.value_or(0));
+  switch (count.source) {
+    case CountSource::transfers:
+      return "the timer's transfers move " + amount;
+    case CountSource::matrix_products:
+      return "the timer's matrix products come to " + amount;
+    case CountSource::counters:
+      return "the GPU's counters saw " + amount;
+    default:
+      return "the timer holds " + amount;
+  }
+}
+
+Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRun& /*run*/) {
+  const CountCheck count = usage.work.count.value_or(CountCheck{});
+  const double factor = count.factor();
+  const std::string cause = likely_cause(count);
+  const bool is_rounds = count.quantity == Quantity::rounds;
+  return {
+      is_rounds ? "the count of rounds is not the timer's" : "a rate's count of work is wrong",
+      fmt::format("The number counts {}{}, and {}. The count is {}{}",
+                  amount_of(count.quantity, count.printed.value_or(0)), is_rounds ? " rounds" : "",
+                  what_was_seen(count),
+                  factor > 1e6 ? "far too high"
+                               : fmt::format("{:.3g} times too {}", std::max(factor, 1 / factor),
+                                             factor > 1 ? "high" : "low"),
+                  cause.empty() ? "." : ": " + cause + '?'),
+      is_rounds ? "count just the rounds that are timed"
+                : "count just the work between the timer's start and its stop"};
+}
+
+}  // namespace
+
+extern const Rule rule{.name = "wrong-count",
+                       .judge = judge,
+                       .explain = explain,
+                       .repair = time_for_its_count,
+                       .is_in_arithmetic = true};
+
+}  // namespace gputrace::wrong_count
