@@ -23,5 +23,10 @@ target_link_libraries(generated_work PRIVATE OpenCL::OpenCL)
 add_executable(floats floats.cpp)
 target_link_libraries(floats PRIVATE OpenCL::OpenCL)
 
+if(CUDAToolkit_FOUND)
+  add_executable(products products.cpp)
+  target_link_libraries(products PRIVATE CUDA::cublas CUDA::cublasLt)
+endif()
+
 add_executable(oracle oracle.cpp)
 target_link_libraries(oracle PRIVATE launcher)

@@ -17,15 +17,17 @@ Objection judge(const Usage& usage) {
              : Objection{};
 }
 
+/// It leaves room for powers of 1024.
+bool is_off_by(const CountCheck& count, double factor) {
+  return std::abs(std::log(count.factor() / factor)) < 0.08;
+}
+
 /// Empty unless the factor makes it plain.
-std::string likely_cause(const CountCheck& count) {
-  // It leaves room for powers of 1024.
-  const auto is = [&](double factor) { return std::abs(std::log(count.factor() / factor)) < 0.08; };
+std::string likely_miscount(const CountCheck& count) {
+  const auto is = [&](double factor) { return is_off_by(count, factor); };
   if (count.quantity == Quantity::rounds)
     return count.factor() > 1 ? "warm-ups, or rounds that never ran, in the count"
                               : "warm-ups inside the timer";
-  if (count.repeats > 1 && is(1 / count.repeats))
-    return fmt::format("the work of one repeat, over the time of {:.0f}", count.repeats);
   if (count.quantity == Quantity::flops) {
     if (is(0.5)) return "multiply-adds, not FLOPs";
     if (is(0.25)) return "complex numbers counted as real ones";
@@ -37,6 +39,15 @@ std::string likely_cause(const CountCheck& count) {
   if (is(2) && count.source == CountSource::transfers)
     return "work that is counted twice, or a warm-up outside the timer";
   return is(2) || is(4) ? "the size of a wider type" : "";
+}
+
+std::string likely_cause(const CountCheck& count) {
+  std::string cause = likely_miscount(count);
+  if (count.quantity == Quantity::rounds || count.repeats < 2 ||
+      !is_off_by(count, 1 / count.repeats))
+    return cause;
+  return fmt::format("{}{}the work of one repeat, over the time of {:.0f}", cause,
+                     cause.empty() ? "" : ", or ", count.repeats);
 }
 
 std::string what_was_seen(const CountCheck& count) {

@@ -71,6 +71,8 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"escaped_work", "escaped-work error"},
       {"uneven_work", "uneven-work warning"},
       {"impossible_rate", "impossible-rate error"},
+      {"wrong_count", "wrong-count error"},
+      {"wrong_average", "wrong-average warning"},
   }));
   CAPTURE(sample);
   CHECK(trace_on_gpu("sample_" + sample).without_advice() == Strings{finding});

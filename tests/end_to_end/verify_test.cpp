@@ -59,7 +59,8 @@ TEST_CASE("a program that lacks no wait is run again only alone") {
   CHECK(outcome.claim("good")["verdict"] == "confirmed");
   CHECK(outcome.claim("good")["rerun"].is_null());
   CHECK(outcome.report["reruns"] ==
-        nlohmann::json{{"alone", 2}, {"with_waits", 0}, {"cold_cache", 0}, {"replayed", 0}});
+        nlohmann::json{
+            {"alone", 2}, {"with_waits", 0}, {"cold_cache", 0}, {"replayed", 0}, {"inspected", 0}});
   CHECK(has(outcome.err, "p is empty"));
 }
 
@@ -255,7 +256,7 @@ TEST_CASE("a saved trace of verify gives the same reports") {
       gputrace report t $(outputs saved); for file in run.*; do cmp $file saved.${file#*.}; done
       grep -c 'With waits  Cold cache' saved.log; head -n 1 saved.csv)");
   CHECK(outcome.out.starts_with("1\n"));
-  CHECK(outcome.out.ends_with(",alone,rerun,cold_cache,untraced,basis,formula\r\n"));
+  CHECK(has(outcome.out, ",alone,rerun,cold_cache,untraced,basis,formula,"));
 }
 
 TEST_CASE("a suppressed finding gets no wait") {

@@ -86,9 +86,12 @@ void observe(const fake::Submitted* work, std::size_t count) {
   const std::scoped_lock lock(state().mutex);
   ++state().correlation;
   if (!state().kinds.contains(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) return;
-  for (const auto [kind, start, end] : std::vector(work, work + count)) {
+  for (const auto [kind, start, end, blocks] : std::vector(work, work + count)) {
     if (kind == Kind::kernel) {
-      add<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start, end).name = "spin";
+      auto& kernel = add<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start, end);
+      kernel.name = "spin";
+      kernel.gridX = static_cast<std::int32_t>(blocks);
+      kernel.gridY = kernel.gridZ = 1;
     } else if (kind == Kind::memset) {
       add<CUpti_ActivityMemset4>(CUPTI_ACTIVITY_KIND_MEMSET, start, end);
     } else {

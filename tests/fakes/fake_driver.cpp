@@ -99,13 +99,13 @@ void announce(const std::vector<fake::Submitted>& work) {
   if (device().observer != nullptr) device().observer(work.data(), work.size());
 }
 
-CUresult submit(CUstream stream, Kind kind, Time length) {
+CUresult submit(CUstream stream, Kind kind, Time length, unsigned blocks = 0) {
   const auto held = lock();
   if (CUgraph graph = resolve(stream).capture) {
     graph->nodes.push_back({CU_GRAPH_NODE_TYPE_KERNEL, length, nullptr});
   } else {
     const Time start = schedule(stream, length);
-    announce({{kind, start, start + length}});
+    announce({{kind, start, start + length, blocks}});
   }
   return CUDA_SUCCESS;
 }
@@ -138,15 +138,16 @@ Time all_drained_at() {
   return time;
 }
 
-CUresult launch(unsigned threads, CUstream stream, void** parameters) {
+CUresult launch(unsigned threads, CUstream stream, void** parameters, unsigned blocks = 0) {
   if (threads > 1024) return CUDA_ERROR_INVALID_VALUE;
   const auto held = lock();
   const double scale = std::exchange(device().is_cold, false) ? 2e6 : 1e6;
   return submit(stream, Kind::kernel,
-                static_cast<Time>(*static_cast<double*>(parameters[0]) * scale));
+                static_cast<Time>(*static_cast<double*>(parameters[0]) * scale), blocks);
 }
 
 bool was_reset = false;
+unsigned char last_byte_set = 0;
 
 }  // namespace
 
@@ -291,9 +292,9 @@ CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent stop) {
   return give(ms, static_cast<double>(static_cast<std::int64_t>(stop->fires - start->fires)) / 1e6);
 }
 
-CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned threads, unsigned,
+CUresult cuLaunchKernel(CUfunction, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
                         unsigned, unsigned, CUstream stream, void** parameters, void**) {
-  return launch(threads, stream, parameters);
+  return launch(threads, stream, parameters, blocks);
 }
 CUresult cuLaunchKernel_ptsz(CUfunction, unsigned, unsigned, unsigned, unsigned threads, unsigned,
                              unsigned, unsigned, CUstream stream, void** parameters, void**) {
@@ -340,7 +341,9 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
   }
   return CUDA_SUCCESS;
 }
-CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, std::size_t, CUstream stream) {
+/// All of the device's memory holds the byte that was set last.
+CUresult cuMemcpyDtoHAsync(void* target, CUdeviceptr, std::size_t size, CUstream stream) {
+  if (last_byte_set != 0) std::memset(target, last_byte_set, size);
   submit(stream, Kind::download, 1000);
   return cuStreamSynchronize(stream);
 }
@@ -361,8 +364,9 @@ CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {
   return submit(nullptr, Kind::memset, 1000);
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, std::size_t, CUstream stream) {
+CUresult cuMemsetD8Async(CUdeviceptr, unsigned char byte, std::size_t, CUstream stream) {
   const auto held = lock();
+  last_byte_set = byte;
   device().is_cold = true;
   return submit(stream, Kind::memset, 1000);
 }

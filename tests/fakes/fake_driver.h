@@ -12,6 +12,7 @@ struct Submitted {
   Kind kind;
   std::uint64_t start;
   std::uint64_t end;
+  unsigned blocks = 0;
 };
 
 /// Called within each submitting call.

@@ -1,10 +1,14 @@
-// Holds the table of entry points against cuda.h. GPUTRACE_TEST_CUDA_HEADERS names a folder with
-// another release's, as scripts/check-newest-cuda does.
+// Holds the table of entry points against cuda.h, and that of matrix products against cuBLAS's.
+// GPUTRACE_TEST_CUDA_HEADERS names a folder with another release's, as scripts/check-newest-cuda
+// does.
+#include <library_types.h>
+
 #include <map>
 #include <regex>
 #include <set>
 #include <sstream>
 
+#include "libinterpose/cublas/functions.h"
 #include "tests/support/catch.h"
 #include "tests/support/shell.h"
 
@@ -30,12 +34,14 @@ std::set<std::string> harmless() {
 }
 
 /// Each symbol's parameters, older versions and per-thread twins included.
-std::map<std::string, Strings> declarations() {
-  const Outcome header = Shell().run(R"(
+std::map<std::string, Strings> declarations(const std::string& file = "cuda.h",
+                                            const std::string& result = "CUresult") {
+  const Outcome header = Shell().run("file=" + file + " result=" + result + R"(
     include=${GPUTRACE_TEST_CUDA_HEADERS:-$(cat "$BUILD/tests/cuda_headers")}
+    [[ $file == cuda.h ]] || language=-xc++
     for view in __CUDA_API_VERSION_INTERNAL CUDA_API_PER_THREAD_DEFAULT_STREAM; do
-      cpp -P -D$view -I"$include" "$include/cuda.h"
-    done | tr '\n' ' ' | grep -oE 'CUresult +cu\w+ *\([^;]*\) *;' | sed -E 's/^CUresult +//')");
+      cpp $language -P -D$view -I"$include" "$include/$file"
+    done | tr '\n' ' ' | grep -oE "$result"' +cu\w+ *\([^;]*\) *;' | sed -E "s/^$result +//" )");
   std::map<std::string, Strings> found;
   std::istringstream lines(header.out);
   for (std::string name, list; std::getline(std::getline(lines, name, '('), list);) {
@@ -76,6 +82,41 @@ TEST_CASE("every function that takes a stream, an event or a graph is accounted 
         CHECK(has(row->second + ',', ".stream = " + std::to_string(i) + ','));
     }
   }
+}
+
+TEST_CASE("the table of matrix products agrees with cuBLAS's headers", "[native]") {
+  namespace cublas = interpose::cublas;
+  auto declared = declarations("cublasLt.h", "cublasStatus_t");
+  const auto is_at = [](const Strings& parameters, std::size_t position, const std::string& name) {
+    return std::regex_search(parameters.at(position),
+                             std::regex(" " + name + R"((\[\])? *(\) *;)?$)"));
+  };
+  for (const cublas::Function& function : cublas::functions) {
+    for (const std::string suffix : {"", "_64"}) {
+      CAPTURE(function.name, suffix);
+      const Strings& parameters = declared[function.name + suffix];
+      REQUIRE(parameters.size() <= 23);
+      CHECK((is_at(parameters, 3, "m") && is_at(parameters, 4, "n") && is_at(parameters, 5, "k")));
+      CHECK(is_at(parameters, 7, function.b != interpose::absent ? "A" : "Aarray"));
+      CHECK(is_at(parameters, 8, "Atype") == (function.element == nullptr));
+      CHECK((function.b == interpose::absent || is_at(parameters, function.b, "B")));
+      CHECK((function.batch == interpose::absent
+                 ? !has(function.name, "Batched")
+                 : is_at(parameters, function.batch, "batchCount")));
+    }
+  }
+  const Strings& lt = declared[cublas::lt::product];
+  CHECK((is_at(lt, cublas::lt::a + 1, "Adesc") && is_at(lt, cublas::lt::b, "B") &&
+         is_at(lt, cublas::lt::d + 1, "Ddesc")));
+  for (const auto& [code, precision] : {std::pair(CUDA_R_16BF, trace::Precision::bf16),
+                                        {CUDA_R_16F, trace::Precision::fp16},
+                                        {CUDA_C_32F, trace::Precision::fp32},
+                                        {CUDA_R_64F, trace::Precision::fp64},
+                                        {CUDA_R_8I, trace::Precision::int8},
+                                        {CUDA_R_8F_E5M2, trace::Precision::fp8}})
+    CHECK(std::ranges::find(cublas::elements, static_cast<std::uint32_t>(code),
+                            &cublas::Element::code)
+              ->precision == precision);
 }
 
 }  // namespace
