@@ -122,6 +122,10 @@ double share_of_set_up(const Usage& usage) {
 bool is_first_of_its_rounds(const Usage& usage) {
   const Series& series = *usage.claim->series;
   if (series.size() < 2 || usage.formula.last == usage.all_runs.size()) return false;
+  // A moving average carries the first round on into later rows.
+  if (usage.claim->is_tied_by_replay() &&
+      (usage.claim->position > 0 || series.size() < usage.all_runs.size()))
+    return false;
   if (usage.label().numbers_rounds) return true;
   // Otherwise the rows must count up by one, or have no whole number at all.
   const auto first_integer = [&](std::uint32_t position) {

@@ -70,7 +70,8 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
   const std::string cause = likely_cause(count);
   const bool is_rounds = count.quantity == Quantity::rounds;
   return {
-      is_rounds ? "the count of rounds is not the timer's" : "a rate's count of work is wrong",
+      fmt::format("the count of {} is not that of the timer's work",
+                  count.quantity == Quantity::flops ? "FLOPs" : name_of(count.quantity)),
       fmt::format("The number counts {}{}, and {}. The count is {}{}",
                   amount_of(count.quantity, count.printed.value_or(0)), is_rounds ? " rounds" : "",
                   what_was_seen(count),

@@ -209,9 +209,9 @@ class UsageJudge {
         outcome.work = counter_.check(claim, runs, measured_.runs_of.at(runs.candidate));
       return outcome;
     }
-    const auto [known, is_new] =
-        moved_alike_.try_emplace({claim.series, move.timers, move.direction > 0,
-                                  move.by_faults < limits::move_for_a_warning, move.doubt});
+    const auto [known, is_new] = moved_alike_.try_emplace(
+        {claim.series, move.timers, claim.position == 0, move.direction > 0,
+         move.by_faults < limits::move_for_a_warning, move.doubt});
     if (is_new) known->second = judge_runs_behind(claim);
     return known->second;
   }
@@ -359,8 +359,9 @@ class UsageJudge {
   const Measurements& measured_;
   WorkCounter& counter_;
   MovedClaims moved_;
-  std::map<std::tuple<const Series*, std::vector<const Candidate*>, bool, bool, std::string_view>,
-           Outcome>
+  std::map<
+      std::tuple<const Series*, std::vector<const Candidate*>, bool, bool, bool, std::string_view>,
+      Outcome>
       moved_alike_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;

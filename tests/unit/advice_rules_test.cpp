@@ -5,6 +5,8 @@
 
 #include "launcher/clocks/survey.h"
 #include "launcher/timers/measure/sweep.h"
+#include "launcher/verdicts/judged_run.h"
+#include "launcher/verdicts/objections.h"
 #include "tests/support/catch.h"
 #include "tests/support/trace_builder.h"
 
@@ -67,6 +69,26 @@ TEST_CASE("a small kernel on another stream does not hide a cold start") {
   t.read(start, stop, 95.01234);
   t.output = "step: 95.01234 ms\n";
   CHECK(t.claims() == Strings{"doubtful cold-start"});
+}
+
+TEST_CASE("a cold first round spoils a logged number that a replay has tied to many rounds") {
+  TraceBuilder t;
+  t.is_the_users = true;
+  for (int i = 0; i < 6; ++i) timed(t, i == 0 ? 100 : 0, 5);
+  const Evidence evidence = t.evidence();
+  const JudgedRun run(evidence);
+  const auto& [timer, runs] = *run.measured.runs_of.begin();
+  const auto severity = [timer, &all = runs](std::uint32_t rows, std::uint32_t row) {
+    Series log;
+    log.label = label_of("iter #: mfu");
+    log.numbers.resize(rows);
+    const Tie tie{.basis = Basis::replay};
+    const Claim claim{{&log, row}, &tie};
+    return apply_rules({all, {timer, 0, 1}, &claim}).usage.severity;
+  };
+  CHECK(severity(6, 0) == Severity::note);
+  CHECK(severity(6, 1) == Severity::warning);
+  CHECK(severity(2, 0) == Severity::warning);
 }
 
 TEST_CASE("a small share of set-up is a note") {
