@@ -71,6 +71,15 @@ double width_for(const Number& reading, Basis basis, double unit, const Summary&
   return std::max(window, summary.grain_ms * factor) / shown;
 }
 
+/// A time is divided by whole items. Upside down it may be in milliseconds, or the items in
+/// millions.
+bool can_count(double count, Hypothesis hypothesis, int prefix) {
+  if (hypothesis == Hypothesis::rate) return true;
+  if (hypothesis == Hypothesis::per_item) return count > 1.5 && is_multiple(count, 1);
+  const double items = count * std::pow(1000, std::max(prefix, 1));
+  return items > 0.5 && is_multiple(items, 1);
+}
+
 bool is_undivided_total(const Summary& summary) {
   return summary.divisor == 1 &&
          (summary.formula.size() == 1 || summary.formula.statistic == Statistic::sum);
@@ -269,8 +278,7 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
   for (const auto [ms, error] : ways) {
     const Count found = roundest_count((is_rate ? value : 1 / value) * ms / period_ms(),
                                        imprecision() + error, prefix, factors);
-    const bool is_whole = found.value > 1.5 && is_multiple(found.value, 1);
-    if (found.chance >= best.chance || (hypothesis == Hypothesis::per_item && !is_whole)) continue;
+    if (found.chance >= best.chance || !can_count(found.value, hypothesis, prefix)) continue;
     // A number that is round by itself, as a size is, makes a round count with any round time. A
     // time for each item is as round as its time, so it only must not be rounder than its count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);
@@ -281,6 +289,7 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
     }
   }
   best.chance *= static_cast<double>(ways.size());
+  if (hypothesis == Hypothesis::upside_down) best.chance *= limits::stricter_for_upside_down;
   if (best.chance < 1) best.by_ticks = chance_by_ticks(best, best_ms, summary.formula.size());
   return best;
 }

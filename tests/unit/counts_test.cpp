@@ -231,6 +231,11 @@ TEST_CASE_METHOD(CountingProgram,
   CHECK(claim().corrected.value_or(0) == Approx(12 / seconds));
 }
 
+TEST_CASE_METHOD(CountingProgram, "a rate is not upside down if that takes less than one item") {
+  show("parser: {} MB/s", time_kernels(12, 15, true) / 1e3 / 0x1p-24);
+  CHECK(claims() == Strings{"unchecked"});
+}
+
 TEST_CASE_METHOD(CountingProgram, "a rate of steps is right if it counts the rounds") {
   const auto [unit, verdict] = GENERATE(
       table<std::string, std::string>({{"it/s", "the printed number is right"},
