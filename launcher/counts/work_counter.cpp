@@ -63,8 +63,18 @@ std::vector<double> ways_to_count(const Contents& contents) {
   return ways;
 }
 
+/// How a count is held against the work of its runs.
+struct Terms {
+  /// The share of that work which the formula's time is for, as in a mean.
+  double share = 1;
+  /// Of the printed unit.
+  int prefix = 0;
+  bool may_accuse = false;
+};
+
 /// `ways` are the exact counts that would be right. A wrong one is held against the last two.
-void compare_exactly(std::span<const double> ways, int prefix, bool may_accuse, CountCheck& check) {
+void compare_exactly(std::span<const double> ways, Terms terms, CountCheck& check) {
+  const int prefix = terms.prefix;
   const double printed = check.printed.value_or(0);
   const auto off = [&](double way) { return distance_with_prefix(printed, way, prefix); };
   const double nearest = std::ranges::min(ways, {}, off);
@@ -75,7 +85,7 @@ void compare_exactly(std::span<const double> ways, int prefix, bool may_accuse, 
   }
   const std::span<const double> totals = ways.last(std::min<std::size_t>(ways.size(), 2));
   check.observed = std::ranges::min(totals, {}, off);
-  if (!may_accuse || distance(printed, nearest) < std::log(limits::wrong_count)) return;
+  if (!terms.may_accuse || distance(printed, nearest) < std::log(limits::wrong_count)) return;
   check.result = Result::wrong;
   for (const double total : totals) {
     // A thousand repeats that are left out give the same factor.
@@ -89,15 +99,38 @@ void compare_exactly(std::span<const double> ways, int prefix, bool may_accuse, 
   }
 }
 
+void compare_with_contents(const Contents& contents, Terms terms, bool may_be_bits,
+                           CountCheck& check) {
+  const bool is_bytes = check.quantity == Quantity::bytes;
+  std::vector<double> ways = is_bytes ? ways_to_count(contents) : std::vector{contents.flops};
+  for (double& way : ways) way *= terms.share;
+  check.source = is_bytes ? CountSource::transfers : CountSource::matrix_products;
+  CountCheck as_bits = check;
+  compare_exactly(ways, terms, check);
+  if (!may_be_bits) return;
+  as_bits.printed = check.printed.value_or(0) / 8;
+  compare_exactly(ways, terms, as_bits);
+  if (distance(as_bits.factor(), 1) < distance(check.factor(), 1)) check = as_bits;
+}
+
 /// Kernels pad and reread, so the counters refute only a count that is too high.
-void compare_with_counters(trace::Counted counted, int prefix, bool may_accuse, CountCheck& check) {
-  if (!(counted.most > 0)) return;
+void compare_with_counters(const CountedWork& counted, const Contents& contents, Terms terms,
+                           const Label& label, CountCheck& check) {
+  const bool is_bytes = check.quantity == Quantity::bytes;
+  auto [amount, most] = is_bytes ? counted.bytes : counted.flops;
+  if (!(most > 0)) return;
+  // They see no transfer, and each may be counted as a read and a write.
+  if (is_bytes) most += 2 * std::reduce(contents.bytes.begin(), contents.bytes.end());
+  const bool may_be_meant =
+      is_bytes ? contents.lacks_bytes || label.names_cache : label.names_sparsity;
   const double printed = check.printed.value_or(0);
   check.source = CountSource::counters;
-  check.observed = counted.amount;
-  if (distance_with_prefix(printed, counted.amount, prefix) <= limits::error_of_counters) {
+  check.observed = amount * terms.share;
+  if (distance_with_prefix(printed, amount * terms.share, terms.prefix) <=
+      limits::error_of_counters) {
     check.result = Result::right;
-  } else if (may_accuse && printed >= limits::wrong_count * counted.most) {
+  } else if (terms.may_accuse && counted.is_telling && !may_be_meant &&
+             printed >= limits::wrong_count * most * terms.share) {
     check.result = Result::wrong;
   }
 }
@@ -194,12 +227,12 @@ CheckedWork WorkCounter::check(const Claim& claim, const Formula& formula,
   const std::optional<CountedWork> counted = samples_.counted(samples);
   if (counts_work) work.peak = peak_for(claim, runs, counted.value_or(CountedWork{}).precision);
   if (!has_formula(claim)) return work;
-  const double share = runs_in_its_time(formula) / formula.size();
   const double count = count_behind(claim, formula);
-  if (measure.quantity == Quantity::rounds) check = check_rounds(claim, formula, count / share);
-  if (measure.is_frames) check = check_frames(formula, count / share);
+  const double share = runs_in_its_time(formula) / formula.size();
   if (!counts_work) {
-    if (!check.printed) check.printed = count;
+    check.printed = count;
+    if (measure.quantity == Quantity::rounds) check = check_rounds(claim, formula, count / share);
+    if (measure.is_frames) check = check_frames(formula, count / share);
     return work;
   }
 
@@ -207,29 +240,13 @@ CheckedWork WorkCounter::check(const Claim& claim, const Formula& formula,
   check.printed = count * std::pow(1000, prefix);
   check.repeats = repeats_in(formula) * runs_in_its_time(formula);
   if (!contents) return work;
-  const bool may_accuse =
-      !contents->has_company && !has_several_processes_ && holds_only_gpu_work(runs);
-  const bool is_bytes = measure.quantity == Quantity::bytes;
-  if (is_bytes ? contents->is_only_transfers() : contents->is_only_products()) {
-    std::vector<double> ways = is_bytes ? ways_to_count(*contents) : std::vector{contents->flops};
-    for (double& way : ways) way *= share;
-    check.source = is_bytes ? CountSource::transfers : CountSource::matrix_products;
-    CountCheck as_bits = check;
-    compare_exactly(ways, prefix, may_accuse, check);
-    if (!measure.may_be_bits) return work;
-    as_bits.printed = check.printed.value_or(0) / 8;
-    compare_exactly(ways, prefix, may_accuse, as_bits);
-    if (distance(as_bits.factor(), 1) < distance(check.factor(), 1)) check = as_bits;
+  const Terms terms{share, prefix,
+                    !contents->has_company && !has_several_processes_ && holds_only_gpu_work(runs)};
+  if (measure.quantity == Quantity::bytes ? contents->is_only_transfers()
+                                          : contents->is_only_products()) {
+    compare_with_contents(*contents, terms, measure.may_be_bits, check);
   } else if (counted && !measure.may_be_bits) {
-    const trace::Counted own = is_bytes ? counted->bytes : counted->flops;
-    // The counters see no transfer, and each may be counted as a read and a write.
-    const double moved = is_bytes ? std::reduce(contents->bytes.begin(), contents->bytes.end()) : 0;
-    compare_with_counters(
-        {own.amount * share, (own.most + 2 * moved) * share}, prefix,
-        may_accuse && counted->is_telling &&
-            !(is_bytes && (contents->lacks_bytes || claim.series->label.names_cache)) &&
-            !claim.series->label.names_sparsity,
-        check);
+    compare_with_counters(*counted, *contents, terms, claim.series->label, check);
   }
   return work;
 }
@@ -248,7 +265,7 @@ WorkCounter::Inspection WorkCounter::launches_to_inspect(const Claim& claim,
   Inspection inspection;
   if (contents->is_only_products()) inspection.action = trace::action::sample_inputs;
   if (with_counters && !contents->has_company &&
-      !(contents->is_only_products() && quantity == Quantity::flops))
+      (!contents->is_only_products() || quantity == Quantity::bytes))
     inspection.action |= trace::action::read_counters;
   if (inspection.action == 0) return {};
   for (const LaunchSample& sample : samples_.of(runs)) inspection.launches.push_back(sample.place);

@@ -136,8 +136,8 @@ Rerun Runner::rerun(Rerun::Kind kind, const Setup& setup, const Supervisor& supe
   if (setup.script || !setup.places.empty()) {
     // A recording that lasts no time keeps the hooks as cheap as they can be.
     unsetenv(environment::capture_range);
-    if (const char* const named = std::getenv(environment::cupti))
-      setenv(environment::counting_cupti, named, 1);
+    if (const char* const value = std::getenv(environment::cupti))
+      setenv(environment::counting_cupti, value, 1);
     prepare_environment(rerun_folder_, {.no_cupti = true,
                                         .no_capture = true,
                                         .is_quiet = true,
