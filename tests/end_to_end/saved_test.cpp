@@ -44,7 +44,7 @@ TEST_CASE("a trace of each released format opens whole") {
     for (const auto& [key, value] : expected.items()) CHECK(found.at(key) == value);
     ++traces;
   }
-  CHECK(traces >= 7);
+  CHECK(traces >= 9);
 }
 
 TEST_CASE("traces of both formats can be merged and compared") {

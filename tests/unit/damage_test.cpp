@@ -33,7 +33,7 @@ struct Saved {
   explicit Saved(const std::string& name)
       : compressed(read_file(source_folder() / "tests/traces" / (name + ".gputrace"))) {
     report = load(compressed).value_or(Report{});
-    REQUIRE_FALSE(report.findings.empty());
+    REQUIRE_FALSE((report.findings.empty() && report.claims.empty()));
     REQUIRE_FALSE(report.timers.empty());
     REQUIRE_FALSE(report.kernels.empty());
     REQUIRE(report.gaps.empty());
@@ -73,7 +73,7 @@ struct Saved {
 };
 
 TEST_CASE("a trace that is cut anywhere is refused or has a gap", "[slow]") {
-  const Saved saved(GENERATE("v1-h100", "v2-h100", "v3-h100", "v5-h200"));
+  const Saved saved(GENERATE("v1-h100", "v2-h100", "v3-h100", "v5-h200", "v6-h200"));
   std::size_t with_finding = 0;
   for (std::size_t size = 0; size < saved.compressed.size(); ++size) {
     const auto cut = saved.load(saved.compressed.substr(0, size));
@@ -137,7 +137,8 @@ TEST_CASE("whatever the reader of format 1 accepts can be shown in every format"
 
 TEST_CASE("whatever the reader of evidence accepts can be judged and shown in every format",
           "[slow]") {
-  const Saved saved(GENERATE("v2-h100", "v2-opencl", "v3-h100", "v5-h200"));
+  const Saved saved(
+      GENERATE("v2-h100", "v2-opencl", "v3-h100", "v5-h200", "v6-h200", "v6-h200-counted"));
   std::mt19937 random(6);
   int accepted = 0;
   for (int round = 0; round < 1000; ++round) {
