@@ -30,6 +30,7 @@ add_driver_program(sampling_scenarios sampling_scenarios.cpp)
 add_driver_program(verify_scenarios verify_scenarios.cpp)
 add_driver_program(replay_scenarios replay_scenarios.cpp)
 add_driver_program(advice_scenarios advice_scenarios.cpp)
+add_driver_program(racer racer.cpp)
 add_driver_program(counter_scenarios counter_scenarios.cpp)
 function(add_stack_walker name)
   add_executable(${name} programs/walk_stacks.cpp ../libinterpose/stack/walker.cpp

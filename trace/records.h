@@ -213,6 +213,8 @@ enum class OverheadKind : std::uint8_t {
   migration,
   /// gputrace's or CUPTI's own.
   stall,
+  /// A graph is captured and instantiated. No record has it: the launcher tells it from the calls.
+  graph,
 };
 
 /// Bits of Call::flags.

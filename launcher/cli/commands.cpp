@@ -2,10 +2,10 @@
 #include "launcher/cli/commands.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <csignal>
 
+#include "launcher/cli/answer.h"
 #include "launcher/cli/console.h"
 #include "launcher/cli/outputs.h"
 #include "launcher/cli/trace_source.h"
@@ -20,24 +20,6 @@ Report read(const std::string& operand, const ReportOptions& options = {}) {
   const Progress progress("reading the trace");
   return read_source(operand, options);
 }
-
-/// A result for stdout, and for the file that --json names.
-class Answer {
- public:
-  explicit Answer(const Options& options) {
-    if (options.files.contains(Format::json)) json_.emplace(options.files.at(Format::json));
-  }
-
-  template <class Result>
-  void give(const Result& result, std::string (*as_text)(const Result&, bool),
-            std::string (*as_json)(const Result&)) {
-    if (json_) json_->write(as_json(result));
-    print(as_text(result, wants_colour(STDOUT_FILENO)));
-  }
-
- private:
-  std::optional<OutputFile> json_;
-};
 
 }  // namespace
 
@@ -54,10 +36,7 @@ int compare_command(const Options& options) {
   const Report before = read(options.operands.front());
   const Comparison comparison = compare(before, read(options.operands.back()));
   answer.give(comparison, terminal_comparison, json_comparison);
-  const auto reasons = options.fail_above ? regressions(comparison, *options.fail_above)
-                                          : std::vector<std::string>();
-  for (const std::string& reason : reasons) tell("failed: " + reason);
-  return reasons.empty() ? 0 : 1;
+  return options.fail_above ? status_for(regressions(comparison, *options.fail_above)) : 0;
 }
 
 int clocks_command(const Options& options) {

@@ -11,6 +11,7 @@ Ending run_command(const Options& options);
 Ending verify_command(const Options& options);
 int report_command(const Options& options);
 int compare_command(const Options& options);
+Ending race_command(const Options& options);
 int clocks_command(const Options& options);
 int explain_command(const Options& options);
 int doctor_command();

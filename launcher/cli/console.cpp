@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
@@ -27,6 +28,19 @@ bool wants_colour(int descriptor) {
   const char* const terminal = std::getenv("TERM");
   return isatty(descriptor) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void ProgressBar::show(double share, std::string_view words) {
+  constexpr double cells = 30;
+  const auto full = static_cast<std::size_t>(std::clamp(share, 0.0, 1.0) * cells);
+  draw(
+      fmt::format("gputrace: [{:<{}}] {}", std::string(full, '#'), static_cast<int>(cells), words));
+}
+
+void ProgressBar::draw(const std::string& line) {
+  if (isatty(STDERR_FILENO) == 0 || (line.empty() && width_ == 0)) return;
+  write_all(STDERR_FILENO, fmt::format("\r{:<{}}\r", line, std::max<std::size_t>(width_, 1)));
+  width_ = line.size();
 }
 
 Progress::Progress(const char* activity) {

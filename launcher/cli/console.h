@@ -1,6 +1,7 @@
 // What the commands share in talking to the user.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <thread>
 
@@ -17,6 +18,22 @@ void tell(std::string_view message);
 void print(std::string_view text);
 
 bool wants_colour(int descriptor);
+
+/// While it lives, a terminal shows a bar.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { draw(""); }
+
+  void show(double share, std::string_view words);
+
+ private:
+  void draw(const std::string& line);
+
+  std::size_t width_ = 0;
+};
 
 /// While it lives, and from its first second on, a terminal shows that gputrace is at work.
 class Progress {

@@ -49,7 +49,7 @@ Ending act(const std::vector<std::string>& arguments) try {
     case Options::Action::report:
       return {report_command(options)};
     case Options::Action::compare:
-      return {compare_command(options)};
+      return options.race ? race_command(options) : Ending{compare_command(options)};
     case Options::Action::clocks:
       return {clocks_command(options)};
     case Options::Action::explain:

@@ -33,7 +33,12 @@ constexpr auto commands = std::to_array<Command>({
     {"doctor", Action::doctor, 0, 0, "no arguments"},
 });
 
-bool applies(const std::string& option, Action action) {
+constexpr Command racing{"compare --run", Action::compare, 2, SIZE_MAX,
+                         "two or more commands, each in quotes"};
+
+bool applies(const std::string& option, Action action, bool is_a_race) {
+  if (option == "run" || option == "max-time") return is_a_race;
+  if (option == "in-place" && is_a_race) return true;
   if (options_under("Verifying").find_nothrow(option, false) != nullptr)
     return action == Action::verify;
   if (action == Action::verify) return option != "fail-above" && option != "no-capture";
@@ -187,6 +192,7 @@ void read_values(const po::variables_map& values, Options& options) {
     options.gate.emplace(options.gate.value_or(Gate{})).status = *status;
 
   constexpr std::string_view time = "a time, such as 30, 500ms or 2m";
+  options.max_time = read_option(values, "max-time", time, time_in).value_or(options.max_time);
   options.recording = {
       .no_cupti = values.contains("no-cupti"),
       .every_kernel = values.contains("every-kernel"),
@@ -204,7 +210,7 @@ void read_values(const po::variables_map& values, Options& options) {
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
   auto [flags, rest] = split_flags(arguments);
-  const auto* const command =
+  const auto* command =
       rest.empty() ? commands.end() : std::ranges::find(commands, rest.front(), &Command::name);
   if (command != commands.end()) {
     options.action = command->action;
@@ -218,8 +224,10 @@ Options parse_options(const std::vector<std::string>& arguments) {
   if (values.contains("help")) return {.action = Action::help};
   if (values.contains("version")) return {.action = Action::version};
   const bool is_run = command == commands.end();
+  options.race = options.action == Action::compare && values.contains("run");
+  if (options.race) command = &racing;
   for (const auto& [name, given] : values) {
-    if (!applies(name, options.action))
+    if (!applies(name, options.action, options.race))
       throw UsageError(
           fmt::format("--{} does not apply to {}", name, is_run ? "a run" : command->name));
   }

@@ -1,6 +1,7 @@
 // The command line.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -64,6 +65,9 @@ struct Options {
   std::vector<std::string> user_code;
   std::optional<Gate> gate;
   std::optional<double> fail_above;
+  /// `compare` takes commands to run, and not traces.
+  bool race = false;
+  std::chrono::nanoseconds max_time = std::chrono::minutes(1);
 
   std::optional<std::size_t> repeat;
   bool cold_cache = false;

@@ -5,15 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 
+#include "launcher/compare/claim_pairs.h"
 #include "launcher/compare/pairing.h"
-#include "launcher/output/label.h"
 #include "launcher/support/statistics.h"
-#include "launcher/support/units.h"
-#include "launcher/support/words.h"
 #include "launcher/verdicts/medians.h"
-#include "trace/library_code.h"
 
 namespace gputrace {
 namespace {
@@ -24,6 +20,8 @@ using Verdict = Change::Verdict;
 constexpr double least_change = 0.02;
 /// Two times are the same if they surely lie this close.
 constexpr double sameness = 0.05;
+/// The same for two whose medians differ by less than a change. A single run can meet this.
+constexpr double sameness_of_equals = 0.15;
 /// The noise that is assumed on either side of fewer than three values.
 constexpr double assumed_noise = 0.05;
 
@@ -62,82 +60,32 @@ Change change_of(const TimerSummary* before, const TimerSummary* after, Time tim
 
 TimerChange change_of(const TimerSummary* before, const TimerSummary* after) {
   const TimerSummary& timer = after != nullptr ? *after : *before;
-  return {label_of(timer),
-          timer.shape,
-          timer.verdict,
-          change_of(before, after, &Times::reported_ms),
-          change_of(before, after, &Times::gpu_busy_ms),
-          !timer.is_a_harness_loop};
+  TimerChange change{label_of(timer),
+                     timer.shape,
+                     timer.verdict,
+                     change_of(before, after, &Times::reported_ms),
+                     change_of(before, after, &Times::gpu_busy_ms),
+                     !timer.is_a_harness_loop};
+  // A timer that has gained its missing wait has not become slower.
+  if (before != nullptr && after != nullptr && is_cured_by_a_wait(before->verdict))
+    change.reported = {Verdict::unknown, std::nullopt, change.reported.new_ms};
+  return change;
 }
 
-/// By their timer, label and kind, and by their place among their line's claims with that label.
-using ClaimGroups = std::map<std::tuple<const TimerSummary*, std::string, std::string, int>,
-                             std::vector<const JudgedClaim*>>;
-
-/// `timers` stand for the report's own.
-ClaimGroups group_claims(const Report& report, std::span<const TimerSummary* const> timers) {
-  ClaimGroups groups;
-  const JudgedClaim* previous = nullptr;
-  int place = 0;
-  for (const JudgedClaim& claim : report.claims) {
-    const bool goes_on = previous != nullptr && previous->series != claim.series &&
-                         previous->line == claim.line && previous->label == claim.label;
-    place = goes_on ? place + 1 : 0;
-    previous = &claim;
-    if (claim.timer && timers[*claim.timer] != nullptr && std::isnormal(claim.value))
-      groups[{timers[*claim.timer], claim.label, claim.is_rate ? claim.unit + '/' : "", place}]
-          .push_back(&claim);
-  }
-  return groups;
-}
-
-double milliseconds_in(const JudgedClaim& claim) {
-  return claim.is_rate ? 1 : suffix_of(claim.unit).unit.value_or(Unit{}).milliseconds;
-}
-
-bool can_gate(const JudgedClaim* claim) {
-  const std::string_view digits = trimmed(claim->text, "0.");
-  return claim->verdict == ClaimVerdict::confirmed &&
-         std::ranges::count_if(std::string_view(digits.begin(), std::to_address(claim->text.end())),
-                               is_digit) >= 3 &&
-         label_of(claim->label).fraction <= 0.5;
-}
-
-ClaimChange change_of(std::span<const JudgedClaim* const> before,
-                      std::span<const JudgedClaim* const> after, const std::string& shape) {
-  const JudgedClaim& last = *after.back();
-  const auto values_in = [&](std::span<const JudgedClaim* const> claims, bool as_times) {
-    std::vector<double> values;
-    for (const JudgedClaim* claim : claims) {
-      const double value = claim->value * milliseconds_in(*claim) / milliseconds_in(last);
-      values.push_back(as_times && claim->is_rate ? 1 / value : value);
-    }
-    return values;
+ClaimChange change_of(const ClaimPair& pair) {
+  const auto times_of = [&](std::span<const JudgedClaim* const> claims) {
+    std::vector<double> times;
+    for (const JudgedClaim* claim : claims) times.push_back(pair.time_of(*claim, claim->value));
+    return times;
   };
-  const bool names_shape = shape.empty() || last.label.find(shape) != npos;
-  return {
-      std::string(trimmed(names_shape ? last.label : fmt::format("{} ({})", last.label, shape))),
-      last.unit,
-      median(values_in(before, false)).value_or(0),
-      median(values_in(after, false)).value_or(0),
-      change_between(values_in(before, true), values_in(after, true)),
-      std::ranges::all_of(before, can_gate) && std::ranges::all_of(after, can_gate)};
-}
-
-std::vector<ClaimChange> compare_claims(const Report& before, const Report& after,
-                                        std::span<const TimerSummary* const> partners) {
-  std::vector<const TimerSummary*> old_timers;
-  old_timers.reserve(before.timers.size());
-  for (const TimerSummary& timer : before.timers) old_timers.push_back(&timer);
-  const ClaimGroups olds = group_claims(before, old_timers);
-  std::map<const JudgedClaim*, ClaimChange> in_order;
-  for (const auto& [key, claims] : group_claims(after, partners)) {
-    if (const auto old = olds.find(key); old != olds.end())
-      in_order[claims.front()] =
-          change_of(old->second, claims, after.timers[claims.front()->timer.value_or(0)].shape);
-  }
-  const auto changes = std::views::values(in_order);
-  return {changes.begin(), changes.end()};
+  const std::vector<double> before = times_of(pair.before);
+  const std::vector<double> after = times_of(pair.after);
+  ClaimChange change{pair.label, pair.unit(), pair.number_for(median(before).value_or(0)),
+                     pair.number_for(median(after).value_or(0))};
+  change.objection = pair.objection("old", "new");
+  if (change.objection.empty()) change.time = change_between(before, after);
+  change.gates = pair.can_gate();
+  return change;
 }
 
 void add_work(const std::vector<WorkSummary>& before, const std::vector<WorkSummary>& after,
@@ -171,12 +119,15 @@ Change change_between(std::vector<double> old_ms, std::vector<double> new_ms) {
   const Estimate before = estimate(std::move(old_ms));
   const Estimate after = estimate(std::move(new_ms));
   Change change{Verdict::too_noisy, before.median, after.median};
+  const auto lie_within = [&](double share) {
+    return after.high <= before.low * (1 + share) && after.low >= before.high * (1 - share);
+  };
+  const bool are_equal = std::abs(after.median - before.median) < least_change * before.median;
   if (after.low > before.high && after.median >= before.median * (1 + least_change)) {
     change.verdict = Verdict::slower;
   } else if (after.high < before.low && after.median <= before.median * (1 - least_change)) {
     change.verdict = Verdict::faster;
-  } else if (after.high <= before.low * (1 + sameness) &&
-             after.low >= before.high * (1 - sameness)) {
+  } else if (lie_within(sameness) || (lie_within(sameness_of_equals) && are_equal)) {
     change.verdict = Verdict::same;
   }
   return change;
@@ -202,7 +153,8 @@ Comparison compare(const Report& before, const Report& after) {
   for (const TimerSummary& timer : before.timers) {
     if (!taken.contains(&timer)) comparison.timers.push_back(change_of(&timer, nullptr));
   }
-  comparison.claims = compare_claims(before, after, partners);
+  for (const ClaimPair& pair : pair_claims(before, after))
+    comparison.claims.push_back(change_of(pair));
   add_work(before.kernels, after.kernels, comparison.kernels);
   return comparison;
 }

@@ -61,6 +61,8 @@ struct ClaimChange {
   Change time;
   /// It is confirmed in both runs, has three digits or more, and is no maximum or tail.
   bool gates = false;
+  /// Why the two are not compared, or empty.
+  std::string objection;
 };
 
 struct Comparison {

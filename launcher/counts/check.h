@@ -1,9 +1,13 @@
 // What this stage finds out about one claim.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace gputrace {
 
@@ -49,18 +53,43 @@ struct Peak {
   double alarm = 0;
 };
 
+enum class Difference : std::uint8_t {
+  warm_up,
+  repeats,
+  statistic,
+  copies,
+  precision,
+  cache_flush
+};
+
+/// What is unlike on the two sides of a ratio.
+struct Audit {
+  std::vector<Difference> differences;
+  /// The one that is never the point of a comparison, and explains the ratio.
+  std::optional<Difference> unfair;
+  /// What that is on each side: "40" repeats, "the best", "tf32".
+  std::array<std::string, 2> sides;
+  /// The number without it, if that is known.
+  std::optional<double> fair;
+  /// The number by the GPU's own times for each call.
+  std::optional<double> by_gpu;
+};
+
 struct CheckedWork {
   /// Nothing for a number that holds no count, such as a plain duration.
   std::optional<CountCheck> count;
   std::optional<Peak> peak;
   /// Its runs hold only matrix products, and most of their work is on an input of zeros.
   bool has_zero_inputs = false;
+  /// Only for a ratio of two timers of GPU work.
+  std::shared_ptr<const Audit> audit;
 
   [[nodiscard]] bool has(CountCheck::Result result) const {
     return count && count->result == result;
   }
 };
 
+std::string_view name_of(Difference difference);
 std::string_view name_of(Quantity quantity);
 std::string_view name_of(CountSource source);
 

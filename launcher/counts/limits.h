@@ -43,6 +43,15 @@ inline constexpr double slack_under_counters = 5000;
 /// Shorter launches last about as long whatever work they do, so one says little of the others.
 inline constexpr std::int64_t telling_length = 10'000;
 
+// ---- The two sides of a ratio.
+
+/// A difference that moves a ratio by less explains nothing.
+inline constexpr double unfair_move = 1.2;
+/// Copies count as part of a side from this share of its time on.
+inline constexpr double share_of_copies = 0.05;
+/// A program may set its inputs between a flush and the timer, in this many submissions.
+inline constexpr std::uint32_t work_after_a_flush = 8;
+
 // ---- How much is tried.
 
 /// Pieces of work that are visited for all claims together. Past it no count is observed.

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "launcher/counts/contents.h"
+#include "launcher/counts/kernels.h"
 #include "launcher/counts/limits.h"
 #include "launcher/symbols/kernel_names.h"
 
@@ -45,18 +45,6 @@ constexpr auto architectures = std::to_array<Architecture>({
 constexpr int first_with_sparsity = 8;
 constexpr double shared_bytes_per_cycle = 128;
 
-/// In the order of the enumeration, which from fp64 on is that of their speeds.
-constexpr std::array<std::string_view, 10> type_names{"",     "",     "fp64", "fp32", "tf32",
-                                                      "bf16", "fp16", "fp8",  "int8", "fp4"};
-
-Precision type_named(std::string_view name) {
-  if (name == "double") return Precision::fp64;
-  if (name == "half") return Precision::fp16;
-  const auto* const found = std::ranges::find(type_names, name);
-  return found != type_names.end() ? static_cast<Precision>(found - type_names.begin())
-                                   : Precision::none;
-}
-
 double cycles_of(const Device& device) { return 1e3 * device.clock_khz * device.multiprocessors; }
 
 /// For an unknown type, that of the fastest.
@@ -71,42 +59,6 @@ double flops_of(const Device& device, Precision type) {
                                         known->of_16_bits, known->of_8_bits, known->of_8_bits,
                                         known->fp4}
                                  .at(static_cast<std::size_t>(type));
-}
-
-/// What the kernels of one name did.
-struct KernelUse {
-  double nanoseconds = 0;
-  /// Of the matrix products that they belong to.
-  Precision inputs{};
-};
-
-std::map<std::string, KernelUse> kernels_in(std::span<const MeasuredRun> runs) {
-  std::map<trace::Id, KernelUse> by_id;
-  const Timeline& timeline = *runs.front().timeline;
-  for (const MeasuredRun& run : runs) {
-    const WorkRange range = run.range.value_or(WorkRange{});
-    std::span<const ProductWork> products = products_in(timeline, range);
-    for (WorkIndex i = range.first; i < range.last; ++i) {
-      const bool is_a_product = !products.empty() && products.front().work == i;
-      for (const Activity& kernel : timeline.activities_of(timeline.work[i])) {
-        if (kernel.kind != trace::ActivityKind::kernel) continue;
-        KernelUse& use = by_id[kernel.name];
-        use.nanoseconds += static_cast<double>(kernel.end - kernel.start);
-        if (is_a_product) use.inputs = products.front().precision;
-      }
-      if (is_a_product) products = products.subspan(1);
-    }
-  }
-  std::map<std::string, KernelUse> by_name;
-  for (const auto& [id, use] : by_id) by_name[timeline.activity_names.at(id)] = use;
-  return by_name;
-}
-
-/// Wide inputs may be multiplied in a narrower type, which only the kernel's name tells.
-Precision sure_type_of(const std::string& name, const KernelUse& use) {
-  return use.inputs > Precision::tf32
-             ? use.inputs
-             : type_named(matrix_product_in(name).value_or(MatrixProduct{}).precision);
 }
 
 }  // namespace
@@ -130,9 +82,7 @@ double Peaks::sum_of(double (*of_one)(const Device&, Precision), Precision preci
 }
 
 double Peaks::memory() const {
-  return sum_of([](const Device& device, Precision /*any*/) {
-    return 2e3 * device.memory_clock_khz * device.memory_bus_bits / 8;
-  });
+  return sum_of([](const Device& device, Precision /*any*/) { return device.memory_bandwidth(); });
 }
 
 double Peaks::any_flops() const {
@@ -178,8 +128,7 @@ std::optional<Peak> Peaks::for_flops(std::span<const MeasuredRun> runs, double r
   }
   const double peak = sum_of(flops_of, type);
   if (peak == 0) return std::nullopt;
-  return Peak{type_names.at(static_cast<std::size_t>(type)), peak, limit,
-              limit * limits::room_above_arithmetic};
+  return Peak{name_of(type), peak, limit, limit * limits::room_above_arithmetic};
 }
 
 std::optional<Peak> Peaks::for_bytes(std::span<const MeasuredRun> runs, double rate,

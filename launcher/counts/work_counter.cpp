@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "launcher/counts/rounds.h"
+#include "launcher/counts/sides.h"
 
 namespace gputrace {
 namespace {
@@ -249,6 +250,13 @@ CheckedWork WorkCounter::check(const Claim& claim, const Formula& formula,
     compare_with_counters(*counted, *contents, terms, claim.series->label, check);
   }
   return work;
+}
+
+std::shared_ptr<const Audit> WorkCounter::audit(
+    const Claim& claim, const std::array<std::span<const MeasuredRun>, 2>& runs) {
+  return can_visit(runs[0]) && can_visit(runs[1])
+             ? std::make_shared<const Audit>(audit_sides(claim, runs))
+             : nullptr;
 }
 
 WorkCounter::Inspection WorkCounter::launches_to_inspect(const Claim& claim,

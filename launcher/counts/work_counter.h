@@ -4,6 +4,7 @@
 //   rounds.h    the rounds of a loop, for a mean or a rate of steps
 //   contents.h  the bytes of transfers, and the operations of matrix products
 //   samples.h   the hardware's counters, and the products' inputs, under `verify`
+//   sides.h     the other side, for a ratio
 //   peaks.h     what the card can do at all
 //
 // A count is called wrong only if the runs hold nothing else that it could be a count of. limits.h
@@ -26,6 +27,10 @@ class WorkCounter {
   /// Takes a tied claim, and all the runs of the formula's candidate.
   CheckedWork check(const Claim& claim, const Formula& formula,
                     std::span<const MeasuredRun> all_runs);
+
+  /// For a ratio, with the runs of its two sides. Null if the limit on work is reached.
+  std::shared_ptr<const Audit> audit(const Claim& claim,
+                                     const std::array<std::span<const MeasuredRun>, 2>& runs);
 
   struct Inspection {
     /// Bits of trace::action.

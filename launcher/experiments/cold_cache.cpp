@@ -32,8 +32,7 @@ warm_cache::Numbers numbers_for(const JudgedClaim& claim, std::vector<double> co
 
 void add_objection(const Facts& facts, const warm_cache::Numbers& numbers, const Sources& sources,
                    JudgedClaim& claim, Report& report) {
-  const auto [severity, explanation] =
-      warm_cache::judge(facts, facts.claims[claim.position], numbers);
+  const auto [severity, explanation] = warm_cache::judge(facts, claim.position, numbers);
   if (!severity) return;
   const std::size_t index = claim.timer.value_or(0);
   TimerSummary& timer = report.timers[index];
@@ -98,7 +97,7 @@ void conclude(JudgedRun& run) {
       continue;
     }
     claim.cold_cache = median(numbers.cold);
-    if (!numbers.warm.empty() && !claim.is_other)
+    if (!numbers.warm.empty() && !claim.is_other && !claim.is_ratio)
       add_objection(run.facts, numbers, run.evidence.sources, claim, run.report);
   }
 }

@@ -31,6 +31,7 @@ std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
   std::set<std::uint64_t> others;
   for (const Claim* claim : claims) {
     const Formula& formula = claim->tie->summary.formula;
+    if (claim->tie->summary.terms) continue;
     const auto [action, launches] = counter.launches_to_inspect(
         *claim, run.measured.runs_of.at(formula.candidate), wishes.count_work);
     const bool is_slow = (action & trace::action::read_counters) != 0;

@@ -65,7 +65,7 @@ void add_asides(Page& page, const Report& report, std::string JudgedClaim::* fie
 bool could_be_counted(const Report& report) {
   return std::ranges::count(report.gaps, work_not_counted, &Gap::kind) == 0 &&
          std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
-           const auto& [count, peak, has_zero_inputs] = claim.work;
+           const auto& [count, peak, has_zero_inputs, audit] = claim.work;
            return claim.verdict == ClaimVerdict::confirmed && peak && count && count->printed &&
                   !count->observed;
          });
@@ -202,6 +202,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                                {"Verdict"},
                                {"True"},
                                {"Of peak"},
+                               {"By GPU times"},
                                {"Basis"},
                                {"From"}}};
   for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
@@ -215,6 +216,7 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {verdict_text(*claim), style_of(verdict)},
                       {true_text(*claim)},
                       {peak_text(*claim)},
+                      {number_text(claim->work.audit ? claim->work.audit->by_gpu : std::nullopt)},
                       {claim->basis ? std::string(name_of(*claim->basis)) : ""},
                       {printable(claim->formula)}});
     }
@@ -228,10 +230,11 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                       {},
                       {},
                       {},
+                      {},
                       {}});
   }
   fit_formulas(rows, report);
-  const std::string alignment = drop_empty_columns(rows, "<>>>><<<<<");
+  const std::string alignment = drop_empty_columns(rows, "<>>>><<<><<");
   page.table(std::move(rows), alignment, true);
   add_counted_work(page, report, is_verbose);
   add_footnotes(page, report);

@@ -85,6 +85,14 @@ Json convert(const CountCheck& count) {
           {"checked", count.result != CountCheck::Result::not_checked}};
 }
 
+Json differences_of(const JudgedClaim& claim) {
+  if (!claim.work.audit) return {};
+  Json names = Json::array();
+  for (const Difference difference : claim.work.audit->differences)
+    names.push_back(name_of(difference));
+  return names;
+}
+
 Json peak_of(const JudgedClaim& claim) {
   const Peak peak = claim.work.peak.value_or(Peak{});
   return peak.value > 0 ? Json{{"of", peak.of}, {"value", peak.value}} : Json();
@@ -107,6 +115,8 @@ Json convert(const JudgedClaim& claim) {
           {"reason", or_null(claim.reason)},
           {"corrected", or_null(claim.corrected)},
           {"count", claim.work.count ? convert(*claim.work.count) : Json()},
+          {"differences", differences_of(claim)},
+          {"gpu_ratio", or_null(claim.work.audit ? claim.work.audit->by_gpu : std::nullopt)},
           {"share_of_peak", or_null(claim.share_of_peak())},
           {"peak", peak_of(claim)},
           {"untraced", or_null(claim.untraced)},

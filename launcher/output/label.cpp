@@ -160,10 +160,10 @@ Label label_of(std::string_view text) {
       .may_mean_launch_time = means_launch_time(text, true),
       .means_cpu_clock = says({"cpu time", "process time", "user time"}),
       .means_wait = says({"wait", "sync", "drain", "stall"}),
-      .means_set_up =
-          says({"warmup", "warm up", "warming", "cold", "first", "init", "setup", "set up",
-                "startup", "start up", "compil", "jit", "build", "load", "creat", "spawn"}) &&
-          !says({"after ", "excl", "without", "no warm", "# warm"}),
+      .means_set_up = says({"warmup", "warm up", "warming", "cold", "first", "init", "setup",
+                            "set up", "startup", "start up", "compil", "jit", "build", "load",
+                            "creat", "spawn", "captur", "instantiat"}) &&
+                      !says({"after ", "excl", "without", "no warm", "# warm"}),
       .means_allocation = says({"alloc", "malloc", "free", "release", "cleanup", "clean up"}),
       .means_nothing_runs = says({"empty", "noop", "no op", "null ", "overhead"}),
       .is_total = says({"total", "overall", "whole", "end to end", "e2e", "wall", "program",
@@ -181,6 +181,9 @@ Label label_of(std::string_view text) {
       .names_cache =
           says({"cache", "l1", "l2", "shared", "smem", "const", "tex", "register", "on chip"}),
       .names_sparsity = says({"spars", "spmm"}),
+      .names_precision = says(
+          {"tf32", "tf #", "tensor core", "tensorcore", "tensor op", "precision", "math mode"}),
+      .names_profiler = says({"profil", "trac"}),
       .is_share_of_peak = says({"mfu", "hfu", "mbu", "of peak", "of the peak", "of theoretical"})};
   if (item && item->starts_with("item")) label.names_items = true;
   read_statistic(words, label);

@@ -51,6 +51,9 @@ struct Label {
   /// A rate that need not pass through the memory, or whose count includes zeros that are skipped.
   bool names_cache = false;
   bool names_sparsity = false;
+  /// It names a math mode, or a profiler.
+  bool names_precision = false;
+  bool names_profiler = false;
   /// "MFU", "of peak".
   bool is_share_of_peak = false;
   std::optional<Statistic> statistic;

@@ -1,5 +1,7 @@
 #include "launcher/output/line_reading.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "launcher/output/timestamp.h"
@@ -175,6 +177,33 @@ void classify(std::string_view line, const Surroundings& around, Meaning& meanin
   if (label.is_setting || (is_cpu_work && !label.is_gpu_work)) meaning.reads_as_claim = false;
 }
 
+/// Returns whether it is written as a ratio: "2.1x", "37%", "speed-up: 2.1", "3 times faster".
+bool read_as_ratio(const Surroundings& around, bool is_last, Meaning& meaning) {
+  if (around.suffix.unit || (meaning.unit && !around.suffix.is_other)) return false;
+  const std::string_view gap = trimmed(around.gap);
+  const std::size_t sign =
+      gap.starts_with("×") ? 2 : std::min(gap.find_first_not_of("xX"), gap.size());
+  const std::string own =
+      words_of(fmt::format("{} {} {}", around.before, meaning.column, around.after));
+  const bool names_speed_up = mentions(own, {"speedup", "speed up", "slowdown", "加速"});
+  const bool compares = names_speed_up || mentions(own, {"faster", "slower", "saved"});
+  // "64 x 64" is a size.
+  const bool has_sign =
+      sign > 0 && (gap.size() == sign ? is_last || !around.is_integer : !is_letter(gap[sign]));
+  if (gap.starts_with('%')) {
+    meaning.ratio = Meaning::Ratio::percentage;
+  } else if (has_sign || (compares && gap.starts_with("times ")) ||
+             (names_speed_up && !around.is_integer && !around.suffix.is_other)) {
+    meaning.ratio = Meaning::Ratio::factor;
+  } else {
+    return false;
+  }
+  meaning.unit.reset();
+  meaning.reads_as_claim =
+      (compares || meaning.label.is_share_of_peak) && !meaning.label.is_setting;
+  return true;
+}
+
 }  // namespace
 
 Suffix suffix_after(std::string_view before, std::string_view gap) {
@@ -222,8 +251,8 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
     }
     meaning.label = label_of(meaning.text);
     meaning.is_stamp = tokens[i].end <= stamp_length;
-    if (own.suffix.is_other || meaning.is_stamp ||
-        label_of(own.before + ' ' + meaning.column).is_spread ||
+    if (meaning.is_stamp || label_of(own.before + ' ' + meaning.column).is_spread ||
+        read_as_ratio(own, i + 1 == tokens.size(), meaning) || own.suffix.is_other ||
         (own.is_parameter && !meaning.unit))
       continue;
     classify(line, own, meaning);

@@ -25,14 +25,17 @@ struct Meaning {
     duration,
     rate,
   };
+  /// How it is written, if it may compare two times.
+  enum class Ratio : std::uint8_t { none, factor, percentage };
   Kind kind = Kind::other;
+  Ratio ratio = Ratio::none;
   std::optional<Unit> unit;
   /// The words beside it or above it, with '#' for each other number in them.
   std::string text;
   /// The part of those that stands above its column.
   std::string column;
   Label label;
-  /// It reads as a duration or a rate of GPU work, even if no timer explains it.
+  /// It reads as a duration, a rate or a speed-up of GPU work, even if no timer explains it.
   bool reads_as_claim = false;
   /// It is part of the timestamp that opens a line of a log.
   bool is_stamp = false;

@@ -212,7 +212,7 @@ class SeriesFinder {
     Layout layout;
     for (std::size_t i = 0; i < meanings.size(); ++i) {
       const bool is_kept = (wanted_ == Numbers::all || meanings[i].kind != Meaning::Kind::other ||
-                            meanings[i].is_stamp) &&
+                            meanings[i].is_stamp || meanings[i].ratio != Meaning::Ratio::none) &&
                            !readings_of_token(text_of(tokens[i])).empty();
       layout.series.push_back(
           is_kept ? &series.emplace_back(Series{std::move(meanings[i]), stream_}) : nullptr);

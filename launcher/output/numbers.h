@@ -46,9 +46,9 @@ struct Series : Meaning {
 };
 
 enum class Numbers : std::uint8_t {
-  /// Those that may be durations or rates, and a log's timestamps.
+  /// Those that may be durations, rates or ratios, and a log's timestamps.
   timings,
-  /// Sizes, percentages and spreads too.
+  /// Sizes and spreads too.
   all,
 };
 

@@ -127,6 +127,10 @@ bool is_first_of_its_rounds(const Usage& usage) {
       (usage.claim->position > 0 || series.size() < usage.all_runs.size()))
     return false;
   if (usage.label().numbers_rounds) return true;
+  // Its size may stand on the line above.
+  const std::string_view row = usage.runs().front().row;
+  if (std::ranges::any_of(row, is_digit) && row != usage.all_runs[usage.formula.last].row)
+    return false;
   // Otherwise the rows must count up by one, or have no whole number at all.
   const auto first_integer = [&](std::uint32_t position) {
     const std::string_view line = series.line_of(position);
@@ -165,6 +169,9 @@ std::string fix_for(Part cause, bool recurs) {
     return "create the library's handle or plan before the timer starts, and warm it up with one "
            "call";
   if (recurs) return "do the set-up once, outside the loop";
+  if (cause == Part::graph_capture)
+    return "record the graph before the timer starts; torch.compile does so in its second call, so "
+           "warm it up three times";
   return "warm up: run the same work once, and wait for it, before the timer starts";
 }
 
@@ -181,8 +188,10 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
   if (const Compilation* const compilation = compilation_in(*cold.front(), usage)) {
     const double extra_ms = cold.front()->split.value_or(Split{}).total() - compilation->warm_ms;
     if (extra_ms > 2 * split.sum_of(set_up_parts)) {
-      cause = Part::jit;
-      message = fmt::format("Code is compiled or tuned in {}, which takes {} longer than {} show.",
+      const bool is_a_graph = split[Part::graph_capture] > split[Part::jit];
+      cause = is_a_graph ? Part::graph_capture : Part::jit;
+      message = fmt::format("{} in {}, which takes {} longer than {} show.",
+                            is_a_graph ? "A CUDA graph is recorded" : "Code is compiled or tuned",
                             runs, duration(extra_ms),
                             compilation->basis == Compilation::Basis::later_runs
                                 ? "the later runs"

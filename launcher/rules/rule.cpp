@@ -24,6 +24,8 @@ namespace gputrace {
   RULE(cold_start)                \
   RULE(uneven_work)               \
   RULE(wrong_average)             \
+  RULE(unfair_comparison)         \
+  RULE(profiler_on)               \
   RULE(trivial_input)             \
   RULE(warm_cache)                \
   RULE(too_short)                 \

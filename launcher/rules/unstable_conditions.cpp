@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "launcher/rules/judging.h"
 #include "launcher/rules/warm_runs.h"
@@ -50,6 +51,29 @@ Advice advise(const Timer& timer) {
            "warm up until the times settle, or lock the clocks with nvidia-smi -lgc"}};
 }
 
+std::optional<double> time_by_itself(const Usage& usage) {
+  return total_if_known(usage, [](const MeasuredRun& run) {
+    return run.reported_ms ? std::optional(*run.reported_ms - run.taken_ms) : std::nullopt;
+  });
+}
+
+Objection judge(const Usage& usage) {
+  constexpr double least_factor = 1.2;
+  if (usage.claim == nullptr || usage.severity > Severity::note) return {};
+  Runs held_up = runs_where(usage, [](const MeasuredRun& run) { return run.taken_ms > 0; });
+  if (held_up.empty() ||
+      time_as_measured(usage).value_or(0) < least_factor * time_by_itself(usage).value_or(INFINITY))
+    return {};
+  return {Severity::warning, std::move(held_up)};
+}
+
+Explanation explain(const Timer& /*timer*/, const Usage& /*usage*/, const MeasuredRun& run) {
+  return {"another process took turns on the GPU",
+          fmt::format("For {} of a run of {}, this program's work was ready and stood still.",
+                      duration(run.taken_ms), duration(run.reported_ms.value_or(0))),
+          "measure on a GPU that nothing else uses; nvidia-smi lists the others"};
+}
+
 std::vector<Remark> remarks(const Facts& facts) {
   if (facts.timers.empty()) return {};
   const Location* const place = facts.timers.front().stop;
@@ -89,6 +113,11 @@ std::vector<Remark> remarks(const Facts& facts) {
 
 }  // namespace
 
-extern const Rule rule{.name = "unstable-conditions", .remarks = remarks, .advise = advise};
+extern const Rule rule{.name = "unstable-conditions",
+                       .judge = judge,
+                       .explain = explain,
+                       .repair = time_by_itself,
+                       .remarks = remarks,
+                       .advise = advise};
 
 }  // namespace gputrace::unstable_conditions

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "launcher/counts/kernels.h"
 #include "launcher/counts/peaks.h"
 #include "launcher/support/statistics.h"
 #include "launcher/support/text.h"
@@ -27,7 +28,8 @@ bool is_worse_when_cold(const Numbers& numbers, bool is_rate) {
 
 }  // namespace
 
-Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers) {
+Judgement judge(const Facts& facts, std::size_t position, const Numbers& numbers) {
+  const Claim& claim = facts.claims[position];
   if (!is_worse_when_cold(numbers, claim.is_rate())) return {};
   const Unit unit = claim.series->unit.value_or(Unit{});
   const auto text_of = [&](double value) {
@@ -47,6 +49,13 @@ Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers) 
     judgement.severity = Severity::warning;
     judgement.explanation.message +=
         fmt::format(" The memory itself gives at most {}.", text_of(limit));
+  }
+  if (const std::optional<std::size_t> timer = facts.judged[position].timer;
+      timer && flushes_cache(facts.timers[*timer].runs)) {
+    judgement.severity = Severity::warning;
+    judgement.explanation.message +=
+        " The program flushes the cache itself, and then warms it again.";
+    judgement.explanation.fix = "flush last, after the inputs are written";
   }
   return judgement;
 }

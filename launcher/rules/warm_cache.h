@@ -24,6 +24,7 @@ struct Judgement {
   Explanation explanation;
 };
 
-Judgement judge(const Facts& facts, const Claim& claim, const Numbers& numbers);
+/// Takes a position in Facts::claims.
+Judgement judge(const Facts& facts, std::size_t position, const Numbers& numbers);
 
 }  // namespace gputrace::warm_cache

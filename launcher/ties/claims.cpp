@@ -32,17 +32,6 @@ std::set<const Candidate*> find_logs(const Ties& ties) {
   return logs;
 }
 
-bool involves_gpu(const Summary& time) {
-  const Formula& runs = time.formula;
-  // A running mean has this asked for each of its rows, so only its ends are looked at.
-  const std::uint32_t end = std::min(runs.size(), 64U);
-  return runs.candidate->involves_gpu(runs.last - end, runs.last) ||
-         runs.candidate->involves_gpu(runs.first, runs.first + end) ||
-         (time.terms && std::ranges::any_of(*time.terms, [](const Term& term) {
-            return involves_gpu(term.summary);
-          }));
-}
-
 /// Whoever puts a wait in a timer means it to hold GPU work.
 bool waits_for_the_gpu(const Tie& tie) {
   const Formula& runs = tie.summary.formula;
@@ -86,17 +75,31 @@ void drop_data(std::vector<Claim>& claims) {
   });
 }
 
+/// In a column of speed-ups, one row is compared with itself.
+bool is_a_baseline(Place place) {
+  const Meaning::Ratio ratio = place.series->ratio;
+  return ratio != Meaning::Ratio::none &&
+         std::ranges::any_of(place.series->readings(place.position), [&](const Number& number) {
+           const double value =
+               place.number().seen != nullptr ? place.number().seen->value : number.value;
+           return ratio == Meaning::Ratio::factor ? value == 1 : value == 0 || value == 100;
+         });
+}
+
 std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const Candidate*>& logs) {
   const Series& series = *place.series;
-  if (tie == nullptr) return series.reads_as_claim ? std::optional(Claim{place}) : std::nullopt;
+  if (tie == nullptr)
+    return series.reads_as_claim && !is_a_baseline(place) ? std::optional(Claim{place})
+                                                          : std::nullopt;
   // The time since the start, in a log, is a time of day by another name.
   const Candidate& candidate = *tie->summary.formula.candidate;
   const bool is_log = candidate.is_running_total || logs.contains(&candidate);
   if (is_log && !tie->is_rate && !series.label.is_per_item) return std::nullopt;
   if (involves_gpu(tie->summary)) return Claim{place, tie};
-  const bool says_gpu =
-      series.reads_as_claim && (series.label.is_gpu_work || waits_for_the_gpu(*tie)) &&
-      !series.label.is_cpu_work && !series.label.means_set_up && !series.label.means_allocation;
+  const bool says_gpu = series.reads_as_claim && !tie->ratio &&
+                        (series.label.is_gpu_work || waits_for_the_gpu(*tie)) &&
+                        !series.label.is_cpu_work && !series.label.means_set_up &&
+                        !series.label.means_allocation;
   return says_gpu ? std::optional(Claim{place, nullptr, true}) : std::nullopt;
 }
 
@@ -107,7 +110,8 @@ std::set<const Candidate*> timers_behind(const std::vector<Claim>& claims) {
     const Summary& time = claim.tie->summary;
     if (!time.terms) timers.insert(&time.formula.candidate->whole());
     for (const Term& term : time.terms ? *time.terms : std::vector<Term>()) {
-      if (term.tie == nullptr) timers.insert(term.summary.formula.candidate);
+      if (term.tie == nullptr && involves_gpu(term.summary))
+        timers.insert(&term.summary.formula.candidate->whole());
     }
   }
   return timers;

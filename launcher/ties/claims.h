@@ -28,6 +28,10 @@ struct Claim : Place {
   [[nodiscard]] bool is_tied_by_replay() const {
     return tie != nullptr && tie->basis == Basis::replay;
   }
+  [[nodiscard]] bool is_ratio() const {
+    return series->ratio != Meaning::Ratio::none || (tie != nullptr && tie->ratio);
+  }
+  /// Whether it falls as its time grows.
   [[nodiscard]] bool is_rate() const {
     return tie != nullptr ? tie->is_rate : series->kind == Meaning::Kind::rate;
   }

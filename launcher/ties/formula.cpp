@@ -160,6 +160,17 @@ Summary sum_of(std::vector<Term> terms) {
   return sum;
 }
 
+bool involves_gpu(const Summary& time) {
+  const Formula& runs = time.formula;
+  // A running mean has this asked for each of its rows, so only its ends are looked at.
+  const std::uint32_t end = std::min(runs.size(), 64U);
+  return runs.candidate->involves_gpu(runs.last - end, runs.last) ||
+         runs.candidate->involves_gpu(runs.first, runs.first + end) ||
+         (time.terms && std::ranges::any_of(*time.terms, [](const Term& term) {
+            return involves_gpu(term.summary);
+          }));
+}
+
 std::vector<Recipe> recipes_for(const Candidate& candidate, std::uint32_t first, std::uint32_t last,
                                 std::span<const double> percentiles, Steps most) {
   const std::uint32_t count = last - first;

@@ -63,6 +63,9 @@ struct Term {
 
 Summary sum_of(std::vector<Term> terms);
 
+/// Whether its runs, or those of one of its terms, time GPU work.
+bool involves_gpu(const Summary& time);
+
 /// The steps by which a formula departs from the plainest, which is the mean or the sum of all runs
 /// of a timer, whole or for each launch. Dropping the first run is one step, and so is a median.
 using Steps = int;

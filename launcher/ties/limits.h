@@ -44,6 +44,8 @@ inline constexpr double few_ticks_ms = 0.1;
 /// Unrelated numbers are taken to be spread evenly over six decades, as durations from a
 /// microsecond to a second are. This is the natural logarithm of that range.
 inline constexpr double spread = 13.8;
+/// The same for ratios, which mostly lie between a tenth and ten.
+inline constexpr double spread_of_ratios = 4.6;
 
 // ---- When a replay has moved a number. Each is the chance that noise would behave so.
 
@@ -96,6 +98,8 @@ inline constexpr std::size_t percentiles = 6;
 inline constexpr std::size_t summands = 8;
 /// A look-up compares a number with this many times on each side of it.
 inline constexpr std::ptrdiff_t nearest_times = 64;
+/// A ratio is first tried against this many printed numbers before it, and two after it.
+inline constexpr std::size_t nearest_sides = 4;
 /// Other runs that fit a number as well, and that are judged too.
 inline constexpr std::size_t rivals = 4;
 /// The times that one rate is tried against, and those that are also tried with printed sizes.

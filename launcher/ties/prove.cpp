@@ -98,6 +98,7 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
     tie_with_counts(in_turn, Hypothesis::upside_down, search, columns);
   tie_harness_results(search, processes);
   tie_times_cut_to_zero(search);
+  tie_ratios(search);
 
   const double zero_ms = longest_untied_zero(search);
   for (const Candidate* timer : pool.likely()) {

@@ -12,6 +12,7 @@
 //   5. A whole column of rates, and then each quotient of a division that was seen.
 //   6. A round count over a time, or a time over a round count, which may be labelled a rate.
 //   7. A harness's result with few digits, and a time that was cut to zero.
+//   8. A ratio of two times, or a rate's share of a round peak.
 #pragma once
 
 #include <deque>

@@ -300,7 +300,9 @@ void tie_by_replay(const std::deque<Discovery>& processes, const Evidence& evide
   std::deque<Series>& others = claims.replays.other_series;
   others = find_series(evidence.output, harnesses_of(processes), Numbers::all);
   add_full_values(evidence.values, others);
-  std::erase_if(others, [](const Series& series) { return series.kind != Meaning::Kind::other; });
+  std::erase_if(others, [](const Series& series) {
+    return series.kind != Meaning::Kind::other || series.ratio != Meaning::Ratio::none;
+  });
 
   std::map<std::pair<const Series*, std::uint32_t>, const Claim*> known;
   for (const Claim& claim : claims.traced) known[{claim.series, claim.position}] = &claim;

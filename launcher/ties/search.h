@@ -1,6 +1,7 @@
 // What the searches for a tie share. Each is in a file of its own, and gives a tie or nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -25,7 +26,7 @@ struct Search {
 
   /// The greatest chance that a tie of a whole series may have.
   [[nodiscard]] double limit_for(const Series& series) const {
-    return limits::chance_of_tie / (series.reads_as_claim ? 1 : unlabelled);
+    return limits::chance_of_tie / (series.reads_as_claim ? 1 : std::max(unlabelled, 1.0));
   }
   /// The rows of a series share that, unless they are timings whose full values were seen.
   [[nodiscard]] double limit_for(Place place) const {
@@ -61,6 +62,9 @@ void tie_one_by_one(Search& search, const Series& series, Hypothesis hypothesis,
 
 /// Durations that add up others. In sums.cpp.
 void tie_sums(Search& search);
+
+/// Quotients of two times, and shares of a peak. In ratios.cpp.
+void tie_ratios(Search& search);
 
 /// Zeros and infinities, which have no digits to fit. In zeros.cpp.
 void tie_failed_reads(Search& search);

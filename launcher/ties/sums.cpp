@@ -49,7 +49,8 @@ void tie_sums(Search& search) {
   std::ranges::sort(times, {}, order_of);
   const std::size_t count = std::min(times.size(), limits::summands);
   for (const Series& series : search.output) {
-    if (series.kind == Meaning::Kind::rate || count < 2) continue;
+    if (series.kind == Meaning::Kind::rate || series.ratio != Meaning::Ratio::none || count < 2)
+      continue;
     std::uint32_t tried = 0;
     search.for_each_untied(series, [&](Place place) -> std::optional<Tie> {
       const bool is_worth_trying =

@@ -21,6 +21,16 @@ bool may_differ(const Formula& a, const Formula& b) {
 
 }  // namespace
 
+double Ratio::number_for(double quotient) const {
+  return std::array{quotient, 100 * quotient, 100 * (quotient - 1), 100 * (1 - quotient)}.at(
+      static_cast<std::size_t>(form));
+}
+
+double Ratio::quotient_for(double number) const {
+  return std::array{number, number / 100, 1 + number / 100, 1 - number / 100}.at(
+      static_cast<std::size_t>(form));
+}
+
 void Tie::add_rival(const Formula& other) {
   const auto is_new = [&](const Formula& known) { return may_differ(known, other); };
   if (rivals.size() < limits::rivals && is_new(summary.formula) &&

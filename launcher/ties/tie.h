@@ -1,8 +1,10 @@
 // How a printed number comes from a timer's runs, and the ties that have been proved.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -40,6 +42,27 @@ enum class Mistake : std::uint8_t {
   upside_down,
 };
 
+/// How a number is made of the quotient of two times.
+struct Ratio {
+  enum class Form : std::uint8_t {
+    factor,
+    /// These three are percentages: of the quotient, of what it is above 1, and of what it is
+    /// below.
+    share,
+    gain,
+    saving,
+  };
+  Form form{};
+  /// What each time is divided by first: the items in it, or the count of its rate.
+  std::array<double, 2> counts{1, 1};
+
+  [[nodiscard]] double quotient_of(double first_ms, double second_ms) const {
+    return first_ms / counts[0] / (second_ms / counts[1]);
+  }
+  [[nodiscard]] double number_for(double quotient) const;
+  [[nodiscard]] double quotient_for(double number) const;
+};
+
 struct Tie {
   Summary summary;
   Basis basis = Basis::digits;
@@ -58,6 +81,9 @@ struct Tie {
   std::string doubt;
   /// Other runs that fit as well.
   std::vector<Formula> rivals;
+  /// If it has one, the summary's two terms are divided and not added, and the summary's own
+  /// formula is that of a term with GPU work.
+  std::optional<Ratio> ratio;
 
   /// Keeps it if a verdict on its runs could differ.
   void add_rival(const Formula& other);

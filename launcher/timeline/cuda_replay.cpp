@@ -75,13 +75,11 @@ void CudaReplay::take_successful(const Call& call) {
     case Op::launch_graph:
       return launch_graph(call);
     case Op::define_graph:
-      graphs_[call.object] = {.work = call.count,
-                              .is_inexact = has(call, flag::inexact),
-                              .escaped = escaped_[call.queue],
-                              .captured = captured_[call.queue]};
-      return;
+      return define_graph(call);
     case Op::begin_capture:
       captures_[{call.tid, call.queue}] = {builder_.next_work(), call.object};
+      being_captured_[call.tid].set_up = {call.begin, call.begin, builder_.stack_of(call), call.tid,
+                                          trace::OverheadKind::graph};
       return;
     case Op::end_capture:
       return end_capture(call);
@@ -169,13 +167,32 @@ void CudaReplay::capture(const Call& call) {
   all.products.flops += static_cast<double>(call.object);
 }
 
+/// A capture that only updates a graph is part of the work, as in a decoder that does so for each
+/// token.
+void CudaReplay::define_graph(const Call& call) {
+  Timeline& timeline = builder_.timeline;
+  Captured& captured = captured_[call.queue];
+  std::optional<Overhead> set_up = std::exchange(captured.set_up, std::nullopt);
+  if (set_up && !graphs_.contains(call.object)) {
+    if (timeline.work.empty() || timeline.work.back().submitted < set_up->begin)
+      set_up->end = call.end;
+    timeline.overheads.insert(
+        std::ranges::upper_bound(timeline.overheads, set_up->begin, {}, &Overhead::begin), *set_up);
+  }
+  graphs_[call.object] = {.work = call.count,
+                          .is_inexact = has(call, flag::inexact),
+                          .escaped = escaped_[call.queue],
+                          .captured = captured};
+}
+
 /// Whatever the capturing thread really launched in the meantime is not in the graph.
 void CudaReplay::end_capture(const Call& call) {
   Timeline& timeline = builder_.timeline;
   const auto begun = captures_.extract({call.tid, call.queue});
   const Capture capture = begun ? begun.mapped() : Capture{builder_.next_work()};
-  captured_[capture.graph != 0 ? capture.graph : call.object] =
-      std::exchange(being_captured_[call.tid], {});
+  Captured& captured = captured_[capture.graph != 0 ? capture.graph : call.object];
+  captured = std::exchange(being_captured_[call.tid], {});
+  if (captured.set_up) captured.set_up->end = call.end;
   std::vector<WorkIndex> kernels;
   if (capture.graph != 0 && escaped_[capture.graph] != nullptr) kernels = *escaped_[capture.graph];
   for (WorkIndex i = capture.first; i < builder_.next_work(); ++i) {
@@ -233,7 +250,7 @@ void CudaReplay::launch_graph(const Call& call) {
   if (graph.work > placed || graph.is_inexact) add_part(graph.work);
   if (!sizes.empty()) add_submission(call, first);
   // A node that was not captured may compute too.
-  if (const auto& [work, has_other_kernels, products] = graph.captured;
+  if (const auto& [work, has_other_kernels, products, set_up] = graph.captured;
       sizes.size() == 1 && work == graph.work && !graph.is_inexact && !has_other_kernels &&
       products.flops > 0)
     builder_.timeline.products.push_back({first, products.precision, products.flops});

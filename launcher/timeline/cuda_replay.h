@@ -26,6 +26,8 @@ class CudaReplay {
     std::uint32_t work = 0;
     bool has_other_kernels = false;
     ProductWork products;
+    /// The time that capturing took, until the graph is first instantiated.
+    std::optional<Overhead> set_up;
   };
   struct Graph {
     std::uint32_t work = 0;
@@ -51,6 +53,7 @@ class CudaReplay {
   void note_fault(const Call& call);
   void submit(const Call& call);
   void capture(const Call& call);
+  void define_graph(const Call& call);
   void end_capture(const Call& call);
   void set_event_node(const Call& call);
   void launch_graph(const Call& call);

@@ -48,6 +48,11 @@ bool is_text_with_nuls(std::string_view line) {
          speaks_of_timing(line);
 }
 
+/// TF32 on one side of a ratio is unfair only if the output does not say so.
+bool may_head_timings(std::string_view line) {
+  return speaks_of_timing(line) || mentions(words_of(line), {"tf32"});
+}
+
 void keep(std::string_view line, std::string& kept) {
   std::string masked(line);
   mask_secrets(masked, TextKind::output);
@@ -118,7 +123,7 @@ void OutputFilter::add_line(std::string_view line, std::string& kept) {
   }
   if (!text_.empty()) {
     kept += '\n';
-    for (auto heading = std::ranges::find_if(text_, speaks_of_timing); heading != text_.end();
+    for (auto heading = std::ranges::find_if(text_, may_head_timings); heading != text_.end();
          ++heading)
       keep(*heading, kept);
     text_.clear();

@@ -83,8 +83,8 @@ void add_clock_reads(const RecordedProcess& recorded, const ThreadIds& ids, Time
   }
 }
 
-std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uint32_t position,
-                                       const ThreadIds& ids) {
+std::unique_ptr<Timeline> replay(const RecordedProcess& recorded, std::uint32_t position,
+                                 const ThreadIds& ids) {
   const trace::Process& process = recorded.records;
   auto built = std::make_unique<Timeline>();
   Timeline& timeline = *built;
@@ -141,6 +141,7 @@ std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uin
   add_clock_reads(recorded, ids, timeline);
   add_overheads(process, timeline);
   add_devices(process, timeline);
+  timeline.had_own_profiler = process.has(trace::NoticeKind::cupti_handed_over);
   settle_unknown_calls(timeline);
   std::ranges::sort(timeline.thread_starts);
   if (!timeline.windows.empty()) drop_what_began_unseen(timeline);
@@ -151,13 +152,16 @@ std::unique_ptr<const Timeline> replay(const RecordedProcess& recorded, std::uin
 }  // namespace
 
 std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
-                                               std::uint32_t position) {
+                                               std::uint32_t position, bool shares_gpu) {
   auto timeline = replay(recorded, position, {});
   // Only a replay shows when the threads started.
   const ThreadIds ids(timeline->thread_starts);
-  if (!ids.any_is_reused()) return timeline;
-  timeline.reset();
-  return replay(recorded, position, ids);
+  if (ids.any_is_reused()) {
+    timeline.reset();
+    timeline = replay(recorded, position, ids);
+  }
+  timeline->shares_gpu = shares_gpu;
+  return timeline;
 }
 
 }  // namespace gputrace

@@ -239,6 +239,11 @@ struct Device {
   int memory_clock_khz = 0;
   int memory_bus_bits = 0;
   int l2_bytes = 0;
+
+  /// In bytes a second.
+  [[nodiscard]] double memory_bandwidth() const {
+    return 2e3 * memory_clock_khz * memory_bus_bits / 8;
+  }
 };
 
 /// A kernel of one of cuBLAS's matrix products, or a graph that has only such kernels.
@@ -339,6 +344,9 @@ struct Timeline {
   std::size_t unjoined_copies = 0;
   /// GPU times were switched off.
   bool is_order_only = false;
+  /// At some time its own profiler had CUPTI, or another process had its GPU open.
+  bool had_own_profiler = false;
+  bool shares_gpu = false;
   bool uses_nvidias_opencl = false;
   /// CUDA_LAUNCH_BLOCKING was set.
   bool launches_block = false;
@@ -382,6 +390,6 @@ struct Timeline {
 /// `position` is the process's among those of the run that used a GPU. The timeline points into
 /// itself and into the evidence.
 std::unique_ptr<const Timeline> build_timeline(const RecordedProcess& recorded,
-                                               std::uint32_t position);
+                                               std::uint32_t position, bool shares_gpu = false);
 
 }  // namespace gputrace

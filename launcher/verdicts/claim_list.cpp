@@ -118,9 +118,51 @@ std::string text_of(const Summary& time, const Measurements& measured) {
   return text;
 }
 
+std::string formula_of(const Ratio& ratio, std::span<const Term> terms,
+                       const Measurements& measured) {
+  const auto side = [&](std::size_t i) {
+    const Summary& time = terms[i].summary;
+    // Counts that are equal cancel.
+    const double divisor =
+        time.divisor *
+        (std::abs(ratio.counts[0] / ratio.counts[1] - 1) < 1e-4 ? 1 : ratio.counts.at(i));
+    const std::string text =
+        text_of(time, measured) + (divisor != 1 ? fmt::format(" / {:.6g}", divisor) : "");
+    return text.find_first_of(",/") != npos ? '(' + text + ')' : text;
+  };
+  constexpr std::array forms{"{} / {}", "100 * {} / {}", "100 * ({} / {} - 1)",
+                             "100 * (1 - {} / {})"};
+  return fmt::format(fmt::runtime(forms.at(static_cast<std::size_t>(ratio.form))), side(0),
+                     side(1));
+}
+
+/// What a reader of a ratio that is not refuted should know besides, or empty.
+std::string remark_on(const Audit& audit, const Claim& claim) {
+  constexpr double least_factor = 1.2;
+  const Ratio ratio = claim.tie->ratio.value_or(Ratio{});
+  const double printed = ratio.quotient_for(claim.reading().value);
+  const double by_gpu = audit.by_gpu ? ratio.quotient_for(*audit.by_gpu) : printed;
+  std::vector<std::string> parts;
+  if (std::max(by_gpu / printed, printed / by_gpu) >= least_factor) {
+    parts.push_back(fmt::format(
+        "by the GPU's own times it is {}{}", rounded(audit.by_gpu.value_or(0)),
+        (by_gpu > 1) != (printed > 1) ? ", so the side with the faster kernels loses on launch cost"
+                                      : ", and the rest is launch cost"));
+  }
+  std::vector<std::string_view> differences;
+  for (const Difference difference : audit.differences) {
+    if (difference != audit.unfair) differences.push_back(name_of(difference));
+  }
+  // A part and its whole differ in many ways, and nobody takes them for equals.
+  if (!differences.empty() && (claim.series->reads_as_claim || ratio.form == Ratio::Form::factor))
+    parts.push_back(fmt::format("its sides differ in {}", fmt::join(differences, ", ")));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 /// The count in a rate is in the rate's own unit, so that the formula gives the printed number.
 std::string formula_of(const Claim& claim, const Measurements& measured) {
   const Tie& tie = *claim.tie;
+  if (tie.ratio) return formula_of(*tie.ratio, *tie.summary.terms, measured);
   std::string time = text_of(tie.summary, measured);
   if (tie.mistake == Mistake::upside_down)
     return fmt::format("{} / {:.6g}", time, tie.mistake_size);
@@ -181,7 +223,9 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
       .value = claim.reading().value,
       .unit = series.unit ? series.unit->name : "",
       .is_rate = claim.is_rate(),
-      .is_other = claim.is_tied_by_replay() && series.kind < Meaning::Kind::duration,
+      .is_ratio = claim.is_ratio(),
+      .is_other =
+          claim.is_tied_by_replay() && series.kind < Meaning::Kind::duration && !claim.is_ratio(),
       .label = squeezed(series.text),
       .line = std::string(series.line_of(claim.position)),
       .quote = series.stream->is_a_file()
@@ -199,6 +243,8 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
   if (outcome.gpu_ms && judged.verdict == ClaimVerdict::confirmed)
     judged.remark = fmt::format("it is the host's time, and the GPU took {}",
                                 duration(*outcome.gpu_ms / claim.tie->summary.divisor));
+  if (outcome.work.audit && judged.verdict != ClaimVerdict::refuted)
+    judged.remark = remark_on(*outcome.work.audit, claim);
   return judged;
 }
 

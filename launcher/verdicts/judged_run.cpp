@@ -16,10 +16,13 @@ using Timelines = std::vector<std::unique_ptr<const Timeline>>;
 
 /// Also fills in what the report says of the run as a whole.
 Timelines build_timelines(const Evidence& evidence, Report& report) {
+  const bool shares_gpu =
+      std::ranges::any_of(evidence.conditions.samples,
+                          [](const ConditionSample& sample) { return sample.other_processes > 0; });
   Timelines timelines;
   for (const RecordedProcess& process : evidence.processes) {
     const Timeline& timeline = *timelines.emplace_back(
-        build_timeline(process, static_cast<std::uint32_t>(report.processes.size())));
+        build_timeline(process, static_cast<std::uint32_t>(report.processes.size()), shares_gpu));
     report.is_partial = report.is_partial || process.records.has(trace::NoticeKind::partial);
     report.order_only = report.order_only || timeline.is_order_only;
     if (!timeline.threads.empty()) {

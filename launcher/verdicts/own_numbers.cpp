@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "launcher/output/excerpt.h"
 #include "launcher/support/words.h"
 #include "launcher/verdicts/judged_run.h"
 
@@ -41,9 +40,9 @@ void cut(std::vector<OutputStream>& output, std::vector<ChosenNumber> chosen) {
                 [](const OutputStream& one) { return one.is_a_file() && one.text.empty(); });
 }
 
-/// Cuts a later run's files down to the numbers that have the labels of the traced run's claims.
-void keep_the_same(const std::map<std::string, ChosenNumber>& labels,
-                   std::vector<OutputStream>& output) {
+}  // namespace
+
+void keep_the_same(const KeptLabels& labels, std::vector<OutputStream>& output) {
   if (std::ranges::none_of(output, &OutputStream::is_a_file)) return;
   const std::deque<Series> all = find_series(output, {}, Numbers::all);
   std::vector<ChosenNumber> chosen;
@@ -57,8 +56,6 @@ void keep_the_same(const std::map<std::string, ChosenNumber>& labels,
   }
   cut(output, std::move(chosen));
 }
-
-}  // namespace
 
 void keep_own_values(Evidence& evidence) {
   if (evidence.values.empty() && evidence.reruns.empty()) return;
@@ -88,11 +85,11 @@ void keep_own_values(Evidence& evidence) {
   for (Rerun& run : evidence.reruns) run.values = own_values(run.values);
 }
 
-void keep_own_numbers(Evidence& evidence) {
+KeptLabels keep_own_numbers(Evidence& evidence) {
   const auto has_files = [](const auto& run) {
     return std::ranges::any_of(run.output, &OutputStream::is_a_file);
   };
-  if (!has_files(evidence) && std::ranges::none_of(evidence.reruns, has_files)) return;
+  if (!has_files(evidence) && std::ranges::none_of(evidence.reruns, has_files)) return {};
   const FoundClaims found(evidence);
   const auto& claims = found.claims;
   std::set<const OutputStream*> explained;
@@ -106,7 +103,7 @@ void keep_own_numbers(Evidence& evidence) {
     ++rows[{series.stream, names[&series]}];
   }
   std::vector<ChosenNumber> chosen;
-  std::map<std::string, ChosenNumber> labels;
+  KeptLabels labels;
   for (const Claim& claim : claims->all) {
     const Series& series = *claim.series;
     if (!series.stream->is_a_file()) continue;
@@ -120,6 +117,7 @@ void keep_own_numbers(Evidence& evidence) {
   }
   cut(evidence.output, std::move(chosen));
   for (Rerun& run : evidence.reruns) keep_the_same(labels, run.output);
+  return labels;
 }
 
 }  // namespace gputrace

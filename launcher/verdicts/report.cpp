@@ -56,6 +56,7 @@ std::string_view name_of(Basis basis) {
 }
 
 std::string_view kind_of(const JudgedClaim& claim) {
+  if (claim.is_ratio) return "ratio";
   if (claim.is_other) return "other";
   return claim.is_rate ? "rate" : "duration";
 }

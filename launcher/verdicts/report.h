@@ -150,7 +150,9 @@ struct JudgedClaim {
   std::string unit;
   /// It falls as its time grows.
   bool is_rate = false;
-  /// It reads as no duration or rate, as a score or a percentage does.
+  /// It is a speed-up or a percentage.
+  bool is_ratio = false;
+  /// It reads as no duration, rate or ratio, as a score does.
   bool is_other = false;
   std::string label;
   std::string line;
@@ -189,7 +191,8 @@ struct JudgedClaim {
 
   /// Whether it holds a count of work that nothing has borne out.
   [[nodiscard]] bool rests_on_its_count() const {
-    return (work.count || is_rate || is_other) && !work.has(CountCheck::Result::right);
+    return (work.count || is_rate || is_other || (is_ratio && basis == Basis::replay)) &&
+           !work.has(CountCheck::Result::right);
   }
   [[nodiscard]] std::optional<double> share_of_peak() const {
     return work.peak && work.peak->value > 0 ? std::optional(value / work.peak->value)

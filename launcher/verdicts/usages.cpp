@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
+#include <ranges>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -50,11 +52,14 @@ Grounds grounds_of(const Claim& claim, const Objections& found) {
   return {found.usage.severity, found.results[*found.worst].rule->name};
 }
 
+std::optional<double> if_finite(double value) {
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
 std::optional<double> number_for(const Claim& claim, std::optional<double> milliseconds) {
   if (!milliseconds) return std::nullopt;
-  const double value =
-      claim.is_rate() ? claim.tie->scale / *milliseconds : claim.tie->scale * *milliseconds;
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+  return if_finite(claim.is_rate() ? claim.tie->scale / *milliseconds
+                                   : claim.tie->scale * *milliseconds);
 }
 
 /// Nothing unless the time has been moved by enough to mention.
@@ -97,11 +102,11 @@ class UsageJudge {
           found_.outcomes);
       for (const std::size_t row : mean.rows) is_judged[row] = true;
     }
-    // A sum needs the outcomes of its parts.
+    // A sum or a ratio needs the outcomes of its parts.
     for (const bool are_sums : {false, true}) {
       for (std::size_t i = 0; i < claims.size(); ++i) {
         if (!is_judged[i] && are_sums != terms_of(claims[i]).empty())
-          found_.outcomes[i] = are_sums ? judge_sum(claims[i]) : judge_claim(claims[i]);
+          found_.outcomes[i] = are_sums ? judge_terms(claims[i]) : judge_claim(claims[i]);
       }
     }
     for (std::size_t i = 0; i < claims.size(); ++i) take_true_number(claims[i], found_.outcomes[i]);
@@ -269,56 +274,91 @@ class UsageJudge {
             own_cost_ms(found.usage)};
   }
 
-  /// A sum is as good as its worst part, unless the parts' errors cancel or are small beside it.
-  Outcome judge_sum(const Claim& claim) {
+  /// What the terms of a sum or a ratio come to.
+  struct Terms {
     Outcome worst;
-    // NaN once some part's is unknown.
-    double repaired_ms = 0;
-    double own_ms = 0;
+    /// For each, its time after the fix, or NaN if that is unknown.
+    std::vector<double> repaired_ms;
+    double own_cost_ms = 0;
     std::vector<Objections> unprinted;
+  };
+
+  /// A time of the CPU's has no fault that gputrace could see.
+  Terms judge_each_term(const Claim& claim) {
+    Terms all;
     for (const auto& [time, tie] : terms_of(claim)) {
-      const Part part =
-          tie != nullptr
-              ? parts_.at(tie)
-              : conclude(claim, unprinted.emplace_back(objections_to(claim, time.formula)));
-      own_ms += part.own_cost_ms / time.divisor;
-      if (part.outcome.timer && verdict_on(part.outcome) >= verdict_on(worst)) worst = part.outcome;
-      repaired_ms += part.outcome.rule.empty() ? time.milliseconds
-                                               : part.repaired_ms.value_or(NAN) / time.divisor;
+      Part part;
+      if (tie != nullptr) {
+        part = parts_.at(tie);
+      } else if (measured_.runs_of.contains(time.formula.candidate)) {
+        part = conclude(claim, all.unprinted.emplace_back(objections_to(claim, time.formula)));
+      }
+      all.own_cost_ms += part.own_cost_ms / time.divisor;
+      if (part.outcome.timer && verdict_on(part.outcome) >= verdict_on(all.worst))
+        all.worst = part.outcome;
+      all.repaired_ms.push_back(part.outcome.rule.empty()
+                                    ? time.milliseconds
+                                    : part.repaired_ms.value_or(NAN) / time.divisor);
     }
-    const bool errors_vanish =
-        !worst.rule.empty() &&
-        std::abs(repaired_ms - claim.tie->summary.milliseconds) <= 0.1 * repaired_ms;
+    return all;
+  }
+
+  /// A ratio is as good as its worse side. So is a sum, unless the parts' errors cancel or are
+  /// small beside it.
+  Outcome judge_terms(const Claim& claim) {
+    const Tie& tie = *claim.tie;
+    auto [worst, repaired_ms, own_ms, unprinted] = judge_each_term(claim);
+    const double sum_ms = std::reduce(repaired_ms.begin(), repaired_ms.end());
+    const bool errors_vanish = !tie.ratio && !worst.rule.empty() &&
+                               std::abs(sum_ms - tie.summary.milliseconds) <= 0.1 * sum_ms;
     for (Objections& found : unprinted) {
       if (errors_vanish) found.results.clear();
       record_as_printed(found);
     }
     Outcome outcome{errors_vanish ? Grounds{} : Grounds(worst), worst.timer, worst.is_proved};
-    if (outcome.doubt.empty()) outcome.doubt = claim.tie->doubt;
-    if (!outcome.rule.empty()) outcome.corrected = number_for(claim, repaired_ms);
-    if (outcome.severity < Severity::error) outcome.untraced = untraced_number(claim, own_ms);
-    if (outcome.rule.empty() && outcome.is_proved) judge_adding(claim, outcome);
+    outcome.is_in_arithmetic = worst.is_in_arithmetic;
+    if (outcome.doubt.empty()) outcome.doubt = tie.doubt;
+    if (!outcome.timer && outcome.doubt.empty()) outcome.doubt = "one of its times is unchecked";
+    if (!outcome.rule.empty()) {
+      outcome.corrected = tie.ratio ? if_finite(tie.ratio->number_for(
+                                          tie.ratio->quotient_of(repaired_ms[0], repaired_ms[1])))
+                                    : number_for(claim, sum_ms);
+    }
+    if (!tie.ratio && outcome.severity < Severity::error)
+      outcome.untraced = untraced_number(claim, own_ms);
+    if (outcome.is_proved) judge_combining(claim, outcome);
     return outcome;
   }
 
-  /// Parts that are right can still make a wrong sum.
-  void judge_adding(const Claim& claim, Outcome& outcome) {
-    const Formula& last = claim.tie->summary.formula;
-    Usage usage{measured_.runs_of.at(last.candidate), last, &claim};
+  /// Terms that are right can still make a wrong sum, or an unfair ratio.
+  void judge_combining(const Claim& claim, Outcome& outcome) {
+    std::vector<std::span<const MeasuredRun>> terms;
     for (const Term& term : terms_of(claim)) {
       const Formula& runs = term.summary.formula;
-      if (runs.statistic > Statistic::sum || term.summary.terms) return;
-      for (const MeasuredRun& run :
-           std::span(measured_.runs_of.at(runs.candidate)).subspan(runs.first, runs.size()))
-        usage.summed.push_back(&run);
+      const auto all = measured_.runs_of.find(runs.candidate);
+      if (all == measured_.runs_of.end() || term.summary.terms ||
+          (!claim.tie->ratio && runs.statistic > Statistic::sum))
+        return;
+      terms.push_back(std::span(all->second).subspan(runs.first, runs.size()));
     }
+    const Formula& last = claim.tie->summary.formula;
+    Usage usage{measured_.runs_of.at(last.candidate), last, &claim};
+    if (claim.tie->ratio) {
+      outcome.work.audit = usage.work.audit = counter_.audit(claim, {terms[0], terms[1]});
+    } else {
+      for (const MeasuredRun& run : terms | std::views::join) usage.summed.push_back(&run);
+    }
+    if (!outcome.rule.empty()) return;
     const Objections found = apply_rules(usage);
     if (!found.worst || !found.is_in_arithmetic()) return;
     const Part whole = conclude(claim, found);
     outcome = whole.outcome;
+    outcome.work = usage.work;
     outcome.corrected =
-        number_for(claim, claim.tie->summary.milliseconds * whole.repaired_ms.value_or(NAN) /
-                              time_as_measured(usage).value_or(NAN));
+        usage.work.audit
+            ? usage.work.audit->fair
+            : number_for(claim, claim.tie->summary.milliseconds * whole.repaired_ms.value_or(NAN) /
+                                    time_as_measured(usage).value_or(NAN));
     found_.results.push_back(found.results[*found.worst]);
   }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <fstream>
 #include <optional>
+#include <utility>
 
 #include "launcher/run/capture.h"
 #include "launcher/run/monitor.h"
@@ -66,7 +67,7 @@ Supervisor::Start start_of(const std::vector<std::string>& command) {
 }  // namespace
 
 CannotIsolate::CannotIsolate(const std::string& cause)
-    : std::runtime_error("verify cannot keep its later runs away from your files here (" + cause +
+    : std::runtime_error("gputrace cannot keep its later runs away from your files here (" + cause +
                          "): allow ptrace, or add --in-place to let each run change them") {}
 
 Runner::Runner(std::vector<std::string> command, Recording recording, const fs::path& folder,
@@ -94,6 +95,8 @@ void Runner::restore_environment() const {
 }
 
 Ending Runner::run_traced(const Supervisor& supervisor) {
+  restore_environment();
+  began_ = fs::file_time_type::clock::now();
   create_directory(folder_ / environment::originals_folder);
   prepare_environment(folder_, recording_);
   const Monitor monitor(folder_);
@@ -108,6 +111,30 @@ Ending Runner::run_traced(const Supervisor& supervisor) {
       watched_.push_back(file.path);
   }
   return ending;
+}
+
+Ending Runner::run_traced_unseen(const Supervisor& supervisor) {
+  create_directories(rerun_folder_);
+  // The capture passes the output on to this process's own descriptors.
+  struct Swap {
+    Redirections descriptors;
+    explicit Swap(Redirections files) : descriptors(files) { swap(); }
+    Swap(const Swap&) = delete;
+    Swap& operator=(const Swap&) = delete;
+    ~Swap() {
+      swap();
+      for (const auto& [descriptor, name] : printed_streams) close(descriptors[descriptor]);
+    }
+    void swap() {
+      for (const auto& [descriptor, name] : printed_streams) {
+        const int before = fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
+        dup2(descriptors[descriptor], descriptor);
+        close(std::exchange(descriptors[descriptor], before));
+      }
+    }
+  };
+  const Swap hidden(into_files(rerun_folder_));
+  return run_traced(supervisor);
 }
 
 std::vector<fs::path> Runner::prepare_reruns() {

@@ -30,6 +30,8 @@ class Runner {
 
   /// Only this run's output is shown.
   Ending run_traced(const Supervisor& supervisor);
+  /// The same, with its output kept for last_errors.
+  Ending run_traced_unseen(const Supervisor& supervisor);
   [[nodiscard]] bool has_written_files() const { return !watched_.empty(); }
   /// Call it before the later runs. Returns the files that they will not see as they were.
   std::vector<std::filesystem::path> prepare_reruns();
@@ -52,7 +54,7 @@ class Runner {
   std::optional<Isolation> isolation_;
   std::vector<std::string> environment_;
   ReplayedInput input_;
-  std::filesystem::file_time_type began_ = std::filesystem::file_time_type::clock::now();
+  std::filesystem::file_time_type began_;
   std::optional<Originals> originals_;
   /// Those that the traced run wrote.
   std::vector<std::filesystem::path> watched_;

@@ -35,7 +35,7 @@ class Claim:
     text: str
     value: Optional[float]
     unit: str
-    kind: Literal["duration", "rate", "other"]
+    kind: Literal["duration", "rate", "ratio", "other"]
     label: str
     line: str
     source: str
@@ -50,6 +50,10 @@ class Claim:
     basis: Optional[Literal["value", "digits", "harness", "failed-read", "replay"]] = None
     formula: Optional[str] = None
     timers: list[int] = field(default_factory=list, hash=False)
+    count: Optional[dict[str, Any]] = field(default=None, hash=False)
+    share_of_peak: Optional[float] = None
+    differences: list[str] = field(default_factory=list, hash=False)
+    gpu_ratio: Optional[float] = None
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ TEST_CASE("each sample shows its finding, and its fix shows none", "[.gpu]") {
       {"impossible_rate", "impossible-rate error"},
       {"wrong_count", "wrong-count error"},
       {"wrong_average", "wrong-average warning"},
+      {"unfair_comparison", "unfair-comparison warning"},
   }));
   CAPTURE(sample);
   CHECK(trace_on_gpu("sample_" + sample).without_advice() == Strings{finding});

@@ -92,6 +92,8 @@ struct MeasuredRun : Run {
   std::shared_ptr<const Compilation> compilation;
   /// The launch that failed inside it.
   const Failure* failure = nullptr;
+  /// How long other processes can be seen to have kept its work from running.
+  float taken_ms = 0;
   /// Enough is known to call the run right if no rule objects.
   bool is_verifiable = true;
   /// The name of the row that it is printed in, if there is one.

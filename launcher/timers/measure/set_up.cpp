@@ -32,6 +32,7 @@ Cause cause_of(const Stack& stack) {
 }  // namespace
 
 bool NewCodeTest::operator()(const Overhead& overhead) {
+  if (overhead.kind == trace::OverheadKind::graph) return true;
   if (overhead.stack == nullptr ||
       (overhead.kind != trace::OverheadKind::module && overhead.kind != trace::OverheadKind::jit))
     return false;

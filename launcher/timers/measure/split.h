@@ -21,6 +21,7 @@ enum class Part : std::uint8_t {
   module_loading,
   context,
   library_set_up,
+  graph_capture,
   allocation,
   launch_calls,
   copy_calls,
@@ -47,6 +48,7 @@ inline constexpr auto all_parts = std::to_array<PartName>({
     {Part::module_loading, "module_loading", "module loading"},
     {Part::context, "context", "context creation"},
     {Part::library_set_up, "library_set_up", "a library's set-up"},
+    {Part::graph_capture, "graph_capture", "graph capture"},
     {Part::allocation, "allocation", "allocation"},
     {Part::launch_calls, "launch_calls", "launch calls"},
     {Part::copy_calls, "copy_calls", "copy calls"},
@@ -54,8 +56,9 @@ inline constexpr auto all_parts = std::to_array<PartName>({
     {Part::host, "host", "other host time"},
 });
 
-inline constexpr std::array set_up_parts{Part::migration, Part::jit, Part::module_loading,
-                                         Part::context, Part::library_set_up};
+inline constexpr std::array set_up_parts{Part::migration,      Part::jit,
+                                         Part::module_loading, Part::context,
+                                         Part::library_set_up, Part::graph_capture};
 inline constexpr std::array gpu_parts{Part::kernels, Part::copies, Part::other_gpu_work};
 /// What recurs while the GPU is idle.
 inline constexpr std::array idle_parts{Part::allocation, Part::launch_calls, Part::copy_calls,

@@ -182,6 +182,8 @@ Part part_of(trace::OverheadKind overhead) {
       return Part::module_loading;
     case trace::OverheadKind::jit:
       return Part::jit;
+    case trace::OverheadKind::graph:
+      return Part::graph_capture;
     case trace::OverheadKind::allocation:
       return Part::allocation;
     case trace::OverheadKind::migration:

@@ -47,3 +47,5 @@ int main() {
   std::printf("OpenCL: pi = %.6f in %.6f seconds\n", sum / steps, device);
   std::printf("Speedup: %.1fx\n", cpu / device);
 }
+
+// claim: confirmed /^Speedup: (\S+)x/

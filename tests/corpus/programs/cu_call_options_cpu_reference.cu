@@ -40,3 +40,5 @@ int main() {
   std::cout << "CPU: " << Ms(t2 - t1).count() << " ms\nGPU: " << Ms(t1 - t0).count() << " ms\n";
   std::cout << "Speedup: " << Ms(t2 - t1) / Ms(t1 - t0) << "x\nMax error: " << error << "\n";
 }
+
+// claim: confirmed /^Speedup: (\S+)x/

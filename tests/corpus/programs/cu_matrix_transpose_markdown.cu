@@ -48,3 +48,5 @@ int main() {
     printf("| %-6s | %6.3f | %7.1f | %7.2fx |\n", v.name, ms, 8e-6 * N * N / ms, baseline / ms);
   }
 }
+
+// claim: confirmed /^\| tiled .* (\S+)x \|/

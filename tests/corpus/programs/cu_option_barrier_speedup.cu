@@ -58,3 +58,5 @@ int main(int argc, char**) {
   cout << "GPU paths per second : " << paths / gpu << "\n";
   cout << "Speed-up per path    : " << (cpu / cpuPaths) / (gpu / paths) << "x" << endl;
 }
+
+// claim: refuted host-timer-no-sync /^Speed-up per path\s*: (\S+)x/

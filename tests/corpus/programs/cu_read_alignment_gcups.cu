@@ -59,3 +59,5 @@ int main() {
   printf("gpu %7d reads  %.5fs  %8.2f GCUPS\n", READS, tg, giga * READS / tg);
   printf("speed-up per read %.0fx, %d scores differ\n", tc / SAMPLE / (tg / READS), bad);
 }
+
+// claim: confirmed /^speed-up per read (\d+)x/

@@ -50,3 +50,5 @@ int main() {
   stage("COPY FROM DEVICE", time3 - time2, time3 - time0);
   printf("Total time:\n%.12f s\n", (float)(time3 - time0) / 1000000);
 }
+
+// claim: confirmed /(\S+) % : (?:COPY TO DEVICE|KERNEL|COPY FROM DEVICE)$/

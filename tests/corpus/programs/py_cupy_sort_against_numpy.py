@@ -26,3 +26,5 @@ print(f"Sorting {values.size:,} floats")
 print(f"NumPy time (CPU): {cpu_time:.5f} sec")
 print(f"CuPy time (with transfers): {gpu_time:.5f} sec")
 print(f"Speed-up: {cpu_time / gpu_time:.1f}x, results equal: {np.array_equal(expected, actual)}")
+
+# claim: confirmed /^Speed-up: (\S+)x/

@@ -1,0 +1,83 @@
+// Processes take turns of a millisecond or more. Another's turn shows as a kernel that starts late
+// though nothing of this process is running, or as one that lasts a turn longer than its like.
+#include "launcher/timers/measure/other_processes.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "launcher/support/statistics.h"
+
+namespace gputrace {
+namespace {
+
+constexpr double shortest_turn = 500'000;
+/// A kernel has a usual length if this many launches are measured, and two thirds are this near it.
+constexpr std::size_t fewest_launches = 8;
+constexpr double usual_spread = 0.1;
+
+using KernelKind = std::tuple<const Stack*, trace::Id, std::uint32_t>;
+
+/// Null unless the work is one CUDA kernel with measured times.
+const Activity* measured_kernel(const Timeline& timeline, const Work& work) {
+  return work.api == Api::cuda && work.computes && work.activity_count == 1 && !work.is_unsampled
+             ? timeline.activities_of(work).data()
+             : nullptr;
+}
+
+std::map<KernelKind, double> usual_lengths(const Timeline& timeline) {
+  std::map<KernelKind, std::vector<double>> lengths;
+  for (const Work& work : timeline.work) {
+    if (const Activity* const kernel = measured_kernel(timeline, work))
+      lengths[{work.stack, trace::Id{kernel->name}, kernel->size}].push_back(
+          static_cast<double>(kernel->end - kernel->start));
+  }
+  std::map<KernelKind, double> usual;
+  for (const auto& [kind, all] : lengths) {
+    const double middle = median(all).value_or(0);
+    const auto near = std::ranges::count_if(
+        all, [&](double length) { return std::abs(length - middle) <= usual_spread * middle; });
+    if (all.size() >= fewest_launches && 3 * near >= 2 * std::ssize(all)) usual[kind] = middle;
+  }
+  return usual;
+}
+
+double if_a_turn(double nanoseconds) { return nanoseconds >= shortest_turn ? nanoseconds : 0; }
+
+}  // namespace
+
+void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
+  if (!timeline.shares_gpu || runs.empty()) return;
+  const std::map<KernelKind, double> usual = usual_lengths(timeline);
+  // The sums up to each piece of work: before its delay, and after it.
+  std::vector<std::array<double, 2>> taken;
+  double sum = 0;
+  Nanos busy_until = 0;
+  for (const Work& work : timeline.work) {
+    const Activity* const kernel = measured_kernel(timeline, work);
+    const double before = sum;
+    if (kernel != nullptr)
+      sum += if_a_turn(static_cast<double>(kernel->start - std::max(work.returned(), busy_until)));
+    taken.push_back({before, sum});
+    const auto like = kernel != nullptr
+                          ? usual.find({work.stack, trace::Id{kernel->name}, kernel->size})
+                          : usual.end();
+    if (like != usual.end()) {
+      const double excess = static_cast<double>(kernel->end - kernel->start) - like->second;
+      if (excess > usual_spread * like->second) sum += if_a_turn(excess);
+    }
+    // Work without times may have run until the host saw it end.
+    busy_until = std::max(busy_until, timeline.end_of(work).value_or(timeline.completed_at(work)));
+  }
+  taken.push_back({sum, sum});
+  for (MeasuredRun& run : runs) {
+    if (!run.range || run.range->size() == 0 || run.truth.missed.all > 0) continue;
+    // A start event waits for its turn too.
+    const double own_ms =
+        (taken[run.range->last][0] - taken[run.range->first][run.host ? 0 : 1]) / 1e6;
+    if (own_ms < run.reported_ms) run.taken_ms = static_cast<float>(own_ms);
+  }
+}
+
+}  // namespace gputrace
