@@ -16,6 +16,7 @@ target_link_libraries(growth PRIVATE fake_driver cuda_headers)
 
 add_cuda_program(cuda_work ${CMAKE_CURRENT_SOURCE_DIR}/cuda_work.cu -O2 -g)
 add_cuda_program(short_loops ${CMAKE_CURRENT_SOURCE_DIR}/short_loops.cu -O2 -g)
+add_cuda_program(race_kernel ${CMAKE_CURRENT_SOURCE_DIR}/race_kernel.cu -O2 -g)
 
 add_library(generated_work SHARED generated/work.cpp)
 target_link_libraries(generated_work PRIVATE OpenCL::OpenCL)

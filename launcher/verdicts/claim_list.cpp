@@ -140,6 +140,8 @@ std::string formula_of(const Ratio& ratio, std::span<const Term> terms,
 std::string remark_on(const Audit& audit, const Claim& claim) {
   constexpr double least_factor = 1.2;
   const Ratio ratio = claim.tie->ratio.value_or(Ratio{});
+  // A part and its whole differ in many ways, and nobody takes them for equals.
+  if (!claim.series->reads_as_claim && ratio.form != Ratio::Form::factor) return {};
   const double printed = ratio.quotient_for(claim.reading().value);
   const double by_gpu = audit.by_gpu ? ratio.quotient_for(*audit.by_gpu) : printed;
   std::vector<std::string> parts;
@@ -153,8 +155,7 @@ std::string remark_on(const Audit& audit, const Claim& claim) {
   for (const Difference difference : audit.differences) {
     if (difference != audit.unfair) differences.push_back(name_of(difference));
   }
-  // A part and its whole differ in many ways, and nobody takes them for equals.
-  if (!differences.empty() && (claim.series->reads_as_claim || ratio.form == Ratio::Form::factor))
+  if (!differences.empty())
     parts.push_back(fmt::format("its sides differ in {}", fmt::join(differences, ", ")));
   return fmt::format("{}", fmt::join(parts, "; "));
 }

@@ -17,7 +17,9 @@ TEST_CASE("every rule is explained, with wrong and right code and its false alar
     CAPTURE(name);
     CHECK(has(list, name + ' '));
     const std::string text = shell.run("gputrace explain " + name).out;
-    for (const char* part : {"// wrong", "// right", "False alarm"}) CHECK(has(text, part));
+    const std::string comment = has(text, "# wrong") ? "# " : "// ";
+    for (const char* part : {"wrong", "right"}) CHECK(has(text, comment + part));
+    CHECK(has(text, "False alarm"));
     CHECK_FALSE(has(text, "`"));
   }
   const Outcome unknown = shell.run("gputrace explain no-sync");

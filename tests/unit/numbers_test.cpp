@@ -151,7 +151,7 @@ TEST_CASE("numbers are read as people print them") {
 
 TEST_CASE("what is no time of GPU work does not read as a claim") {
   const std::string text =
-      GENERATE("99.5%", "12.5x faster", "v1.234 sm_120", "12 items", "10.0.0.123", "12.5 GB",
+      GENERATE("99.5%", "12.5x larger", "v1.234 sm_120", "12 items", "10.0.0.123", "12.5 GB",
                " 50%|###| 5/10 [00:01<00:01, 1.23s/it]", "1e999 ms", "gputrace: warning 123.4 ms",
                "timeout 30 s", "s=65536", "12:30:45.123 started", "std dev: 0.25 ms",
                "CPU reference: 120.5 ms", "theoretical peak: 3352.3 GB/s", "model size: 4.1 GFLOPs",

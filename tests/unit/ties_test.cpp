@@ -116,7 +116,7 @@ TEST_CASE_METHOD(Program, "a ratio of two times is not taken for a rate") {
   const double slow = time_alone(8, false);
   const double fast = time_alone(4, true, 20);
   output = "ratio " + formatted(GENERATE(true, false) ? divided(slow, fast) : slow / fast, 4);
-  CHECK(claims().empty());
+  CHECK(proofs() == Strings{"value: a.cu:10-11 / a.cu:20-21"});
 }
 
 TEST_CASE_METHOD(Program, "a size is no rate, though it makes a round count with a round time") {
