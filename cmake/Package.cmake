@@ -6,6 +6,11 @@ install(FILES README.md DESTINATION ${documents} COMPONENT manual)
 install(DIRECTORY docs samples DESTINATION ${documents} COMPONENT manual)
 # pip uninstalls a folder with all that is under it only if it has put a file right there.
 install(FILES NOTICE DESTINATION share RENAME gputrace.NOTICE COMPONENT wheel EXCLUDE_FROM_ALL)
+if(SKBUILD)
+  # `pip install --target` drops a wheel's lib folder.
+  install(TARGETS interpose cupti_collector signal-witness DESTINATION ${SKBUILD_PLATLIB_DIR}/gputrace/lib
+          COMPONENT wheel EXCLUDE_FROM_ALL)
+endif()
 
 # The machine's shared libraries go in a folder of their own, which never enters the program's search
 # path. pip and conda build for the environment that they install into.

@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "cupti_collector/session.h"
+#include "trace/cupti_places.h"
 
 namespace gputrace::collector {
 namespace {
@@ -110,7 +111,8 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
   std::string problem;
   const std::optional<Cupti> cupti = open_cupti(host, problem);
   if (!cupti) {
-    writer.notice(trace::NoticeKind::cupti_missing, 0, problem);
+    const bool needs_13 = host.driver_version >= 13000 && trace::needs_cupti_13(host.gpus);
+    writer.notice(trace::NoticeKind::cupti_missing, needs_13 ? host.driver_version : 0, problem);
     return nullptr;
   }
   static Session& session = *new Session(*cupti, writer);
@@ -132,6 +134,7 @@ extern "C" [[gnu::visibility("default")]] const trace::Collector* gputrace_start
       .switch_to = switch_to,
       .watch_managed_memory = [] { session.watch_managed_memory(); },
       .note_context_end = [] { session.note_context_end(); },
+      .can_pause = cupti->can_pause,
       .cupti_library = cupti->library,
       .drain = drain,
       .stop = stop};

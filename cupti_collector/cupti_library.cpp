@@ -17,6 +17,10 @@ namespace {
 
 /// That of CUPTI 12.8. Earlier ones are known to crash if graphs exist when they attach again.
 constexpr std::uint32_t oldest_version_to_detach = 26;
+/// That of 13.1. From there on, detaching has not been tried.
+constexpr std::uint32_t first_version_not_to_detach = 130100;
+/// That of 13.0 Update 1, which fixed a deadlock in switching the records of kernels off.
+constexpr std::uint32_t oldest_version_to_pause = 130001;
 
 /// The folders in which pip and toolkits put CUPTI, judging by the libraries that are loaded.
 std::vector<std::string> folders_of_the_program() {
@@ -75,7 +79,7 @@ void* find_library(const trace::CollectorHost& host, const char* named, std::str
     if (library == nullptr) problem = dlerror();
     return library;
   }
-  const std::vector<std::string> names = trace::cupti_names(host.driver_version / 1000);
+  const std::vector<std::string> names = trace::cupti_names(host.driver_version, host.gpus);
   for (const std::string& name : names) {
     if (void* const library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return library;
   }
@@ -99,10 +103,11 @@ std::optional<Cupti> open_cupti(const trace::CollectorHost& host, std::string& p
   Cupti cupti{.library = library};
   find(cupti.enable_driver_function, "cuptiActivityEnableDriverApi");
   decltype(cuptiGetVersion)* read_version = nullptr;
-  if (std::uint32_t version = 0; find(read_version, "cuptiGetVersion") &&
-                                 read_version(&version) == CUPTI_SUCCESS &&
-                                 version >= oldest_version_to_detach)
+  std::uint32_t version = 0;
+  if (find(read_version, "cuptiGetVersion")) read_version(&version);
+  if (version >= oldest_version_to_detach && version < first_version_not_to_detach)
     find(cupti.finalize, "cuptiFinalize");
+  cupti.can_pause = version >= oldest_version_to_pause;
   if (find(cupti.subscribe, "cuptiSubscribe") && find(cupti.unsubscribe, "cuptiUnsubscribe") &&
       find(cupti.result_string, "cuptiGetResultString") &&
       find(cupti.callback_name, "cuptiGetCallbackName") &&

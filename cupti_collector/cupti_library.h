@@ -29,6 +29,8 @@ struct Cupti {
   decltype(cuptiActivityConfigureUnifiedMemoryCounter)* configure_managed_memory;
   /// Null if it is not safe to attach again afterwards.
   decltype(cuptiFinalize)* finalize;
+  /// Whether `disable` is known not to deadlock.
+  bool can_pause;
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
 

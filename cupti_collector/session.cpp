@@ -60,6 +60,10 @@ trace::CuptiState Session::switch_to(trace::CuptiState state) {
   using enum trace::CuptiState;
   const std::scoped_lock lock(mutex_);
   if (was_handed_over_ || has_failed_) state = recording;
+  if (state == detached && !cupti_.can_pause) {
+    detach();
+    if (!is_detached_) state = recording;
+  }
   is_sampling_ = state != recording;
   set_paused(is_sampling_);
   if (state == detached) detach();

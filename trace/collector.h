@@ -1,6 +1,8 @@
 // The contract between the interposer and the CUPTI collector that it loads.
 #pragma once
 
+#include <span>
+
 #include "trace/plan.h"
 #include "trace/writer.h"
 
@@ -21,6 +23,8 @@ struct CollectorHost {
   void (*switched)(CuptiState reached);
   /// As cuDriverGetVersion gives it.
   int driver_version;
+  /// The compute capabilities of the visible GPUs, as in `sm_90`.
+  std::span<const int> gpus;
   /// A function of the copy of CUPTI that the program has begun to use, or null.
   const void* programs_cupti;
 };
@@ -42,6 +46,8 @@ struct Collector {
   /// Also records the migration of managed memory, from now on.
   void (*watch_managed_memory)();
   void (*note_context_end)();
+  /// Whether switch_to may be asked for a pause.
+  bool can_pause;
   /// The dlopen handle of the copy of CUPTI that it uses.
   void* cupti_library;
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a

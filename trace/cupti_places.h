@@ -3,6 +3,8 @@
 
 #include <glob.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <span>
 #include <string>
@@ -11,14 +13,28 @@
 
 namespace gputrace::trace {
 
-/// The command that installs a CUPTI which suits drivers for CUDA 12 and 13.
-inline constexpr const char* command_for_cupti = "pip install nvidia-cuda-cupti-cu12";
+/// Takes compute capabilities as in `sm_90`. CUPTI 12 knows neither B300 (103) nor Thor (110).
+inline bool needs_cupti_13(std::span<const int> gpus) {
+  return std::ranges::any_of(gpus, [](int sm) { return sm > 101 && sm != 120 && sm != 121; });
+}
 
-/// Newest first. CUPTI works on drivers of its own major version and later.
-inline std::vector<std::string> cupti_names(int driver_major = 13) {
-  constexpr int oldest_major = 12;
+/// The command that installs a CUPTI. Takes the driver's version if CUPTI 12 will not do.
+inline std::string command_for_cupti(std::int64_t driver_version = 0) {
+  if (driver_version == 0) return "pip install nvidia-cuda-cupti-cu12";
+  return "pip install 'nvidia-cuda-cupti<" + std::to_string(driver_version / 1000) + '.' +
+         std::to_string(driver_version % 1000 / 10 + 1) + "'";
+}
+
+/// Newest first. CUPTI works on drivers of its own major version and later, and from 13 on only
+/// with Turing (75) and later GPUs.
+inline std::vector<std::string> cupti_names(int driver_version = 13000,
+                                            std::span<const int> gpus = {}) {
+  int newest = driver_version / 1000;
+  const int oldest = newest >= 13 && needs_cupti_13(gpus) ? 13 : 12;
+  if (std::ranges::any_of(gpus, [](int sm) { return sm > 0 && sm < 75; }))
+    newest = std::min(newest, oldest);
   std::vector<std::string> names;
-  for (int major = driver_major; major >= oldest_major; --major)
+  for (int major = newest; major >= oldest; --major)
     names.push_back("libcupti.so." + std::to_string(major));
   return names;
 }
@@ -61,6 +77,9 @@ inline std::vector<std::string> cupti_folders(std::string_view own) {
     }
   };
   add_environment(own);
+  // After `pip install --target`, it is gputrace/lib among the packages.
+  for (std::string& one : cupti_folders_in(std::string(own) + "/../../"))
+    folders.push_back(std::move(one));
   const char* const path = std::getenv("PATH");
   for (std::string_view rest = path != nullptr ? path : ""; !rest.empty();) {
     const std::string_view folder = rest.substr(0, rest.find(':'));

@@ -442,6 +442,7 @@ enum class NoticeKind : std::uint8_t {
   /// Only in older saved traces: this unknown function was looked up, and its calls were not seen.
   unknown_entry_point,
   cupti_disabled,
+  /// `value` is the driver's version if CUPTI 12 is too old for a GPU, and otherwise zero.
   cupti_missing,
   /// This CUPTI function failed with `value`.
   cupti_error,
@@ -478,6 +479,8 @@ enum class NoticeKind : std::uint8_t {
   opencl_vendor,
   /// The text is the version of an interpreter whose formatting and division cannot be watched.
   unknown_python_values,
+  /// The driver was started, and no hook saw that.
+  driver_unseen,
 };
 
 /// A fact about the recording itself. The tail is text.

@@ -76,7 +76,7 @@ void check_cupti_is_installed(Checks& checks) {
     }
   }
   checks.add("CUPTI", false,
-             fmt::format("It is missing. Remedy: run `{}`.", trace::command_for_cupti));
+             fmt::format("It is missing. Remedy: run `{}`.", trace::command_for_cupti()));
 }
 
 /// It brings a loader, and a device that is the CPU.

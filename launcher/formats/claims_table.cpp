@@ -81,11 +81,12 @@ void add_footnotes(Page& page, const Report& report) {
         {}, {"`gputrace verify` finds out by experiment which timer such a number comes from.",
              fmt::emphasis::faint});
   add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
-  if (std::ranges::any_of(report.claims,
-                          [](const JudgedClaim& claim) { return claim.untraced && !claim.alone; }))
+  if (const auto slowed = std::ranges::count_if(
+          report.claims, [](const JudgedClaim& claim) { return claim.is_slowed && !claim.alone; }))
     page.paragraph({},
-                   {"Tracing slowed the program. Untraced estimates its numbers without that, and "
-                    "`gputrace verify` measures them.",
+                   {fmt::format("Tracing may have moved {}. `gputrace verify` measures what the "
+                                "program prints without it.",
+                                counted(static_cast<std::size_t>(slowed), "number")),
                     fmt::emphasis::faint});
   const auto uncounted =
       static_cast<std::size_t>(std::ranges::count_if(report.claims, [](const JudgedClaim& claim) {

@@ -55,19 +55,25 @@ Json location_of(const Finding& finding) {
   return location;
 }
 
-/// A region that ends where it starts is a place to insert at.
+/// A region that ends where it starts is a place to insert at. Without `endColumn`, it ends with
+/// the text of its last line.
+Json region_of(const SourceEdit& edit) {
+  const int next_line = edit.first_line + edit.line_count;
+  Json region{{"startLine", edit.first_line},
+              {"startColumn", 1},
+              {"endLine", edit.is_unterminated ? next_line - 1 : next_line}};
+  if (!edit.is_unterminated) region["endColumn"] = 1;
+  return region;
+}
+
 Json fix_of(const Finding& finding) {
   std::map<std::string, Json> by_file;
   for (const SourceEdit& edit : finding.edits) {
     Json& change = by_file[edit.path];
     change["artifactLocation"] = {{"uri", uri_path(edit.relative_file)},
                                   {"uriBaseId", "%SRCROOT%"}};
-    change["replacements"].push_back({{"deletedRegion",
-                                       {{"startLine", edit.first_line},
-                                        {"startColumn", 1},
-                                        {"endLine", edit.first_line + edit.line_count},
-                                        {"endColumn", 1}}},
-                                      {"insertedContent", {{"text", edit.text}}}});
+    change["replacements"].push_back(
+        {{"deletedRegion", region_of(edit)}, {"insertedContent", {{"text", edit.text}}}});
   }
   Json changes = Json::array();
   for (auto& [path, change] : by_file) changes.push_back(std::move(change));

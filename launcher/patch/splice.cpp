@@ -29,6 +29,7 @@ SourceEdit edit_between(std::string_view before, std::string_view after, int fir
                     std::reverse_iterator(new_first));
   return {.first_line = first_line + static_cast<int>(old_first - old_lines.begin()),
           .line_count = static_cast<int>(old_last.base() - old_first),
+          .is_unterminated = old_last.base() != old_first && !old_last->ends_with('\n'),
           .text = fmt::format("{}", fmt::join(new_first, new_last.base(), ""))};
 }
 

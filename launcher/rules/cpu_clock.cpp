@@ -8,6 +8,7 @@
 
 #include "launcher/rules/judging.h"
 #include "launcher/rules/words.h"
+#include "launcher/symbols/harness.h"
 
 namespace gputrace::cpu_clock {
 namespace {
@@ -27,6 +28,19 @@ Objection judge(const Usage& usage) {
           std::move(runs)};
 }
 
+std::string fix_for(const Timer& timer, const MeasuredRun& run) {
+  for (const Location& frame : run.stop_stack->frames()) {
+    if (frame.is_user_code()) break;
+    const Harness* const harness = harness_of(frame);
+    if (harness != nullptr && !harness->fix_for_cpu_clock.empty())
+      return std::string(harness->fix_for_cpu_clock);
+  }
+  return fmt::format("use a wall clock: {}",
+                     timer.stop->is_python
+                         ? "time.perf_counter()"
+                         : "std::chrono::steady_clock or clock_gettime(CLOCK_MONOTONIC)");
+}
+
 Explanation explain(const Timer& timer, const Usage& usage, const MeasuredRun& run) {
   const std::string wall = duration(run.wall_ms());
   return {"GPU work timed with a CPU-time clock",
@@ -37,10 +51,7 @@ Explanation explain(const Timer& timer, const Usage& usage, const MeasuredRun& r
               : fmt::format("This clock counts CPU time. It is near the wall time, {}, only "
                             "because the thread never slept.",
                             wall),
-          fmt::format("use a wall clock: {}",
-                      timer.stop->is_python
-                          ? "time.perf_counter()"
-                          : "std::chrono::steady_clock or clock_gettime(CLOCK_MONOTONIC)")};
+          fix_for(timer, run)};
 }
 
 }  // namespace

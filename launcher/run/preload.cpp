@@ -40,7 +40,11 @@ void leave_outer_gputrace() {
 }  // namespace
 
 std::filesystem::path library_folder() {
-  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+  const auto root = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  // `pip install --target` drops a wheel's lib folder, so the Python package holds a copy.
+  const auto copy = root / "gputrace" / "lib";
+  return !exists(root / "lib" / environment::interposer_library) && exists(copy) ? copy
+                                                                                 : root / "lib";
 }
 
 void prepare_environment(const std::filesystem::path& trace_folder, const Recording& recording) {

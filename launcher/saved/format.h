@@ -73,7 +73,7 @@ struct SourceRow {
 static_assert(static_cast<int>(trace::Op::destroy_graph) == 37);
 static_assert(static_cast<int>(trace::OverheadKind::stall) == 6);
 static_assert(static_cast<int>(trace::Precision::fp4) == 9);
-static_assert(static_cast<int>(trace::NoticeKind::unknown_python_values) == 22);
+static_assert(static_cast<int>(trace::NoticeKind::driver_unseen) == 23);
 
 // `column(value)` takes a text or any value of the field's type, and `column(value, most)` an
 // enumerator up to `most`. `time` and `date` take nanoseconds, and `end` those since another time.
@@ -177,7 +177,7 @@ void columns(auto& io, Entry<Value>& entry) {
 }
 
 void columns(auto& io, trace::NoticeText& notice) {
-  io.column(notice.kind, trace::NoticeKind::unknown_python_values);
+  io.column(notice.kind, trace::NoticeKind::driver_unseen);
   io.column(notice.value);
   io.column(notice.text);
 }

@@ -56,7 +56,7 @@ const std::vector<Harness>& all_harnesses() {
                      "benchmark::ThreadCPUUsage", "benchmark::ProcessCPUUsage"},
        .start = Pattern("(ResumeTiming|StartKeepRunning) "),
        .stop = Pattern("(PauseTiming|FinishKeepRunning) "),
-       .has_cpu_column = true,
+       .fix_for_cpu_clock = "add ->UseRealTime() to the BENCHMARK(...) line",
        .divides_runs = true,
        .result = Pattern(R"(^\S+ +[\d.]+ [nmu]?s +[\d.]+ [nmu]?s +\d)"),
        .no_claims = {Pattern(R"(^(.*_(?:stddev|cv|BigO|RMS)[" ].*))"),

@@ -19,8 +19,8 @@ struct Harness {
   /// between the clock and the harness's caller, innermost first, each followed by a space.
   std::optional<std::regex> start;
   std::optional<std::regex> stop;
-  /// It reads a CPU-time clock beside its wall clock.
-  bool has_cpu_column = false;
+  /// If it reads a CPU-time clock beside its wall clock, how to have it go by the latter.
+  std::string_view fix_for_cpu_clock;
   /// A run is a loop, and what it prints is the time of one pass.
   bool divides_runs = false;
   /// Matches a line in which it prints a result.

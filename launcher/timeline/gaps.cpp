@@ -69,13 +69,18 @@ std::optional<Gap> gap_of(const trace::NoticeText& notice, const trace::Process&
       return Gap{"unseen-library",
                  fmt::format("A library's calls of {} could not be intercepted.", notice.text),
                  "load fewer libraries, or run outside a sandbox that forbids mprotect"};
+    case NoticeKind::driver_unseen:
+      return Gap{"unseen-library",
+                 "The program started the NVIDIA driver by a way that gputrace does not intercept, "
+                 "so its GPU calls were not seen.",
+                 "reach the driver by linking, dlsym or cuGetProcAddress, or use a newer gputrace"};
     case NoticeKind::cupti_missing:
       return Gap{"no-cupti",
                  fmt::format("CUPTI could not be loaded ({}), so there are no GPU times and only "
                              "order was checked.",
                              notice.text),
                  fmt::format("run `{}`, or set {} to the path of libcupti.so",
-                             trace::command_for_cupti, environment::cupti)};
+                             trace::command_for_cupti(notice.value), environment::cupti)};
     case NoticeKind::cupti_error:
       return Gap{"cupti-error",
                  fmt::format("CUPTI failed ({}), so GPU times are missing.", notice.text),

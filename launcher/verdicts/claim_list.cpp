@@ -238,6 +238,7 @@ JudgedClaim describe(const Claim& claim, const Outcome& outcome) {
       .timer = outcome.timer,
       .corrected = outcome.corrected,
       .corrected_by = outcome.was_printed ? with_true_lengths : "",
+      .is_slowed = outcome.is_slowed,
       .untraced = outcome.untraced,
       .work = outcome.work};
   give_verdict(judged, outcome);

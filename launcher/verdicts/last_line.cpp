@@ -106,6 +106,11 @@ VerdictLine on_the_run(const Report& report) {
                ? claims
                : VerdictLine{claims.text + "; " + timers.text, std::max(claims.mood, timers.mood)};
   }
+  const auto hides_calls = [](const Gap& gap) {
+    return gap.kind == "unseen-library" || gap.kind == "unknown-call";
+  };
+  if (!report.used_gpu && std::ranges::any_of(report.gaps, hides_calls))
+    return {"the program's GPU calls could not be seen", plain};
   if (report.timers.empty())
     return {report.used_gpu ? "no GPU timer was found" : "no GPU use was seen", plain};
   constexpr std::string_view none = "no printed number was checked";

@@ -69,6 +69,8 @@ struct SourceEdit {
   int first_line = 0;
   /// Zero if the text goes in front of that line.
   int line_count = 0;
+  /// The last of them ends the file, and has no line break.
+  bool is_unterminated = false;
   std::string text;
 };
 
@@ -176,7 +178,9 @@ struct JudgedClaim {
   std::optional<double> corrected;
   /// How the program was made to print that itself: "with waits added". Empty for an estimate.
   std::string_view corrected_by;
-  /// An estimate without gputrace's own cost, if that moves it by 5% or more.
+  /// gputrace's own cost may have moved it by 5% or more.
+  bool is_slowed = false;
+  /// An estimate without that cost, where one can be trusted.
   std::optional<double> untraced;
   CheckedWork work;
   /// Among all the run's claims, listed or not.

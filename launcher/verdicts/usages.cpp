@@ -72,6 +72,14 @@ std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
              : std::nullopt;
 }
 
+/// Only there has the estimate been shown to be within 15%.
+bool is_native_loop(const Usage& usage) {
+  constexpr std::size_t least_work = 100;
+  return std::ranges::all_of(usage.runs(), [](const MeasuredRun& run) {
+    return run.truth.work.all >= least_work && !run.stop_stack->site().is_python;
+  });
+}
+
 double own_cost_ms(const Usage& usage) {
   return time_as_measured(usage).value_or(0) -
          total_if_known(usage, &MeasuredRun::untraced_ms).value_or(0);
@@ -173,8 +181,9 @@ class UsageJudge {
       Outcome& outcome = whole.outcome;
       outcome.work = found.usage.work;
       outcome.corrected = number_for(claim, whole.repaired_ms);
-      if (outcome.severity < Severity::error)
-        outcome.untraced = untraced_number(claim, whole.own_cost_ms);
+      const std::optional<double> untraced = untraced_number(claim, whole.own_cost_ms);
+      outcome.is_slowed = untraced && outcome.severity < Severity::error;
+      if (outcome.is_slowed && is_native_loop(found.usage)) outcome.untraced = untraced;
       if (found.usage.label().means_launch_time && !claim.is_rate())
         outcome.gpu_ms = busy_ms_of(found.usage);
       if (repeats_an_earlier_row(claim) && outcome.doubt.empty())
@@ -324,8 +333,8 @@ class UsageJudge {
                                           tie.ratio->quotient_of(repaired_ms[0], repaired_ms[1])))
                                     : number_for(claim, sum_ms);
     }
-    if (!tie.ratio && outcome.severity < Severity::error)
-      outcome.untraced = untraced_number(claim, own_ms);
+    outcome.is_slowed =
+        !tie.ratio && outcome.severity < Severity::error && untraced_number(claim, own_ms);
     if (outcome.is_proved) judge_combining(claim, outcome);
     return outcome;
   }

@@ -18,6 +18,7 @@ struct Outcome : Grounds {
   /// Its tie stands: no other runs that fit as well would give another verdict.
   bool is_proved = false;
   std::optional<double> corrected;
+  bool is_slowed = false;
   std::optional<double> untraced;
   /// For a number that is meant to be the host's time, the GPU's time for the same work.
   std::optional<double> gpu_ms;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/cupti_sharing.h"
@@ -38,6 +39,29 @@ void* in_collector(const char* symbol) {
   return library != nullptr ? real_dlsym(library, symbol) : nullptr;
 }
 
+std::vector<int> compute_capabilities() {
+  int count = 0;
+  driver::device_count(&count);
+  std::vector<int> all;
+  for (CUdevice device = 0; device < count; ++device) {
+    int major = 0;
+    int minor = 0;
+    driver::device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    driver::device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    all.push_back(10 * major + minor);
+  }
+  return all;
+}
+
+/// With what the choice of a CUPTI depends on.
+trace::CollectorHost with_machine(trace::CollectorHost host) {
+  static const auto& gpus = *new std::vector(compute_capabilities());
+  driver::version(&host.driver_version);
+  host.gpus = gpus;
+  host.programs_cupti = function_of_programs_cupti();
+  return host;
+}
+
 void load(trace::Writer& writer) {
   const trace::NoCancellation guard;
   if (is_order_only()) {
@@ -55,13 +79,12 @@ void load(trace::Writer& writer) {
     writer.notice(trace::NoticeKind::cupti_missing, 0, dlerror());
     return;
   }
-  trace::CollectorHost host{.file = &writer.file(),
-                            .now = now,
-                            .ignore_this_thread = Recorder::ignore_this_thread,
-                            .measured = sampler::measured,
-                            .switched = sampler::switched,
-                            .programs_cupti = function_of_programs_cupti()};
-  driver::version(&host.driver_version);
+  const trace::CollectorHost host =
+      with_machine({.file = &writer.file(),
+                    .now = now,
+                    .ignore_this_thread = Recorder::ignore_this_thread,
+                    .measured = sampler::measured,
+                    .switched = sampler::switched});
   collector_pid = getpid();
   collector = reinterpret_cast<trace::StartCollector>(start)(&host);
   if (collector != nullptr) offer_cupti_to(*collector);
@@ -88,8 +111,7 @@ void count_launch(const trace::CountedLaunch& launch, trace::LaunchReport& repor
     report.status = trace::LaunchReport::no_range_profiler;
     return launch.launch(launch.argument);
   }
-  trace::CollectorHost host{.programs_cupti = function_of_programs_cupti()};
-  driver::version(&host.driver_version);
+  const trace::CollectorHost host = with_machine({});
   reinterpret_cast<trace::CountLaunch>(count)(&host, &launch, &report);
 }
 

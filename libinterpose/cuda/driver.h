@@ -25,6 +25,7 @@ class Query {
 };
 
 inline constinit Query<int*> version("cuDriverGetVersion");
+inline constinit Query<int*> device_count("cuDeviceGetCount");
 inline constinit Query<CUdevice*> current_device("cuCtxGetDevice");
 inline constinit Query<CUuuid*, CUdevice> device_uuid("cuDeviceGetUuid");
 inline constinit Query<int*, CUdevice_attribute, CUdevice> device_attribute("cuDeviceGetAttribute");

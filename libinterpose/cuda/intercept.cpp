@@ -176,6 +176,7 @@ CUresult intercept(Invocation& invocation) {
   const sampler::Visit visit;
   if (invocation.entry.is_cupti()) return share_cupti(invocation);
   const Meaning meaning = invocation.entry.meaning;
+  if (meaning == Meaning::start_driver) note_start();
   // Detaching is not known to be safe while graphs exist.
   if (meaning == Meaning::change_capture || meaning == Meaning::instantiate_graph)
     sampler::never_detach();

@@ -8,6 +8,7 @@
 #include "libinterpose/cuda/driver.h"
 #include "libinterpose/cuda/invocation.h"
 #include "libinterpose/loader/hooks.h"
+#include "libinterpose/loader/modules.h"
 #include "trace/library_code.h"
 
 namespace gputrace::interpose::cuda {
@@ -42,11 +43,18 @@ bool may_matter(std::string_view symbol) {
          stem.ends_with("Async") || stem.ends_with("Synchronize");
 }
 
-/// The driver's own definition, whatever stands in front of it.
-void* in_driver(const char* symbol) {
-  static void* const handle = dlopen(driver::library, RTLD_LAZY | RTLD_NOLOAD);
-  return handle != nullptr ? real_dlsym(handle, symbol) : nullptr;
+/// Whether the library that holds `function` exports it under this name. That need not be
+/// libcuda.so.1, which on WSL2 only loads the driver.
+bool is_exported_as(void* function, const char* symbol) {
+  const link_map* const module = module_at(reinterpret_cast<std::uintptr_t>(function));
+  void* const handle =
+      module != nullptr ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  return handle != nullptr && real_dlsym(handle, symbol) == function;
 }
+
+std::atomic<bool> is_driver_wanted;
+std::atomic<bool> is_driver_found;
+std::atomic<bool> is_start_seen;
 
 }  // namespace
 
@@ -59,13 +67,13 @@ bool is_hooked(std::string_view symbol) {
 
 void* hook_for(std::string_view symbol, void* function) {
   if (const Entry* const entry = entry_named(entries, symbol)) return hook_of(*entry, function);
-  return is_in_library(function, driver_file) ? unknown_call_hook(symbol, function) : function;
+  return is_in_driver(function) ? unknown_call_hook(symbol, function) : function;
 }
 
 void* note_dlsym(const char* symbol, void* found) {
-  static std::atomic<bool> noted;
   if (std::string_view(symbol).starts_with("cupti")) return in_attached_cupti(symbol, found);
-  if (entry_named(entries, symbol) != nullptr) note_once(noted, trace::NoticeKind::driver_found);
+  if (entry_named(entries, symbol) != nullptr)
+    note_once(is_driver_found, trace::NoticeKind::driver_found);
   return found;
 }
 
@@ -73,18 +81,32 @@ void* route(std::string_view name, void* function) {
   if (function == nullptr || is_own(function)) return function;
   const KeepDlerror kept;
   for (const Entry& entry : entries) {
-    if (stem_of(entry.name) == stem_of(name) &&
-        (function == in_driver(entry.name) || function == find_real(entry.name))) {
+    if (stem_of(entry.name) == stem_of(name) && is_exported_as(function, entry.name))
       return hook_of(entry, function);
-    }
   }
   return may_matter(name) ? unknown_call_hook(name, function) : function;
 }
 
 void note_dlopen(std::string_view path) {
-  static std::atomic<bool> noted;
   if (trace::base_name(path).starts_with(driver_file))
-    note_once(noted, trace::NoticeKind::driver_wanted);
+    note_once(is_driver_wanted, trace::NoticeKind::driver_wanted);
+}
+
+bool is_in_driver(const void* address) { return is_in_library(address, driver_file); }
+
+void note_start() { is_start_seen = true; }
+
+void check_for_unseen_start() {
+  if (is_start_seen) return;
+  // NVIDIA's OpenCL starts the driver for itself.
+  if (!is_loaded(driver_file) || is_loaded("libnvidia-opencl.so")) return;
+  if (is_driver_wanted) note_once(is_driver_found, trace::NoticeKind::driver_found);
+  static constinit Real<CUresult(int*)> count_devices("cuDeviceGetCount", driver::library);
+  auto* const ask = count_devices.get();
+  int count = 0;
+  const CUresult result = ask != nullptr ? ask(&count) : CUDA_ERROR_NOT_INITIALIZED;
+  if (result == CUDA_SUCCESS || result == CUDA_ERROR_DEINITIALIZED)
+    note_once(is_start_seen, trace::NoticeKind::driver_unseen);
 }
 
 }  // namespace gputrace::interpose::cuda

@@ -20,4 +20,11 @@ void* route(std::string_view name, void* function);
 /// Notes a program that looks for the driver, so that the report can say if it found none.
 void note_dlopen(std::string_view path);
 
+bool is_in_driver(const void* address);
+
+/// A hook has seen cuInit.
+void note_start();
+/// At exit, asks the driver whether it was started by a way that has no hook.
+void check_for_unseen_start();
+
 }  // namespace gputrace::interpose::cuda

@@ -35,6 +35,7 @@ struct Sampler {
   std::atomic<CuptiState> wanted = CuptiState::recording;
   std::atomic<unsigned> switches = 0;
   std::atomic<bool> may_detach = true;
+  std::atomic<bool> may_pause = false;
   std::atomic<bool> is_settled = false;
   /// Visits, and the threads that have made any.
   std::atomic<int> visits = 0;
@@ -137,7 +138,8 @@ bool follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id p
       {.time = time,
        .state = state,
        .place = place,
-       .may_detach = self.may_detach && self.visitors == 1 && self.backlog.is_empty()});
+       .may_detach = self.may_detach && self.visitors == 1 && self.backlog.is_empty(),
+       .may_pause = self.may_pause});
   if (!advice || is_any_capture_open()) return false;
   const bool needs_quiet = state == CuptiState::detached || advice == CuptiState::detached;
   if (needs_quiet && !self.backlog.is_empty() && (place != 0 || !backlog_ends(lock, time)))
@@ -155,6 +157,7 @@ void before_read(std::unique_lock<std::mutex>& lock, trace::Id place, const Reco
 }  // namespace
 
 void start(const trace::Collector& collector) {
+  self.may_pause = collector.can_pause;
   if (is_wanted()) self.collector = &collector;
 }
 

@@ -25,7 +25,8 @@ using Dlmopen = void*(Lmid_t, const char*, int);
 
 [[gnu::noinline]] void* dlsym_with_hooks(void* handle, const char* name) {
   void* found = dlsym_as(__builtin_return_address(0), handle, name);
-  if (!is_code(found)) return found;
+  // WSL2's libcuda.so.1 looks up the functions to which it passes calls that are already hooked.
+  if (!is_code(found) || cuda::is_in_driver(__builtin_return_address(0))) return found;
   const KeepDlerror kept;
   if (cuda::is_hooked(name)) {
     found = cuda::note_dlsym(name, found);

@@ -5,6 +5,7 @@
 
 #include "libinterpose/cuda/collector_link.h"
 #include "libinterpose/cuda/early_warning.h"
+#include "libinterpose/cuda/routing.h"
 #include "libinterpose/export.h"
 #include "libinterpose/loader/real.h"
 #include "libinterpose/opencl/device_times.h"
@@ -19,10 +20,17 @@ constinit Real<void(int)> real_exit("_exit");
 /// dlsym is not safe in a signal handler.
 [[gnu::constructor]] void find_exit() { real_exit.get(); }
 
-[[gnu::destructor]] void end_process() {
+void end_process() {
   const trace::NoCancellation guard;
   cuda::early_warning::process_ends();
   close_trace();
+}
+
+/// The check is not safe in a signal handler either, so `_exit` goes without.
+[[gnu::destructor]] void end_normally() {
+  const trace::NoCancellation guard;
+  cuda::check_for_unseen_start();
+  end_process();
 }
 
 void drain() {

@@ -173,6 +173,14 @@ bool is_in_library(const void* address, std::string_view name) {
   return module != nullptr && trace::base_name(module->l_name).starts_with(name);
 }
 
+bool is_loaded(std::string_view name) {
+  const auto has_name = [](dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
+    const std::string_view file = trace::base_name(module->dlpi_name);
+    return file.starts_with(*static_cast<std::string_view*>(wanted)) ? 1 : 0;
+  };
+  return dl_iterate_phdr(has_name, &name) != 0;
+}
+
 bool is_in_c_library(const void* address) {
   const link_map* const module = module_at(reinterpret_cast<std::uintptr_t>(address));
   return module != nullptr && trace::is_c_library(module->l_name);

@@ -44,6 +44,8 @@ bool is_code(const void* address);
 /// Whether `address` lies in a library whose file name starts with `name`.
 bool is_in_library(const void* address, std::string_view name);
 bool is_in_c_library(const void* address);
+/// Whether there is such a library.
+bool is_loaded(std::string_view name);
 
 /// A function behind a hook, looked up on first use.
 template <class Function>

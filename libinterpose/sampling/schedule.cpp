@@ -31,7 +31,8 @@ std::optional<CuptiState> Schedule::advise(const Moment& moment) {
     if (is_between_passes || may_resume(moment)) return CuptiState::recording;
   } else if (repeats.is_settled() && moment.state != CuptiState::detached) {
     if (moment.may_detach && may_stop(moment, CuptiState::detached)) return CuptiState::detached;
-    if (is_recording && may_stop(moment, CuptiState::paused)) return CuptiState::paused;
+    if (is_recording && moment.may_pause && may_stop(moment, CuptiState::paused))
+      return CuptiState::paused;
   }
   return {};
 }

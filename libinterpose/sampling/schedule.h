@@ -18,6 +18,7 @@ struct Moment {
   trace::Id place = 0;
   /// The program has waited for all its work, and nothing else stands against detaching.
   bool may_detach = false;
+  bool may_pause = true;
 };
 
 class Schedule {

@@ -18,6 +18,7 @@ using trace::PlaceOutcome;
 
 constinit Query<CUcontext> push_context("cuCtxPushCurrent_v2");
 constinit Query<CUcontext*> pop_context("cuCtxPopCurrent_v2");
+constinit Query<CUstream, CUcontext*> context_of_stream("cuStreamGetCtx");
 constinit Query<CUevent*, unsigned> create_event("cuEventCreate");
 constinit Query<CUevent, CUstream> record_event("cuEventRecord");
 constinit Query<CUevent> destroy_event("cuEventDestroy_v2");
@@ -141,7 +142,8 @@ void flush_before_event(CUstream stream, Visit& visit) {
   const bool was_idle = outside_capture(visit, [&] {
     const bool before = is_idle();
     CUcontext context = nullptr;
-    driver::current_context(&context);
+    if (!context_of_stream(stream, &context)) driver::current_context(&context);
+    const InContext entered(context);
     flush(streams().contexts[context], stream, visit);
     return before;
   });

@@ -19,7 +19,9 @@ def _installed() -> Optional[str]:
         for file in package.files or []:
             if file.parts[-2:] == ("bin", "gputrace") and Path(file.locate()).exists():
                 return os.path.realpath(file.locate())
-    return None
+    # `pip install --target` puts it here, and records another path.
+    beside = Path(__file__).resolve().parents[1] / "bin" / "gputrace"
+    return str(beside) if beside.exists() else None
 
 
 def path() -> str:

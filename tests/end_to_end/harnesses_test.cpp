@@ -59,6 +59,12 @@ TEST_CASE("Google Benchmark's times are judged row by row, and its CPU column is
   CHECK(fixed.objections().empty());
 }
 
+TEST_CASE("a rate by Google Benchmark's CPU clock is mended with UseRealTime") {
+  const Outcome outcome = run_on_fake("PRINTS_RATE=1 traced google_benchmark fixed");
+  REQUIRE(outcome.objections() == Strings{"cpu-clock error"});
+  CHECK(has(outcome.report["findings"][0]["fix"].get<std::string>(), "UseRealTime()"));
+}
+
 TEST_CASE("work that is left to a late thread is seen", "[driver]") {
   const Outcome outcome = Shell(Shell::Driver::either).run("traced host_scenarios late_thread");
   CHECK(outcome.objections() == Strings{"escaped-work error"});

@@ -44,6 +44,22 @@ TEST_CASE("doctor names what is missing") {
   CHECK(has(bare.out, "cudaErrorNoDevice"));
 }
 
+TEST_CASE("CUPTI is chosen by the GPU too, and doctor names the one to install") {
+  const Shell shell(Shell::Driver::fake);
+  const auto doctor = [&](const std::string& settings) {
+    return shell.run(settings + " gputrace doctor | tr -s ' \\n' ' '").out;
+  };
+  for (const std::string sm : {"103", "110"}) {
+    CHECK(has(doctor("FAKE_SM=" + sm), "ok CUPTI"));
+    CHECK(has(doctor("GPUTRACE_CUPTI=/missing FAKE_SM=" + sm),
+              "`pip install 'nvidia-cuda-cupti<13.1'`"));
+  }
+  CHECK(trace::cupti_names(13000, std::array{103}) == Strings{"libcupti.so.13"});
+  CHECK(trace::cupti_names(13000, std::array{70}) == Strings{"libcupti.so.12"});
+  CHECK(trace::cupti_names(12080, std::array{120}) == Strings{"libcupti.so.12"});
+  CHECK(trace::cupti_names(13000, std::array{90}) == Strings{"libcupti.so.13", "libcupti.so.12"});
+}
+
 TEST_CASE("doctor says how to get CUPTI, and a Python environment's is found") {
   const Shell shell(Shell::Driver::fake);
   CHECK(has(shell.run("GPUTRACE_CUPTI=/missing gputrace doctor | tr -s ' \\n' ' '").out,

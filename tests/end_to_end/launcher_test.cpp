@@ -72,6 +72,20 @@ TEST_CASE("--help and --version go to stdout") {
   CHECK(Shell().run("gputrace --version").out.starts_with("gputrace 0."));
 }
 
+TEST_CASE("an installed tree has the licences of what is compiled in", "[native]") {
+  const Outcome outcome = Shell().run(
+      "cmake --install $BUILD --prefix tree >/dev/null; find "
+      "tree/share/doc/gputrace/licenses/tree_sitter*");
+  CHECK(occurrences(outcome.out, "LICENSE") >= 4);
+}
+
+TEST_CASE("the libraries are found where `pip install --target` leaves them") {
+  CHECK(Shell()
+            .run("mkdir bin gputrace; cp $BUILD/bin/gputrace bin; ln -s $BUILD/lib gputrace/lib;"
+                 "bin/gputrace true")
+            .status == 0);
+}
+
 TEST_CASE("a signal sent to gputrace reaches the program") {
   const std::string signal = GENERATE("TERM", "HUP", "USR1");
   const Outcome outcome = Shell().run("gputrace sh -c 'trap \"echo got it; exit 9\" " + signal +

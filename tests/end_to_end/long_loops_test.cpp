@@ -34,12 +34,19 @@ TEST_CASE("a device that is reset while CUPTI is paused is measured again", "[dr
   CHECK(outcome.gaps().empty());
 }
 
-TEST_CASE("an old CUPTI is paused, and not detached") {
-  const Outcome outcome = run_on_fake(
-      "FAKE_CUPTI=old FAKE_CUPTI_LOG=1 traced sampling_scenarios untimed_loop_then_one_kernel");
-  CHECK(outcome.report["kernels"].at(0)["gpu_estimated"] == true);
+TEST_CASE("CUPTI is paused and detached only in the versions where that is safe") {
+  const auto [version, scenario, pauses, detaches] =
+      GENERATE(table<std::string, std::string, bool, bool>({{"22", "passes", false, false},
+                                                            {"28", "passes", false, true},
+                                                            {"130000", "threads", false, false},
+                                                            {"130100", "passes", true, false}}));
+  CAPTURE(version);
+  const Outcome outcome = run_on_fake("FAKE_CUPTI_VERSION=" + version +
+                                      " FAKE_CUPTI_LOG=1 traced sampling_scenarios " + scenario);
+  CHECK(outcome.report["kernels"].at(0)["gpu_estimated"] == (pauses || detaches));
   CHECK(outcome.gaps().empty());
-  CHECK(!was_detached(outcome));
+  CHECK(has(outcome.err, "kernels are disabled") == pauses);
+  CHECK(was_detached(outcome) == detaches);
 }
 
 TEST_CASE("a short loop, a GPU-bound one and any with --every-kernel are measured in full",

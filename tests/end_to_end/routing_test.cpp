@@ -13,6 +13,26 @@ TEST_CASE("calls are seen through dlsym and cuGetProcAddress") {
   CHECK(outcome.report["timers"][0]["location"]["line"] == outcome.printed("line"));
 }
 
+TEST_CASE("calls are seen where libcuda.so.1 only loads the driver, as on WSL2") {
+  const std::string scenario = GENERATE("by_dlsym", "by_proc_address");
+  const Outcome outcome = run_on_fake(
+      "LD_LIBRARY_PATH=$BUILD/tests/fakes/wsl:$LD_LIBRARY_PATH traced --no-cupti "
+      "loader_scenarios " +
+      scenario);
+  CHECK(outcome.gaps().empty());
+  CHECK(outcome.verdicts() == Strings{"ok"});
+}
+
+TEST_CASE("a driver that is started unseen is a gap, and one that is only loaded is none",
+          "[driver]") {
+  const Shell shell(Shell::Driver::either);
+  const Outcome outcome = shell.run("traced --fail-on error loader_scenarios starts_driver_unseen");
+  CHECK(outcome.gaps() == Strings{"unseen-library"});
+  CHECK(outcome.status == 1);
+  CHECK_FALSE(has(outcome.err, "no GPU use was seen"));
+  CHECK(shell.run("traced loader_scenarios only_loads_driver").gaps().empty());
+}
+
 TEST_CASE("stream 0 of a per-thread entry point does not order other streams") {
   const Shell shell(Shell::Driver::fake);
   CHECK(shell.run("traced --no-cupti loader_scenarios by_per_thread_proc_address").findings() ==

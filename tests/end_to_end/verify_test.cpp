@@ -240,6 +240,13 @@ TEST_CASE("a cold cache is tried outside each timer") {
   CHECK(outcome.claim("total")["cold_cache"].is_null());
 }
 
+TEST_CASE("the cache that is flushed is that of the timer's device") {
+  const Outcome outcome = run_on_fake(
+      "FAKE_TWO_DEVICES=1 gputrace verify --cold-cache --json report.json verify_scenarios "
+      "times_a_device_that_is_not_current");
+  CHECK(outcome.claim("copy")["cold_cache"] == Approx(60).epsilon(0.2));
+}
+
 TEST_CASE("the sample with a warm cache is slower with a cold one, and its fix is not", "[.gpu]") {
   const auto is_found = [](const std::string& arguments) {
     return has(verify("--cold-cache sample_warm_cache" + arguments, Driver::system).err,
@@ -327,6 +334,16 @@ TEST_CASE("a patched Python program prints what verify said it would", "[native]
   CHECK(change["replacements"].at(0)["deletedRegion"]["startLine"] == 15);
   CHECK(change["replacements"].at(0)["insertedContent"]["text"] ==
         "        th.cuda.synchronize()\r\n");
+}
+
+TEST_CASE("a SARIF fix ends within a last line that has no line break", "[native]") {
+  const Outcome outcome = run_on_fake(R"sh(
+      mkdir -p site-packages/torch; cp $BUILD/tests/python/spinning.py site-packages/torch/__init__.py
+      printf 'import timeit, torch\nprint(timeit.timeit(lambda: torch.spin(40), number=1), "s")' >main.py
+      PYTHONPATH=site-packages gputrace verify --patch p --sarif report.json /usr/bin/python3 main.py)sh");
+  const auto& fix = outcome.report["runs"][0]["results"].at(0)["fixes"].at(0);
+  CHECK(fix["artifactChanges"].at(0)["replacements"].at(0)["deletedRegion"] ==
+        nlohmann::json{{"startLine", 2}, {"startColumn", 1}, {"endLine", 2}});
 }
 
 }  // namespace

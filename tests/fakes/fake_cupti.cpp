@@ -143,7 +143,8 @@ CUptiResult cuptiGetTimestamp(uint64_t* timestamp) {
   return CUPTI_SUCCESS;
 }
 CUptiResult cuptiGetVersion(uint32_t* version) {
-  *version = is_mode("old") ? 22 : 130000;
+  const char* const chosen = std::getenv("FAKE_CUPTI_VERSION");
+  *version = chosen != nullptr ? static_cast<uint32_t>(std::strtoul(chosen, nullptr, 10)) : 130001;
   return CUPTI_SUCCESS;
 }
 CUptiResult cuptiFinalize() {
@@ -180,6 +181,8 @@ extern "C" CUptiResult cuptiActivityEnable_v2(CUpti_SubscriberHandle, CUpti_Acti
   return state().kinds.empty() ? CUPTI_SUCCESS : CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  if (std::getenv("FAKE_CUPTI_LOG") != nullptr && kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+    std::fputs("CUPTI's kernels are disabled\n", stderr);
   return change([&] {
     state().kinds.erase(kind);
     if (kind == CUPTI_ACTIVITY_KIND_DRIVER) state().ignores_choice_of_calls = true;

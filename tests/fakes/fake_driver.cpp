@@ -6,6 +6,8 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdarg>
 #include <cstdlib>
@@ -41,6 +43,8 @@ struct CUstream_st {
   bool is_blocking = true;
   Time free_at = 0;
   CUgraph capture = nullptr;
+  /// Null for a default stream, which is the current context's.
+  CUcontext context = nullptr;
 };
 
 namespace {
@@ -56,8 +60,8 @@ struct Device {
   std::list<CUevent_st> events;
   std::list<CUgraph_st> graphs;
   fake::Observer observer = nullptr;
-  /// An asynchronous memset has emptied the cache, so the next kernel takes twice as long.
-  bool is_cold = false;
+  /// An asynchronous memset has emptied a device's cache, so its next kernel takes twice as long.
+  std::array<bool, 2> is_cold{};
 };
 
 Device& device() {
@@ -130,6 +134,17 @@ Handle some_handle() {
 }
 
 thread_local CUcontext chosen_context = nullptr;
+thread_local CUcontext covered_context = nullptr;
+
+CUcontext second_context() { return reinterpret_cast<CUcontext>(&device().events); }
+
+CUcontext context_of(CUstream stream) {
+  const auto held = lock();
+  if (CUcontext own = resolve(stream).context) return own;
+  return chosen_context != nullptr ? chosen_context : some_handle<CUcontext>();
+}
+
+std::size_t ordinal_of(CUstream stream) { return context_of(stream) == second_context() ? 1 : 0; }
 
 Time all_drained_at() {
   const auto held = lock();
@@ -141,11 +156,12 @@ Time all_drained_at() {
 CUresult launch(unsigned threads, CUstream stream, void** parameters, unsigned blocks = 0) {
   if (threads > 1024) return CUDA_ERROR_INVALID_VALUE;
   const auto held = lock();
-  const double scale = std::exchange(device().is_cold, false) ? 2e6 : 1e6;
+  const double scale = std::exchange(device().is_cold.at(ordinal_of(stream)), false) ? 2e6 : 1e6;
   return submit(stream, Kind::kernel,
                 static_cast<Time>(*static_cast<double*>(parameters[0]) * scale), blocks);
 }
 
+std::atomic<bool> is_started = false;
 bool was_reset = false;
 unsigned char last_byte_set = 0;
 
@@ -162,33 +178,51 @@ Time fake_now() {
 }
 
 CUresult cuInit(unsigned) {
-  return std::getenv("FAKE_NO_DEVICE") != nullptr ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+  is_started = std::getenv("FAKE_NO_DEVICE") == nullptr;
+  return is_started ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 CUresult cuProfilerStart() { return CUDA_SUCCESS; }
 CUresult cuProfilerStop() { return CUDA_SUCCESS; }
-CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
+/// FAKE_TWO_DEVICES adds one, which has a context and a cache of its own.
+CUresult cuDeviceGetCount(int* count) {
+  if (!is_started) return CUDA_ERROR_NOT_INITIALIZED;
+  return give(count, std::getenv("FAKE_TWO_DEVICES") != nullptr ? 2 : 1);
+}
 CUresult cuDriverGetVersion(int* version) { return give(version, 13000); }
 #undef cuDeviceGetUuid
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice) {
   *uuid = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, -1}};
   return CUDA_SUCCESS;
 }
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice ordinal) {
   static std::once_flag created;
   std::call_once(created, [] { wait_until(fake_now() + 10'000'000); });
-  return give(context, some_handle<CUcontext>());
+  return give(context, ordinal == 1 ? second_context() : some_handle<CUcontext>());
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return give(&chosen_context, context); }
-CUresult cuCtxGetDevice(CUdevice* ordinal) { return give(ordinal, 0); }
-/// It knows only its cache and its memory, which moves 1,000 GB/s.
+CUresult cuCtxPushCurrent(CUcontext context) {
+  return give(&covered_context, std::exchange(chosen_context, context));
+}
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  return give(context, std::exchange(chosen_context, covered_context));
+}
+CUresult cuCtxGetDevice(CUdevice* ordinal) { return give(ordinal, ordinal_of(nullptr)); }
+/// It knows its cache, its memory, which moves 1,000 GB/s, and FAKE_SM, such as 90.
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  const char* const chosen = std::getenv("FAKE_SM");
+  const int sm = chosen != nullptr ? std::stoi(chosen) : 0;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, sm / 10);
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(value, sm % 10);
   if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) return give(value, 1000);
   if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) return give(value, 1'000'000);
   return give(value, attribute == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH ? 4000 : 0);
 }
 CUresult cuCtxGetCurrent(CUcontext* context) {
   return give(context, chosen_context != nullptr ? chosen_context : some_handle<CUcontext>());
+}
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  return give(context, context_of(stream));
 }
 CUresult cuModuleLoadData(CUmodule* module, const void* ptx) {
   wait_until(fake_now() + 200 * std::strlen(static_cast<const char*>(ptx)));
@@ -206,7 +240,8 @@ CUresult cuDevicePrimaryCtxReset(CUdevice) {
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   const auto held = lock();
-  return give(stream, &device().streams.emplace_back(CUstream_st{.is_blocking = flags == 0}));
+  return give(stream, &device().streams.emplace_back(
+                          CUstream_st{.is_blocking = flags == 0, .context = context_of(nullptr)}));
 }
 CUresult cuStreamSynchronize(CUstream stream) { return wait_until(drained_at(stream)); }
 /// As on a GPU, a query breaks a capture.
@@ -329,7 +364,7 @@ double cuFutureAsync(int count, ...) {  // NOLINT(modernize-avoid-variadic-funct
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t size) {
   wait_until(fake_now() + size / 200);
-  return give(address, device_memory);
+  return give(address, device_memory * (1 + ordinal_of(nullptr)));
 }
 CUresult cuMemFree(CUdeviceptr) { return cuCtxSynchronize(); }
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
@@ -364,10 +399,10 @@ CUresult cuMemsetD8(CUdeviceptr, unsigned char, std::size_t) {
   return submit(nullptr, Kind::memset, 1000);
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr, unsigned char byte, std::size_t, CUstream stream) {
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char byte, std::size_t, CUstream stream) {
   const auto held = lock();
   last_byte_set = byte;
-  device().is_cold = true;
+  device().is_cold.at(address == 2 * device_memory ? 1 : 0) = true;
   return submit(stream, Kind::memset, 1000);
 }
 
@@ -434,7 +469,9 @@ CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t fla
     return give(function,
                 reinterpret_cast<void*>(+[](CUevent event) { return cuEventSynchronize(event); }));
   }
-  void* const self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  Dl_info own{};
+  dladdr(&was_reset, &own);
+  void* const self = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   const bool is_per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   for (const char* suffix : {is_per_thread ? "_ptsz" : "_v2", "_v2", ""}) {
     *function = dlsym(self, (name + std::string(suffix)).c_str());

@@ -1,6 +1,8 @@
 // Google Benchmark, with a wait in its loop if the argument is `fixed`, and otherwise after it.
 #include <benchmark/benchmark.h>
 
+#include <cstdlib>
+
 #include "tests/programs/driver_gpu.h"
 
 namespace {
@@ -14,6 +16,7 @@ void spin(benchmark::State& state) {
     if (waits) cuCtxSynchronize();
   }
   cuCtxSynchronize();
+  if (std::getenv("PRINTS_RATE") != nullptr) state.SetItemsProcessed(1000 * state.iterations());
 }
 BENCHMARK(spin)->Arg(20)->Arg(50)->Iterations(3);
 

@@ -1,6 +1,7 @@
 // Reaches the driver without linking it, as the CUDA runtime and language bindings do.
 #include <cuda.h>
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 #include <array>
 #include <atomic>
@@ -111,6 +112,14 @@ SCENARIO(copies_unseen) {
   function_in<CUresult(unsigned)>(driver(), "cuInit")(0);
   function_in<CUresult()>(driver(), "fake_private_copy")();
   function_in<CUresult()>(driver(), "cuCtxSynchronize")();
+}
+
+SCENARIO(only_loads_driver) { driver(); }
+
+SCENARIO(starts_driver_unseen) {
+  auto* const own_dlsym =
+      function_in<void*(void*, const char*)>(dlopen(LIBDL_SO, RTLD_NOW), "dlsym");
+  reinterpret_cast<CUresult (*)(unsigned)>(own_dlsym(driver(), "cuInit"))(0);
 }
 
 SCENARIO(opens_library) { time_in(dlopen(std::getenv("LIBRARY"), RTLD_LAZY)); }

@@ -234,4 +234,15 @@ SCENARIO(warm_cache) {
   std::printf("total %.4f ms\n", now_ms() - start);
 }
 
+SCENARIO(times_a_device_that_is_not_current) {
+  Gpu gpu;
+  CUcontext other = nullptr;
+  cuDevicePrimaryCtxRetain(&other, 1);
+  cuCtxSetCurrent(other);
+  gpu.timed_spin(30, gpu.side);
+  cuEventSynchronize(gpu.stop);
+  gpu.read();
+  std::printf("copy %.4f ms\n", gpu.ms);
+}
+
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -192,6 +192,17 @@ TEST_CASE("a number that tracing has moved by 5% gets an estimate without that")
     t.print("{:.3f} it/s", 1e3 / time_each(0.001));
     CHECK(t.report().claims.at(0).untraced.value_or(0) == Approx(250'000).epsilon(0.05));
   }
+  SECTION("not a single launch's time, which is only said to have moved") {
+    t.launch(0.001);
+    t.wait_all();
+    t.print("kernel: {:.5f} us", 1e3 * t.time([&] {
+      t.launch(0.001);
+      t.wait_all();
+    }));
+    const Report report = t.report();
+    CHECK(!report.claims.at(0).untraced);
+    CHECK(has(terminal_report(report, false), "Tracing may have moved 1 number"));
+  }
   SECTION("not a GPU-bound loop's time") {
     t.print("mean: {:.5f} us", 1e3 * time_each(0.01));
     CHECK(!t.report().claims.at(0).untraced);

@@ -39,7 +39,7 @@ void find_harness(ClockSite& site, bool counts_cpu_time) {
     (functions += frame.short_function()) += ' ';
   }
   if (harness == nullptr || !harness->start || !harness->stop ||
-      (counts_cpu_time && harness->has_cpu_column))
+      (counts_cpu_time && !harness->fix_for_cpu_clock.empty()))
     return;
   site.starts = std::regex_search(functions, *harness->start);
   site.stops = std::regex_search(functions, *harness->stop);
