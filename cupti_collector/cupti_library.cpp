@@ -74,7 +74,7 @@ void* find_library(const trace::CollectorHost& host, const char* named, std::str
   if (Dl_info used{}; host.programs_cupti != nullptr && dladdr(host.programs_cupti, &used) != 0) {
     return dlopen(used.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }
-  if (named != nullptr) {
+  if (named != nullptr && *named != '\0') {
     void* const library = dlopen(named, RTLD_LAZY);
     if (library == nullptr) problem = dlerror();
     return library;

@@ -119,6 +119,14 @@ bool names_a_setting(std::string_view words) {
        "expected",  "timestamp"});
 }
 
+/// "compiled: 3 ms" and "jit: 3 ms/iter" name the variant that is timed, and not its compilation.
+bool means_compilation(std::string_view words, bool is_per_item) {
+  return mentions(words, {"compilation", "compiling", "compile time", "compile took",
+                          "compiled in ", "jit time"}) ||
+         (mentions(words, {"compil", "jit"}) && !is_per_item &&
+          !mentions(words, {"compiled", "torch compile", "jitted"}));
+}
+
 void read_statistic(const std::string& words, Label& label) {
   const auto quantile = [&](double fraction) {
     label.statistic = Statistic::quantile;
@@ -148,21 +156,23 @@ Label label_of(std::string_view text) {
   const std::optional<std::string_view> item = item_in(split(words));
   const bool names_cpu =
       says({"cpu", "host ", "serial", "sequential", "reference", "numpy", "openmp"});
+  const bool compiles = means_compilation(words, item.has_value());
   Label label{
       .is_setting = names_a_setting(words),
       .is_spread = says({"std", "sd ", "sigma", "deviation", "variance", "iqr", "jitter", "spread",
                          "mad ", "ci ", "stderr", "sem ", "±", "+ / "}),
-      .is_cpu_work = names_cpu || says({"load", "read ", "reading", "pars", "init", "verif",
-                                        "build", "compil", "setup", "set up"}),
+      .is_cpu_work =
+          names_cpu || compiles ||
+          says({"load", "read ", "reading", "pars", "init", "verif", "build", "setup", "set up"}),
       .names_cpu = names_cpu,
       .is_gpu_work = says({"gpu", "kernel", "cuda", "device", "opencl", "h2d", "d2h"}),
       .means_launch_time = means_launch_time(text, false),
       .may_mean_launch_time = means_launch_time(text, true),
       .means_cpu_clock = says({"cpu time", "process time", "user time"}),
       .means_wait = says({"wait", "sync", "drain", "stall"}),
-      .means_set_up = says({"warmup", "warm up", "warming", "cold", "first", "init", "setup",
-                            "set up", "startup", "start up", "compil", "jit", "build", "load",
-                            "creat", "spawn", "captur", "instantiat"}) &&
+      .means_set_up = (compiles || says({"warmup", "warm up", "warming", "cold", "first", "init",
+                                         "setup", "set up", "startup", "start up", "build", "load",
+                                         "creat", "spawn", "captur", "instantiat"})) &&
                       !says({"after ", "excl", "without", "no warm", "# warm"}),
       .means_allocation = says({"alloc", "malloc", "free", "release", "cleanup", "clean up"}),
       .means_nothing_runs = says({"empty", "noop", "no op", "null ", "overhead"}),

@@ -200,6 +200,8 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
   }
   if (const double share = share_of_set_up(usage); usage.claim != nullptr && share >= warning_share)
     message += fmt::format(" It accounts for {} of the printed time.", percent(share, 1));
+  // A capture loads kernels of its own, which a warm-up without it does not reach.
+  if (split[Part::graph_capture] > 0 && cause == Part::module_loading) cause = Part::graph_capture;
   if (warm_ms) message += fmt::format(" A warm run takes {}.", duration(*warm_ms));
   return {"one-off set-up falls inside the timer", message,
           fix_for(cause, cold.size() > 2 && !warm_ms), split};

@@ -1,6 +1,7 @@
 // Ratios, their two sides, and the conditions that spoil a number, on hand-built traces.
 
 #include "launcher/counts/kernels.h"
+#include "launcher/output/label.h"
 #include "launcher/verdicts/judged_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/counting_program.h"
@@ -197,6 +198,14 @@ TEST_CASE_METHOD(CountingProgram,
                      }) / 50);
   REQUIRE(claims() == Strings{is_an_update ? "confirmed" : "doubtful cold-start"});
   if (!is_an_update) CHECK(claim().corrected.value_or(0) == Approx(0.15).epsilon(0.05));
+}
+
+TEST_CASE("the name of a compiled variant does not excuse its set-up") {
+  for (const char* variant : {"compiled: ms", "torch.compile: ms", "jit: ms/iter", "jitted step"})
+    CHECK_FALSE(label_of(variant).means_set_up);
+  for (const char* set_up : {"compile: s", "torch.compile time", "compiled in s", "JIT: ms",
+                             "compilation per kernel", "first compiled call"})
+    CHECK(label_of(set_up).means_set_up);
 }
 
 TEST_CASE("the program's own profiler spoils only runs that are bound by their launches") {
