@@ -284,9 +284,17 @@ Activity activity_of(const auto& record, Nanos start, Nanos end) {
   return activity;
 }
 
+/// A timeline's estimates come after all that was measured, and each part is mostly in order. To
+/// merge them reads a spilled array once, where sorting it whole would jump about in its file.
 inline void sort_by_start(std::vector<const Activity*>& activities) {
-  if (!std::ranges::is_sorted(activities, {}, &Activity::start))
-    std::ranges::sort(activities, {}, &Activity::start);
+  const auto estimates =
+      std::ranges::find_if(activities, [](const Activity* one) { return one->is_estimated; });
+  for (const std::span part :
+       {std::span(activities.begin(), estimates), std::span(estimates, activities.end())}) {
+    if (!std::ranges::is_sorted(part, {}, &Activity::start))
+      std::ranges::sort(part, {}, &Activity::start);
+  }
+  std::ranges::inplace_merge(activities, estimates, {}, &Activity::start);
 }
 
 struct Timeline {
