@@ -1,4 +1,4 @@
-# Makes the manual page and bash's completion from the text of --help.
+# Makes the manual page and the shells' completions from the text of --help.
 file(READ launcher/cli/help.txt help)
 set(help "\n${help}")
 
@@ -23,9 +23,15 @@ endfunction()
 words_in_help(commands "\n  gputrace [a-z]+" "[a-z]+")
 words_in_help(options "\n  (-., )?--[a-z-]+" "--[a-z-]+")
 words_in_help(options_with_values "\n  (-., )?--[a-z-]+ [A-Z]" "-[a-z-]+")
-configure_file(packaging/completion.bash share/gputrace.bash @ONLY)
+set(levels "error warning unchecked")
+set(ranges "cuda-profiler nvtx:")
+foreach(shell bash fish zsh)
+  configure_file(packaging/completion.${shell} share/gputrace.${shell} @ONLY)
+endforeach()
 
 install(FILES ${PROJECT_BINARY_DIR}/share/gputrace.1 DESTINATION share/man/man1)
 install(FILES ${PROJECT_BINARY_DIR}/share/gputrace.bash DESTINATION share/bash-completion/completions
         RENAME gputrace)
+install(FILES ${PROJECT_BINARY_DIR}/share/gputrace.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES ${PROJECT_BINARY_DIR}/share/gputrace.zsh DESTINATION share/zsh/site-functions RENAME _gputrace)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS launcher/cli/help.txt)

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 embed(${PROJECT_SOURCE_DIR}/docs/rules.md)
 embed(${CMAKE_CURRENT_SOURCE_DIR}/cli/help.txt)
-foreach(file page.html page.css page.js source.js timeline.js)
+foreach(file page.html page.css elements.js page.js race.js source.js timeline.js)
   embed(${CMAKE_CURRENT_SOURCE_DIR}/formats/html/${file})
 endforeach()
 

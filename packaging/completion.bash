@@ -1,4 +1,4 @@
-# bash completion for gputrace. The build fills in the three lists.
+# bash completion for gputrace. The build fills in the lists.
 _gputrace() {
   local commands='@commands@'
   local options='@options@'
@@ -14,8 +14,8 @@ _gputrace() {
     fi
   done
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --fail-on) choices='error warning unchecked' ;;
-    --capture-range) choices='cuda-profiler nvtx:' ;;
+    --fail-on) choices='@levels@' ;;
+    --capture-range) choices='@ranges@' ;;
     explain) choices=$("$1" explain | cut -d ' ' -f 1) ;;
     *)
       if ((i > COMP_CWORD)); then

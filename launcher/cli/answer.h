@@ -3,7 +3,9 @@
 
 #include <unistd.h>
 
-#include <optional>
+#include <filesystem>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 
@@ -13,22 +15,31 @@
 
 namespace gputrace {
 
-/// A result for stdout, and for the file that --json names.
+/// A result for stdout, and for the files that the options name.
 class Answer {
  public:
+  template <class Result>
+  using Writers = std::map<Format, std::string (*)(const Result&)>;
+
   explicit Answer(const Options& options) {
-    if (options.files.contains(Format::json)) json_.emplace(options.files.at(Format::json));
+    std::set<std::filesystem::path> paths;
+    for (const auto& [format, path] : options.files) {
+      files_.try_emplace(format, path);
+      if (!path.starts_with("/dev/") &&
+          !paths.insert(std::filesystem::absolute(path).lexically_normal()).second)
+        throw UsageError(path + " is given for two purposes");
+    }
   }
 
   template <class Result>
   void give(const Result& result, std::string (*as_text)(const Result&, bool),
-            std::string (*as_json)(const Result&)) {
-    if (json_) json_->write(as_json(result));
+            const Writers<Result>& writers) {
+    for (const auto& [format, file] : files_) file.write(writers.at(format)(result));
     print(as_text(result, wants_colour(STDOUT_FILENO)));
   }
 
  private:
-  std::optional<OutputFile> json_;
+  std::map<Format, OutputFile> files_;
 };
 
 /// Tells why a gate has failed, if it has.

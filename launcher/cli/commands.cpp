@@ -35,7 +35,8 @@ int compare_command(const Options& options) {
   Answer answer(options);
   const Report before = read(options.operands.front());
   const Comparison comparison = compare(before, read(options.operands.back()));
-  answer.give(comparison, terminal_comparison, json_comparison);
+  answer.give(comparison, terminal_comparison,
+              {{Format::json, json_comparison}, {Format::markdown, markdown_comparison}});
   return options.fail_above ? status_for(regressions(comparison, *options.fail_above)) : 0;
 }
 
@@ -45,7 +46,7 @@ int clocks_command(const Options& options) {
   clocks::survey_host(survey);
   clocks::survey_cuda(survey);
   clocks::survey_opencl(survey);
-  answer.give(survey, clocks::terminal_survey, clocks::json_survey);
+  answer.give(survey, clocks::terminal_survey, {{Format::json, clocks::json_survey}});
   return 0;
 }
 

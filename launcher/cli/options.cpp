@@ -38,7 +38,7 @@ constexpr Command racing{"compare --run", Action::compare, 2, SIZE_MAX,
 
 bool applies(const std::string& option, Action action, bool is_a_race) {
   if (option == "run" || option == "max-time") return is_a_race;
-  if (option == "in-place" && is_a_race) return true;
+  if ((option == "in-place" || option == "html") && is_a_race) return true;
   if (options_under("Verifying").find_nothrow(option, false) != nullptr)
     return action == Action::verify;
   if (action == Action::verify) return option != "fail-above" && option != "no-capture";
@@ -46,7 +46,7 @@ bool applies(const std::string& option, Action action, bool is_a_race) {
     return action == Action::run;
   if (action == Action::run || action == Action::report) return option != "fail-above";
   if (option == "json") return action == Action::compare || action == Action::clocks;
-  return option == "fail-above" && action == Action::compare;
+  return (option == "fail-above" || option == "markdown") && action == Action::compare;
 }
 
 /// The option, if any, that takes the argument after `flag` as its value. In a cluster of short
@@ -155,6 +155,7 @@ void read_values(const po::variables_map& values, Options& options) {
   const auto path = [&](const char* name) { return read_option(values, name, "a path", path_in); };
   for (const auto& [format, name] : {std::pair(Format::log, "log-file"),
                                      {Format::json, "json"},
+                                     {Format::markdown, "markdown"},
                                      {Format::html, "html"},
                                      {Format::perfetto, "perfetto"},
                                      {Format::sarif, "sarif"},

@@ -22,6 +22,7 @@ struct UsageError : std::runtime_error {
 enum class Format : std::uint8_t {
   log,
   json,
+  markdown,
   html,
   perfetto,
   sarif,

@@ -96,6 +96,8 @@ std::string contents_of(Format format, const Report& report, const std::string& 
   switch (format) {
     case Format::json:
       return json_report(report);
+    case Format::markdown:
+      return markdown_report(report);
     case Format::html:
       return html_report(report);
     case Format::perfetto:

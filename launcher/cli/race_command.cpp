@@ -144,7 +144,9 @@ Ending race_command(const Options& options) try {
   } catch (const Interrupted& interrupted) {
     interruption = interrupted.ending;
   }
-  answer.give(race, terminal_race, json_race);
+  answer.give(
+      race, terminal_race,
+      {{Format::json, json_race}, {Format::markdown, markdown_race}, {Format::html, html_race}});
   if (interruption) return *interruption;
   return {options.fail_above ? status_for(race.regressions(*options.fail_above)) : 0};
 } catch (const Interrupted& interrupted) {

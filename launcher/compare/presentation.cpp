@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "launcher/formats/html.h"
 #include "launcher/formats/json.h"
 #include "launcher/formats/page.h"
 #include "launcher/support/text.h"
@@ -104,7 +105,7 @@ std::string summary_of(std::span<const KernelChange> kernels) {
 void add_summaries(Page& page, std::vector<std::string> lines) {
   std::erase(lines, "");
   if (lines.empty()) lines.emplace_back("neither run has a timer or a kernel");
-  for (const std::string& line : lines) page.paragraph({"gputrace: ", fmt::emphasis::bold}, {line});
+  for (const std::string& line : lines) page.conclusion({line});
 }
 
 void add_summaries(Page& page, const Comparison& comparison) {
@@ -185,10 +186,11 @@ ClaimChange change_in(const RaceRow& row) {
           row.objection.empty() && !row.ratio ? "not printed untraced" : row.objection};
 }
 
-}  // namespace
-
-std::string terminal_comparison(const Comparison& comparison, bool in_colour) {
-  Page page(in_colour);
+std::string text_of(const Comparison& comparison, Page page) {
+  std::vector<Page::Row> claims{{{"Printed"}, {"Unit"}, {"Old"}, {"New"}, {"Time"}, {"Verdict"}}};
+  for (const ClaimChange& claim : comparison.claims) claims.push_back(row_of(claim));
+  page.table(std::move(claims), "<<>>><", false);
+  page.begin_details("Timers and kernels");
   std::vector<Page::Row> timers{
       {{"Timer"}, {"Median of"}, {"Old"}, {"New"}, {"Change"}, {"Verdict"}}};
   for (const TimerChange& timer : comparison.timers) {
@@ -197,10 +199,8 @@ std::string terminal_comparison(const Comparison& comparison, bool in_colour) {
     timers.push_back(row_of("", "GPU busy", timer.gpu));
   }
   page.table(std::move(timers), "<<>>><", true);
-  std::vector<Page::Row> claims{{{"Printed"}, {"Unit"}, {"Old"}, {"New"}, {"Time"}, {"Verdict"}}};
-  for (const ClaimChange& claim : comparison.claims) claims.push_back(row_of(claim));
-  page.table(std::move(claims), "<<>>><", false);
   add_kernels(page, comparison.kernels, "Old", "New");
+  page.end_details();
 
   for (const TimerChange& timer : comparison.timers) {
     if (!timer.only_seems_faster()) continue;
@@ -216,27 +216,7 @@ std::string terminal_comparison(const Comparison& comparison, bool in_colour) {
   return page.text();
 }
 
-std::string json_comparison(const Comparison& comparison) {
-  Json json{{"schema", 1},
-            {"complete", comparison.gaps.empty()},
-            {"timers", Json::array()},
-            {"claims", Json::array()},
-            {"kernels", Json::array()}};
-  for (const TimerChange& timer : comparison.timers) {
-    json["timers"].push_back({{"label", timer.label},
-                              {"shape", or_null(timer.shape)},
-                              {"reported", convert(timer.reported)},
-                              {"gpu_busy", convert(timer.gpu)},
-                              {"only_seems_faster", timer.only_seems_faster()},
-                              {"gates", timer.gates}});
-  }
-  for (const ClaimChange& claim : comparison.claims) json["claims"].push_back(convert(claim));
-  for (const KernelChange& kernel : comparison.kernels) json["kernels"].push_back(convert(kernel));
-  return json_text(json);
-}
-
-std::string terminal_race(const Race& race, bool in_colour) {
-  Page page(in_colour);
+std::string text_of(const Race& race, Page page) {
   const std::string first = name_of_command(0);
   std::vector<std::string> summaries;
   std::vector<Gap> gaps;
@@ -260,7 +240,9 @@ std::string terminal_race(const Race& race, bool in_colour) {
     }
     page.table(std::move(rows), "<<>>>><", false);
     const Comparison& traced = race.traced[command - 1];
+    page.begin_details("Kernels");
     add_kernels(page, traced.kernels, first, name);
+    page.end_details();
     for (const Gap& gap : traced.gaps) add_once(gaps, gap);
     summaries.push_back(fmt::format("{} against {}: {}", name, first, printed.text()));
   }
@@ -273,7 +255,7 @@ std::string terminal_race(const Race& race, bool in_colour) {
   return page.text();
 }
 
-std::string json_race(const Race& race) {
+Json json_of(const Race& race) {
   const auto is_complete = [](const Comparison& one) { return one.gaps.empty(); };
   Json json{{"schema", 1},
             {"complete", std::ranges::all_of(race.traced, is_complete)},
@@ -290,7 +272,50 @@ std::string json_race(const Race& race) {
     for (const KernelChange& kernel : race.traced[i].kernels)
       json["kernels"].emplace_back(convert(kernel))["command"] = i + 1;
   }
+  return json;
+}
+
+}  // namespace
+
+std::string terminal_comparison(const Comparison& comparison, bool in_colour) {
+  return text_of(comparison, Page(in_colour));
+}
+
+std::string markdown_comparison(const Comparison& comparison) {
+  return text_of(comparison, Page::in_markdown());
+}
+
+std::string terminal_race(const Race& race, bool in_colour) {
+  return text_of(race, Page(in_colour));
+}
+
+std::string markdown_race(const Race& race) { return text_of(race, Page::in_markdown()); }
+
+std::string json_comparison(const Comparison& comparison) {
+  Json json{{"schema", 1},
+            {"complete", comparison.gaps.empty()},
+            {"timers", Json::array()},
+            {"claims", Json::array()},
+            {"kernels", Json::array()}};
+  for (const TimerChange& timer : comparison.timers) {
+    json["timers"].push_back({{"label", timer.label},
+                              {"shape", or_null(timer.shape)},
+                              {"reported", convert(timer.reported)},
+                              {"gpu_busy", convert(timer.gpu)},
+                              {"only_seems_faster", timer.only_seems_faster()},
+                              {"gates", timer.gates}});
+  }
+  for (const ClaimChange& claim : comparison.claims) json["claims"].push_back(convert(claim));
+  for (const KernelChange& kernel : comparison.kernels) json["kernels"].push_back(convert(kernel));
   return json_text(json);
+}
+
+std::string json_race(const Race& race) { return json_text(json_of(race)); }
+
+std::string html_race(const Race& race) {
+  Json json = json_of(race);
+  for (std::size_t i = 0; i <= race.traced.size(); ++i) json["names"].push_back(name_of_command(i));
+  return html_race_page(json);
 }
 
 }  // namespace gputrace

@@ -6,9 +6,12 @@
 namespace gputrace {
 
 std::string terminal_comparison(const Comparison& comparison, bool in_colour);
+std::string markdown_comparison(const Comparison& comparison);
 std::string json_comparison(const Comparison& comparison);
 
 std::string terminal_race(const Race& race, bool in_colour);
+std::string markdown_race(const Race& race);
+std::string html_race(const Race& race);
 std::string json_race(const Race& race);
 
 }  // namespace gputrace

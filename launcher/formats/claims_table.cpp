@@ -11,16 +11,15 @@
 #include <utility>
 #include <vector>
 
+#include "launcher/formats/claim_groups.h"
 #include "launcher/support/text.h"
 #include "trace/library_code.h"
 
 namespace gputrace {
 namespace {
 
-/// Of each verdict, and of one statement's numbers with that verdict.
-constexpr std::size_t most_rows = 12;
-constexpr std::size_t most_alike = 6;
-constexpr std::size_t narrowest_formula = 28;
+constexpr std::size_t narrowest_formula = 18;
+constexpr std::size_t narrowest_quote = 12;
 constexpr std::size_t widest_quote = 36;
 constexpr std::size_t widest_true = 22;
 
@@ -30,34 +29,16 @@ fmt::text_style style_of(ClaimVerdict verdict) {
   return fmt::emphasis::bold | fmt::fg(colours.at(static_cast<std::size_t>(verdict)));
 }
 
-/// Every statement that prints gets a row before any gets a second.
-std::vector<const JudgedClaim*> choose(const Report& report, ClaimVerdict verdict,
-                                       bool is_verbose) {
-  std::map<std::size_t, std::size_t> seen;
-  std::multimap<std::size_t, const JudgedClaim*> by_turn;
-  for (const JudgedClaim& claim : report.claims) {
-    if (claim.verdict == verdict) by_turn.emplace(seen[claim.series]++, &claim);
-  }
-  std::vector<const JudgedClaim*> chosen;
-  for (const auto& [turn, claim] : by_turn) {
-    if (!is_verbose && by_turn.size() > most_rows &&
-        (chosen.size() == most_rows || turn == most_alike))
-      break;
-    chosen.push_back(claim);
-  }
-  std::ranges::sort(chosen);
-  return chosen;
-}
-
 /// The first few different texts that claims have in `field`.
 void add_asides(Page& page, const Report& report, std::string JudgedClaim::* field,
-                const Page::Cell& lead) {
+                std::string_view lead, std::size_t most) {
   std::vector<std::string_view> shown;
   for (const JudgedClaim& claim : report.claims) {
     const std::string& text = claim.*field;
-    if (text.empty() || shown.size() == 3 || std::ranges::count(shown, text) > 0) continue;
+    if (text.empty() || shown.size() == most || std::ranges::count(shown, text) > 0) continue;
     shown.emplace_back(text);
-    page.paragraph(lead, {fmt::format("{}: {}.", shorten(printable(claim.quote), 60), text)});
+    page.paragraph({std::string(lead), style_of(ClaimVerdict::unchecked)},
+                   {fmt::format("{}: {}.", shorten_label(printable(claim.quote), 60), text)});
   }
 }
 
@@ -71,37 +52,6 @@ bool could_be_counted(const Report& report) {
          });
 }
 
-void add_footnotes(Page& page, const Report& report) {
-  add_asides(page, report, &JudgedClaim::reason,
-             {"unchecked: ", style_of(ClaimVerdict::unchecked)});
-  if (!report.reruns && std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
-        return claim.verdict == ClaimVerdict::unchecked && !claim.basis;
-      }))
-    page.paragraph(
-        {}, {"`gputrace verify` finds out by experiment which timer such a number comes from.",
-             fmt::emphasis::faint});
-  add_asides(page, report, &JudgedClaim::remark, {"note: ", style_of(ClaimVerdict::unchecked)});
-  if (const auto slowed = std::ranges::count_if(
-          report.claims, [](const JudgedClaim& claim) { return claim.is_slowed && !claim.alone; }))
-    page.paragraph({},
-                   {fmt::format("Tracing may have moved {}. `gputrace verify` measures what the "
-                                "program prints without it.",
-                                counted(static_cast<std::size_t>(slowed), "number")),
-                    fmt::emphasis::faint});
-  const auto uncounted =
-      static_cast<std::size_t>(std::ranges::count_if(report.claims, [](const JudgedClaim& claim) {
-        return claim.rests_on_its_count() && claim.verdict == ClaimVerdict::confirmed;
-      }));
-  if (uncounted > 0) {
-    page.paragraph(
-        {},
-        {fmt::format("In {}, only the time is checked. The count of work is the program's own.{}",
-                     counted(uncounted, "number"),
-                     could_be_counted(report) ? " `gputrace verify --count-work` checks it." : ""),
-         fmt::emphasis::faint});
-  }
-}
-
 /// "62% bf16". A refuted number has no share to speak of.
 std::string peak_text(const JudgedClaim& claim) {
   const std::optional<double> share = claim.share_of_peak();
@@ -113,11 +63,12 @@ std::string peak_text(const JudgedClaim& claim) {
 /// What the hardware's counters saw, beside the program's counts.
 void add_counted_work(Page& page, const Report& report, bool is_verbose) {
   std::vector<Page::Row> rows{{{"Printed"}, {"Its count"}, {"Counted by the GPU"}}};
+  constexpr std::size_t most_counts = 3;
   std::size_t rest = 0;
   for (const JudgedClaim& claim : report.claims) {
     const CountCheck count = claim.work.count.value_or(CountCheck{});
     if (count.source != CountSource::counters) continue;
-    if (rows.size() > most_rows && !is_verbose) {
+    if (rows.size() > most_counts && !is_verbose) {
       ++rest;
       continue;
     }
@@ -142,6 +93,44 @@ std::string true_text(const JudgedClaim& claim) {
     return {};
   return shorten((claim.corrected_by.empty() ? "about " : "") + rounded(*claim.corrected),
                  widest_true);
+}
+
+/// For a ratio, the same ratio of the GPU's times.
+std::string gpu_text(const JudgedClaim& claim) {
+  if (const std::optional<double> ratio =
+          claim.work.audit ? claim.work.audit->by_gpu : std::nullopt)
+    return rounded(*ratio) + (claim.quote.ends_with('%') ? "%" : "x");
+  const std::optional<double> ms = claim.gpu_ms();
+  return ms ? gpu_time(*ms, std::ranges::any_of(claim.terms, &ClaimTerm::is_estimated)) : "";
+}
+
+Page::Row row_of(const JudgedClaim& claim) {
+  return {{claim.quote},
+          {untraced_text(claim)},
+          {number_text(claim.alone)},
+          {number_text(claim.rerun)},
+          {number_text(claim.cold_cache)},
+          {verdict_text(claim), style_of(claim.verdict)},
+          {true_text(claim)},
+          {gpu_text(claim)},
+          {peak_text(claim)},
+          {claim.basis ? std::string(name_of(*claim.basis)) : ""},
+          {printable(claim.formula)}};
+}
+
+/// The last of the group stands for all, as the largest size of a sweep or the final mean does.
+Page::Row row_of(const ClaimGroup& group) {
+  const ClaimVerdict verdict = group.verdict;
+  constexpr std::size_t verdict_column = 5;
+  Page::Row row(row_of(JudgedClaim{}).size());
+  if (group.last != nullptr) row = row_of(*group.last);
+  if (group.last != nullptr && group.count > 1)
+    row[verdict_column].text = fmt::format("{} (all {})", name_of(verdict), group.count);
+  if (group.last == nullptr) {
+    row.front() = {fmt::format("and {} more", group.count), fmt::emphasis::faint};
+    row[verdict_column] = {std::string(name_of(verdict)), style_of(verdict)};
+  }
+  return row;
 }
 
 /// Without the columns that are empty below their heading.
@@ -190,9 +179,20 @@ void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
   }
 }
 
+/// Keeps the start of the label, and the number with its unit.
+std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
+  const std::string quote = printable(claim.quote);
+  const std::size_t number = quote.rfind(claim.text);
+  if (width_of(quote) <= width || number == std::string::npos) return quote;
+  const std::size_t end = quote.find_first_of(",;", number + claim.text.size());
+  const std::string tail = shorten(quote.substr(number, end - number), 2 * width / 3);
+  if (number + width_of(tail) <= width) return quote.substr(0, number) + tail;
+  return shorten_label(quote.substr(0, number), width - width_of(tail) - 1) + ' ' + tail;
+}
+
 }  // namespace
 
-void add_claims(Page& page, const Report& report, bool is_verbose) {
+void add_claims(Page& page, const Report& report, std::optional<std::size_t> most_rows) {
   if (report.claim_counts.total() == 0) return;
 
   std::vector<Page::Row> rows{{{"Printed"},
@@ -202,43 +202,55 @@ void add_claims(Page& page, const Report& report, bool is_verbose) {
                                {"Cold cache"},
                                {"Verdict"},
                                {"True"},
+                               {"GPU time"},
                                {"Of peak"},
-                               {"By GPU times"},
                                {"Basis"},
                                {"From"}}};
-  for (const ClaimVerdict verdict : all_claim_verdicts | std::views::reverse) {
-    const std::vector<const JudgedClaim*> chosen = choose(report, verdict, is_verbose);
-    for (const JudgedClaim* claim : chosen) {
-      rows.push_back({{claim->quote},
-                      {untraced_text(*claim)},
-                      {number_text(claim->alone)},
-                      {number_text(claim->rerun)},
-                      {number_text(claim->cold_cache)},
-                      {verdict_text(*claim), style_of(verdict)},
-                      {true_text(*claim)},
-                      {peak_text(*claim)},
-                      {number_text(claim->work.audit ? claim->work.audit->by_gpu : std::nullopt)},
-                      {claim->basis ? std::string(name_of(*claim->basis)) : ""},
-                      {printable(claim->formula)}});
-    }
-    if (const std::size_t rest = report.claim_counts[verdict] - chosen.size(); rest > 0)
-      rows.push_back({{fmt::format("and {} more", rest), fmt::emphasis::faint},
-                      {},
-                      {},
-                      {},
-                      {},
-                      {std::string(name_of(verdict)), style_of(verdict)},
-                      {},
-                      {},
-                      {},
-                      {},
-                      {}});
-  }
+  const std::vector<ClaimGroup> groups = group_claims(report, most_rows);
+  for (const ClaimGroup& group : groups) rows.push_back(row_of(group));
   fit_formulas(rows, report);
-  const std::string alignment = drop_empty_columns(rows, "<>>>><<<><<");
+  for (Page::Row& row : rows | std::views::drop(1)) row.front().text.clear();
+  const std::size_t room =
+      Page::width - std::min(Page::width - narrowest_quote, table_width(rows) + 2);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    rows[i + 1].front().text = groups[i].last != nullptr ? shorten_quote(*groups[i].last, room)
+                                                         : row_of(groups[i]).front().text;
+  }
+  const std::string alignment = drop_empty_columns(rows, "<>>>><<><<<");
   page.table(std::move(rows), alignment, true);
+}
+
+void add_claim_notes(Page& page, const Report& report, bool is_verbose) {
+  const auto hint = [&](const std::string& text) {
+    page.paragraph({}, {text, fmt::emphasis::faint});
+  };
+  const auto count = [&](const auto& holds) {
+    return static_cast<std::size_t>(std::ranges::count_if(report.claims, holds));
+  };
+  const std::size_t most_asides = is_verbose ? 3 : 1;
   add_counted_work(page, report, is_verbose);
-  add_footnotes(page, report);
+  add_asides(page, report, &JudgedClaim::reason, "unchecked: ", most_asides);
+  const bool asks_for_replay =
+      !report.reruns && count([](const JudgedClaim& claim) {
+                          return claim.verdict == ClaimVerdict::unchecked && !claim.basis;
+                        }) > 0;
+  if (asks_for_replay)
+    hint("`gputrace verify` finds out by experiment which timer such a number comes from.");
+  add_asides(page, report, &JudgedClaim::remark, "note: ", most_asides);
+  if (const std::size_t slowed =
+          count([](const JudgedClaim& claim) { return claim.is_slowed && !claim.alone; }))
+    hint(
+        fmt::format("Tracing may have moved {}. `gputrace verify` measures what the program "
+                    "prints without it.",
+                    counted(slowed, "number")));
+  const std::size_t uncounted = count([](const JudgedClaim& claim) {
+    return claim.rests_on_its_count() && claim.verdict == ClaimVerdict::confirmed;
+  });
+  if (uncounted > 0 && is_verbose)
+    hint(fmt::format("In {}, only the time is checked. The count of work is the program's own.",
+                     counted(uncounted, "number")));
+  if (uncounted > 0 && could_be_counted(report) && (is_verbose || !asks_for_replay))
+    hint("`gputrace verify --count-work` also checks the bytes and FLOPs in a rate.");
 }
 
 }  // namespace gputrace

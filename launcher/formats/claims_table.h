@@ -6,7 +6,10 @@
 
 namespace gputrace {
 
-/// Wrong ones come first. Unless `is_verbose`, a long table is folded.
-void add_claims(Page& page, const Report& report, bool is_verbose);
+/// Wrong ones come first. The others are folded into `most_rows`, if that is given.
+void add_claims(Page& page, const Report& report, std::optional<std::size_t> most_rows);
+
+/// Why numbers are unchecked, and what else there is to know or to try.
+void add_claim_notes(Page& page, const Report& report, bool is_verbose);
 
 }  // namespace gputrace

@@ -8,9 +8,11 @@
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
+#include "embedded/elements.js.h"
 #include "embedded/page.css.h"
 #include "embedded/page.html.h"
 #include "embedded/page.js.h"
+#include "embedded/race.js.h"
 #include "embedded/source.js.h"
 #include "embedded/timeline.js.h"
 #include "launcher/formats/json.h"
@@ -59,6 +61,23 @@ Json focus_of(const std::vector<Measurement>& runs, const Layout& layout) {
           {"reported", or_null(run.times.reported_ms)}};
 }
 
+/// Each with the stretch of the timeline that holds its runs.
+Json terms_of(const JudgedClaim& claim, const Layout& layout) {
+  Json terms = Json::array();
+  for (const ClaimTerm& term : claim.terms) {
+    const Nanos shift = layout.shifts[term.process];
+    const Json focus{{"process", term.process},
+                     {"start", term.start + shift},
+                     {"stop", term.stop + shift},
+                     {"end", term.stop + shift}};
+    terms.push_back({{"formula", term.formula},
+                     {"measured", term.measured_ms},
+                     {"gpu", or_null(term.gpu_ms)},
+                     {"focus", term.stop > term.start ? focus : Json()}});
+  }
+  return terms;
+}
+
 Json plot_of(const std::vector<Measurement>& runs) {
   Json points = Json::array();
   for (std::size_t i = 0; i < runs.size(); i += 1 + runs.size() / most_plotted_runs) {
@@ -89,6 +108,7 @@ Json data_of(const Report& report, const Layout& layout) {
   }
   for (std::size_t i = 0; i < report.claims.size(); ++i)
     data["claims"][i].update({{"quote", report.claims[i].quote},
+                              {"terms", terms_of(report.claims[i], layout)},
                               {"truth", corrected_text(report.claims[i])},
                               {"verdictText", verdict_text(report.claims[i])}});
   const std::vector<std::string> titles = titles_of(report.timers);
@@ -118,17 +138,23 @@ Json data_of(const Report& report, const Layout& layout) {
   return data;
 }
 
+std::string page_of(const Json& data, std::string_view slices, std::string_view script) {
+  // Without a '<', no text can end its script element.
+  return fmt::format(fmt::runtime(embedded::page_html), fmt::arg("style", embedded::page_css),
+                     fmt::arg("data", boost::replace_all_copy(json_text(data, -1), "<", "\\u003c")),
+                     fmt::arg("slices", slices), fmt::arg("elements", embedded::elements_js),
+                     fmt::arg("script", script));
+}
+
 }  // namespace
 
 std::string html_report(const Report& report) {
   const Layout layout = lay_out(report);
-  // Without a '<', no text can end its script element.
-  const std::string data =
-      boost::replace_all_copy(json_text(data_of(report, layout), -1), "<", "\\u003c");
-  return fmt::format(fmt::runtime(embedded::page_html), fmt::arg("style", embedded::page_css),
-                     fmt::arg("data", data), fmt::arg("slices", packed(layout)),
-                     fmt::arg("timeline", embedded::timeline_js),
-                     fmt::arg("source", embedded::source_js), fmt::arg("page", embedded::page_js));
+  return page_of(
+      data_of(report, layout), packed(layout),
+      fmt::format("{}{}{}", embedded::timeline_js, embedded::source_js, embedded::page_js));
 }
+
+std::string html_race_page(const Json& race) { return page_of(race, "", embedded::race_js); }
 
 }  // namespace gputrace

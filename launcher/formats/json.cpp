@@ -114,6 +114,7 @@ Json convert(const JudgedClaim& claim) {
           {"rule", or_null(claim.rule)},
           {"reason", or_null(claim.reason)},
           {"corrected", or_null(claim.corrected)},
+          {"gpu_ms", or_null(claim.gpu_ms())},
           {"count", claim.work.count ? convert(*claim.work.count) : Json()},
           {"differences", differences_of(claim)},
           {"gpu_ratio", or_null(claim.work.audit ? claim.work.audit->by_gpu : std::nullopt)},

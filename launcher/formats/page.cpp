@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
+#include "launcher/formats/markdown.h"
 #include "launcher/support/text.h"
 
 namespace gputrace {
 
+Page Page::in_markdown() {
+  Page page(false);
+  page.is_markdown_ = true;
+  return page;
+}
+
 void Page::paragraph(const Cell& lead, const Cell& text) {
+  if (is_markdown_) {
+    (text_ += markdown::escaped(lead.text + text.text)) += "\n\n";
+    return;
+  }
   const std::size_t indent = width_of(lead.text);
   put(lead.text, lead.style);
   std::size_t spaces = 0;
@@ -28,6 +39,14 @@ void Page::verbatim(const std::string& text) { (text_ += printable(text)) += '\n
 void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_end,
                  const std::string& footer) {
   if (rows.size() == 1) return;
+  if (is_markdown_) {
+    std::vector<std::vector<std::string>> texts;
+    for (const Row& row : rows)
+      std::ranges::transform(row, std::back_inserter(texts.emplace_back()), &Cell::text);
+    text_ += markdown::table(texts, alignment);
+    if (!footer.empty()) paragraph({}, {footer});
+    return;
+  }
   constexpr std::size_t gutter = 2;
   std::vector<std::size_t> widths(alignment.size());
   for (Row& row : rows) {
@@ -55,6 +74,29 @@ void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_e
   }
   if (!footer.empty()) paragraph({}, {footer});
   blank_line();
+}
+
+void Page::conclusion(const Cell& text) {
+  if (!is_markdown_) return paragraph({"gputrace: ", fmt::emphasis::bold}, text);
+  const std::string line = fmt::format("**gputrace:** {}\n\n", markdown::escaped(text.text));
+  text_.insert(end_of_conclusions_, line);
+  end_of_conclusions_ += line.size();
+}
+
+void Page::include(const Page& other) {
+  text_ += is_markdown_ ? markdown::code_block(other.text_) : other.text_;
+}
+
+void Page::begin_details(std::string_view title) {
+  if (is_markdown_) text_ += fmt::format("<details>\n<summary>{}</summary>\n\n", title);
+}
+
+void Page::end_details() {
+  if (is_markdown_) text_ += "</details>\n\n";
+}
+
+std::size_t Page::line_count() const {
+  return static_cast<std::size_t>(std::ranges::count(text_, '\n'));
 }
 
 void Page::put(std::string_view text, fmt::text_style style) {

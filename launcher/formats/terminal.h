@@ -6,9 +6,9 @@
 namespace gputrace {
 
 struct TerminalOptions {
-  /// Otherwise notes are brief and long tables folded.
+  /// Otherwise a report with nothing wrong has at most 20 lines.
   bool is_verbose = false;
-  /// The table of source lines takes the place of those of kernels and ranges, unless `is_verbose`.
+  /// The table of source lines takes the place of that of kernels, unless `is_verbose`.
   bool shows_lines = false;
   std::string verify_command;
 };
@@ -19,5 +19,8 @@ std::string terminal_report(const Report& report, bool in_colour,
 
 /// Only errors, warnings and gaps. It is empty if timers were checked and there are none.
 std::string quiet_report(const Report& report, bool in_colour);
+
+/// For a pull request: the verdict, the numbers and what is wrong, and the rest folded.
+std::string markdown_report(const Report& report);
 
 }  // namespace gputrace

@@ -8,22 +8,19 @@
 #include "launcher/timeline/thread_ids.h"
 
 namespace gputrace {
-namespace {
 
-bool runs_passes(const Stack& stack) {
+bool is_in_backward_pass(const Stack& stack) {
   return !stack.site().is_user_code() && !stack.frames().back().is_python &&
          std::ranges::any_of(stack.frames(), [](const Location& frame) {
            return frame.function->starts_with("torch::autograd::Engine::");
          });
 }
 
-}  // namespace
-
 BackwardPasses::BackwardPasses(const Timeline& timeline, const Sources& sources) {
   // The stack of a hook in Python does not show the engine, so a pass is told by its thread.
   std::unordered_set<const Stack*> seen;
   for (const Work& work : timeline.work) {
-    if (seen.insert(work.stack).second && runs_passes(*work.stack))
+    if (seen.insert(work.stack).second && is_in_backward_pass(*work.stack))
       threads_.insert(ThreadIds::tid_of(work.thread));
   }
   std::unordered_map<const Stack*, const Location*> callers;

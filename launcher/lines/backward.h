@@ -9,6 +9,8 @@
 
 namespace gputrace {
 
+bool is_in_backward_pass(const Stack& stack);
+
 class BackwardPasses {
  public:
   BackwardPasses(const Timeline& timeline, const Sources& sources);

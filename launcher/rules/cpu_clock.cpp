@@ -29,12 +29,9 @@ Objection judge(const Usage& usage) {
 }
 
 std::string fix_for(const Timer& timer, const MeasuredRun& run) {
-  for (const Location& frame : run.stop_stack->frames()) {
-    if (frame.is_user_code()) break;
-    const Harness* const harness = harness_of(frame);
-    if (harness != nullptr && !harness->fix_for_cpu_clock.empty())
-      return std::string(harness->fix_for_cpu_clock);
-  }
+  const Harness* const harness = harness_behind(*run.stop_stack);
+  if (harness != nullptr && !harness->fix_for_cpu_clock.empty())
+    return std::string(harness->fix_for_cpu_clock);
   return fmt::format("use a wall clock: {}",
                      timer.stop->is_python
                          ? "time.perf_counter()"

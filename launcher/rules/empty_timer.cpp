@@ -14,8 +14,13 @@ std::optional<Severity> judge_run(const MeasuredRun& run) {
 
 Objection judge(const Usage& usage) {
   Objection objection = judge_each_run(usage, judge_run);
-  if (objection.runs.size() == usage.runs().size())
-    objection.doubt = "its events enclose no GPU work";
+  if (objection.runs.size() < usage.runs().size()) return objection;
+  objection.doubt = "its events enclose no GPU work";
+  const Label& label = usage.label();
+  if (usage.claim != nullptr && (label.names_kernel || usage.claim->is_rate()) &&
+      !label.means_nothing_runs && !label.is_cpu_work && !label.means_set_up &&
+      !label.means_allocation)
+    objection.severity = Severity::warning;
   return objection;
 }
 
@@ -23,7 +28,8 @@ Explanation explain(const Timer& /*timer*/, const Usage& /*usage*/, const Measur
   return {"no GPU work between the events",
           "No kernel, copy or memset was submitted between the two records, so the time is that of "
           "the host and of the events themselves.",
-          "record the events around the GPU work, or use a host clock to time host code"};
+          "record the events around the GPU work and check its launch with cudaGetLastError, or "
+          "use a host clock to time host code"};
 }
 
 }  // namespace

@@ -13,7 +13,21 @@ namespace {
 constexpr double dispatch_ms = 0.05;
 constexpr std::uint32_t many_submissions = 10;
 
-std::string_view fix_for(const Split& split, const MeasuredRun& run) {
+/// The line that waits after every few launches, if there is one.
+const Location* wait_in_loop(const MeasuredRun& run) {
+  constexpr std::size_t most_launches_between = 4;
+  const auto thread = run.timeline->threads.find(run.thread);
+  if (thread == run.timeline->threads.end()) return nullptr;
+  const std::vector<Wait>& all = thread->second.waits;
+  const std::span waits(std::ranges::lower_bound(all, run.start_time, {}, &Wait::begin),
+                        std::ranges::lower_bound(all, run.stop_time, {}, &Wait::begin));
+  if (waits.size() < many_submissions || most_launches_between * waits.size() < run.truth.work.all)
+    return nullptr;
+  const Location& site = waits[waits.size() / 2].stack->site();
+  return site.is_user_code() ? &site : nullptr;
+}
+
+std::string_view fix_by_cause(const Split& split, const MeasuredRun& run) {
   const bool are_many = run.truth.work.all >= many_submissions;
   const std::string_view fewer_launches =
       run.timeline->work[run.range.value_or(WorkRange{}).first].api == Api::cuda
@@ -38,6 +52,15 @@ std::string_view fix_for(const Split& split, const MeasuredRun& run) {
   }
 }
 
+std::string fix_for(const Split& split, const MeasuredRun& run, const Timer& timer) {
+  const Part cause = split.largest_of(idle_parts);
+  const Location* const wait =
+      cause == Part::waits || cause == Part::launch_calls ? wait_in_loop(run) : nullptr;
+  return wait != nullptr ? fmt::format("wait once, after the loop, and not in each pass at {}",
+                                       refer_to(*wait, *timer.stop))
+                         : std::string(fix_by_cause(split, run));
+}
+
 Advice advise(const Timer& timer) {
   const Runs runs = warm_runs(timer);
   const std::optional<Split> split = mean_split(runs);
@@ -59,7 +82,7 @@ Advice advise(const Timer& timer) {
                            "largest part of the rest is {}: {}.",
                            percent(all - idle, all), counted(typical.truth.work.all, "submission"),
                            words_for(cause), duration((*split)[cause])),
-           .fix = std::string(fix_for(*split, typical)),
+           .fix = fix_for(*split, typical, timer),
            .split = split}};
 }
 

@@ -7,6 +7,7 @@
 #include "launcher/rules/warm_runs.h"
 #include "launcher/rules/words.h"
 #include "launcher/support/statistics.h"
+#include "launcher/symbols/harness.h"
 #include "launcher/timers/measure/split_runs.h"
 
 namespace gputrace::too_short {
@@ -69,7 +70,11 @@ Advice advise(const Timer& timer) {
   }
   explanation.fix = fmt::format("repeat the work {:.0f} times inside the timer and divide{}",
                                 repeats_for(std::max({untraced - busy, steps.step_ms, busy}), busy),
-                                is_costly ? ", or read the kernel's own time from the table" : "");
+                                is_costly ? ", or go by the GPU's own time" : "");
+  if (const Harness* const harness = harness_behind(*runs.front()->stop_stack);
+      harness != nullptr && !harness->divides_runs)
+    explanation.fix =
+        fmt::format("go by the GPU's own time, since {} times each call by itself", harness->name);
   return {runs, explanation};
 }
 

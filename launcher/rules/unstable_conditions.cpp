@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t fewest_runs = 20;
 /// A greater change comes from different work.
 constexpr double greatest_drift = 2;
+constexpr double least_dip = 0.05;
 
 /// The medians of the four quarters of the runs move one way, and further than the runs scatter.
 Advice advise(const Timer& timer) {
@@ -79,7 +80,10 @@ std::vector<Remark> remarks(const Facts& facts) {
   const Location* const place = facts.timers.front().stop;
   const Conditions& conditions = facts.conditions;
   std::vector<Remark> found;
-  if (!conditions.throttle_reasons.empty()) {
+  // Any long load meets the power cap, and a small dip is nothing to act on.
+  const bool is_slight = conditions.throttle_reasons == std::vector<std::string>{"power cap"} &&
+                         conditions.lowest_sm_mhz > (1 - least_dip) * conditions.highest_sm_mhz;
+  if (!conditions.throttle_reasons.empty() && !is_slight) {
     found.push_back(
         {place,
          1,

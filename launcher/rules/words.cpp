@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "launcher/lines/backward.h"
+
 namespace gputrace {
 namespace {
 
@@ -117,7 +119,8 @@ std::string refer_to(const Location& location, const Location& from) {
 
 std::string refer_to(const Work& work, const Location& from) {
   const Location& site = work.stack->site();
-  return site.is_user_code() ? refer_to(site, from) : "a library's own thread";
+  if (site.is_user_code()) return refer_to(site, from);
+  return is_in_backward_pass(*work.stack) ? "loss.backward()" : "a library's own thread";
 }
 
 const Location* timed_call(const Timer& timer, const Run& run, const Work& work) {

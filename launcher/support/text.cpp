@@ -61,6 +61,19 @@ std::string shorten(std::string_view text, std::size_t width) {
   return fmt::format("{}{}", longest_start(text, width - 1), ellipsis);
 }
 
+std::string shorten_label(std::string_view text, std::size_t width) {
+  if (width_of(text) <= width) return std::string(text);
+  const std::string_view start = longest_start(text, width - 1);
+  std::size_t end = start.size();
+  for (std::size_t i = start.size(), depth = 0; i-- > 1;) {
+    if (start[i] == ')' || start[i] == ']') ++depth;
+    if (start[i] != '(' && start[i] != '[') continue;
+    if (depth == 0) end = i;
+    if (depth > 0) --depth;
+  }
+  return fmt::format("{}{}", start.substr(0, end), ellipsis);
+}
+
 std::string shorten_start(std::string_view text, std::size_t width) {
   if (width_of(text) <= width) return std::string(text);
   while (width_of(text) >= width) text.remove_prefix(first_of(text).size());

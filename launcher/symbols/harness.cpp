@@ -90,4 +90,12 @@ const Harness* harness_of(const Location& frame) {
   return found != all_harnesses().end() ? &*found : nullptr;
 }
 
+const Harness* harness_behind(const Stack& call) {
+  for (const Location& frame : call.frames()) {
+    if (frame.is_user_code()) break;
+    if (const Harness* const harness = harness_of(frame)) return harness;
+  }
+  return nullptr;
+}
+
 }  // namespace gputrace

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/symbols/location.h"
+#include "launcher/symbols/stack.h"
 
 namespace gputrace {
 
@@ -31,5 +31,7 @@ struct Harness {
 
 /// Null unless the frame, whose function is demangled, is a harness's own.
 const Harness* harness_of(const Location& frame);
+/// The harness that makes this call for the user's code, or null.
+const Harness* harness_behind(const Stack& call);
 
 }  // namespace gputrace

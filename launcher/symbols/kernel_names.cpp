@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <regex>
 #include <set>
 #include <utility>
@@ -70,7 +71,9 @@ std::string operation_in(std::span<const std::string> arguments) {
 std::string gist_of(const std::string& name) {
   if (const auto product = matrix_product_in(name))
     return std::string(trimmed(fmt::format("gemm {} {}", product->tile, product->precision)));
-  if (width_of(name) <= KernelNames::widest) return name;
+  std::string plain = boost::erase_all_copy(name, "(anonymous namespace)::");
+  if (plain.starts_with("void ")) plain.erase(0, 5);
+  if (width_of(plain) <= KernelNames::widest) return plain;
 
   const std::string function = Location{.function = name}.short_function();
   const Identifiers all = identifiers_in(name.substr(0, name.find_last_of('>') + 1), false);
@@ -138,7 +141,7 @@ KernelNames::KernelNames(std::span<const std::string> names) {
     std::string suffix;
 
     [[nodiscard]] std::string text() const {
-      return shorten(gist, widest - width_of(suffix)) + suffix;
+      return shorten_label(gist, widest - width_of(suffix)) + suffix;
     }
   };
   std::map<std::string, Parts> parts;

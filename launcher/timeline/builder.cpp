@@ -66,7 +66,8 @@ void TimelineBuilder::wait(const Call& call, Frontier awaited) {
   learn(call, std::move(awaited));
   // One call may wait for several things.
   std::vector<Wait>& waits = timeline.threads[call.tid].waits;
-  if (waits.empty() || waits.back().begin != call.begin) waits.push_back({call.begin, call.end});
+  if (waits.empty() || waits.back().begin != call.begin)
+    waits.push_back({call.begin, call.end, stack_of(call)});
 }
 
 void TimelineBuilder::finish_waits_until(Nanos time) {

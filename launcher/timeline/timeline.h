@@ -163,6 +163,7 @@ struct ClockRead {
 struct Wait {
   Nanos begin = 0;
   Nanos end = 0;
+  const Stack* stack = nullptr;
 };
 
 /// A call whose effect is not known. It may have waited, or submitted work.

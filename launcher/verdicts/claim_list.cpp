@@ -9,6 +9,7 @@
 
 #include "launcher/support/text.h"
 #include "launcher/support/words.h"
+#include "launcher/verdicts/objections.h"
 #include "trace/library_code.h"
 
 namespace gputrace {
@@ -78,6 +79,12 @@ std::string quote_of(const Claim& claim) {
   const std::size_t pause = own.find_last_of(",;|(");
   const std::string_view words =
       own.substr(pause != std::string_view::npos ? pause + 1 : suffix_of(own).length);
+  // In "old: 2.7 ms, new: 0.4 ms" the first label is that of the first number alone.
+  const std::string_view after_subject = trimmed(before.substr(subject.size()), " :");
+  if (colon == subject.size() && !after_subject.empty() && is_digit(after_subject.front()) &&
+      words.find(':') != npos && !std::ranges::any_of(subject, is_digit) &&
+      claim.series->size() == 1)
+    return squeezed(std::string(words) + number);
   return squeezed(fmt::format("{} … {}{}", has_decimals(subject) ? "" : subject, words, number));
 }
 
@@ -182,6 +189,36 @@ std::string formula_of(const Claim& claim, const Measurements& measured) {
   return time;
 }
 
+ClaimTerm term_of(const Summary& time, double count, const Measurements& measured) {
+  ClaimTerm term{text_of(time, measured), time.milliseconds / count};
+  const auto own = measured.runs_of.find(time.formula.candidate);
+  if (own == measured.runs_of.end() || time.terms) return term;
+  const Usage usage{own->second, time.formula};
+  if (const std::optional<double> busy = busy_ms_of(usage))
+    term.gpu_ms = *busy / time.divisor / count;
+  term.is_estimated = std::ranges::any_of(
+      usage.runs(), [](const MeasuredRun& run) { return run.truth.is_estimated; });
+  term.process = usage.runs().front().timeline->process;
+  term.start = usage.runs().front().start_time;
+  term.stop = usage.runs().back().stop_time;
+  return term;
+}
+
+std::vector<ClaimTerm> terms_in(const Claim& claim, const Measurements& measured) {
+  const Tie& tie = *claim.tie;
+  // The rows of a long running mean would together take quadratic time.
+  constexpr std::size_t most_runs_in_all_rows = 10'000'000;
+  if (std::size_t{tie.summary.formula.size()} * claim.series->size() > most_runs_in_all_rows &&
+      claim.position + 1 < claim.series->size())
+    return {};
+  const double items = std::max(tie.items, 1.0);
+  if (!tie.summary.terms) return {term_of(tie.summary, items, measured)};
+  std::vector<ClaimTerm> terms;
+  for (const Term& term : *tie.summary.terms)
+    terms.push_back(term_of(term.summary, tie.summary.divisor * items, measured));
+  return terms;
+}
+
 void add_proof(const Claim& claim, const Outcome& outcome, const Measurements& measured,
                JudgedClaim& judged) {
   const auto add_timer = [&](const Candidate* timer, std::uint32_t run) {
@@ -194,6 +231,7 @@ void add_proof(const Claim& claim, const Outcome& outcome, const Measurements& m
   if (!outcome.is_by_replay) {
     judged.basis = claim.tie->basis;
     judged.formula = formula_of(claim, measured);
+    judged.terms = terms_in(claim, measured);
     for (const Term& term :
          claim.tie->summary.terms ? *claim.tie->summary.terms : std::vector<Term>())
       add_timer(term.summary.formula.candidate, term.summary.formula.last - 1);

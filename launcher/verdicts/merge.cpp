@@ -24,6 +24,7 @@ std::string key_of(const TimerSummary& timer) {
 
 void absorb(WorkSummary& into, const WorkSummary& other) {
   append(into.lengths, other.lengths);
+  append(into.sizes, other.sizes);
   into.is_untimed = into.is_untimed && other.is_untimed;
   into.unsampled += other.unsampled;
   into.unsampled_length += other.unsampled_length;
@@ -108,6 +109,9 @@ void move_processes(Report& from, Report& to) {
   }
   for (TimerSummary& timer : from.timers) {
     for (Measurement& run : timer.runs) run.process += first;
+  }
+  for (JudgedClaim& claim : from.claims) {
+    for (ClaimTerm& term : claim.terms) term.process += first;
   }
   for (Slice slice : std::exchange(from.picture.slices, {})) {
     slice.process += first;

@@ -26,6 +26,16 @@ void sort_by_total(std::vector<Summary>& summaries, const auto& total_of) {
 
 }  // namespace
 
+std::optional<double> JudgedClaim::gpu_ms() const {
+  if (is_ratio || terms.empty()) return std::nullopt;
+  double sum = 0;
+  for (const ClaimTerm& term : terms) {
+    if (!term.gpu_ms) return std::nullopt;
+    sum += *term.gpu_ms;
+  }
+  return sum;
+}
+
 void sort_report(Report& report) {
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
   sort_by_total(report.kernels, &WorkSummary::total_ms);
@@ -96,14 +106,26 @@ std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {
     if (!timer.shape.empty()) name = timer.shape;
     titles.push_back(
         label_of(timer) +
-        (name.empty() ? "" : fmt::format(" ({})", shorten(printable(name), widest_name))));
+        (name.empty() ? "" : fmt::format(" ({})", shorten_label(printable(name), widest_name))));
   }
-  std::map<std::string, std::vector<std::string*>> alike;
-  for (std::string& title : titles) alike[title].push_back(&title);
-  for (const auto& [title, all] : alike) {
-    for (std::size_t i = 0; all.size() > 1 && i < all.size(); ++i)
-      *all[i] += fmt::format(" #{}", i + 1);
-  }
+  const auto tell_apart = [&](const auto& suffix_of) {
+    std::map<std::string, std::vector<std::size_t>> alike;
+    for (std::size_t i = 0; i < titles.size(); ++i) alike[titles[i]].push_back(i);
+    for (const auto& [title, all] : alike) {
+      for (std::size_t i = 0; all.size() > 1 && i < all.size(); ++i)
+        titles[all[i]] += suffix_of(all, i);
+    }
+  };
+  tell_apart([&](std::span<const std::size_t> all, std::size_t i) {
+    const auto kernel_of = [&](std::size_t timer) {
+      return Location{.function = timers[timer].kernel}.short_function();
+    };
+    const std::string own = kernel_of(all[i]);
+    return own.empty() || (own == kernel_of(all.front()) && own == kernel_of(all.back()))
+               ? ""
+               : ' ' + shorten(printable(own), widest_name);
+  });
+  tell_apart([](auto /*all*/, std::size_t i) { return fmt::format(" #{}", i + 1); });
   return titles;
 }
 

@@ -143,6 +143,20 @@ inline constexpr std::array all_claim_verdicts{ClaimVerdict::confirmed, ClaimVer
 
 inline constexpr std::string_view with_true_lengths = "with its timers' true lengths";
 
+/// One of the times in a claim's formula.
+struct ClaimTerm {
+  std::string formula;
+  /// What the timer and the GPU took for the work that the number speaks of.
+  double measured_ms = 0;
+  std::optional<double> gpu_ms;
+  bool is_estimated = false;
+  /// From the start of its first run to the stop of its last. Zero for a time of the host's.
+  Nanos start = 0;
+  Nanos stop = 0;
+  /// A position in Report::processes.
+  std::uint32_t process = 0;
+};
+
 /// A printed number that depends on a timer, and the verdict on it.
 struct JudgedClaim {
   /// The number's characters.
@@ -169,6 +183,8 @@ struct JudgedClaim {
   /// What shows that it comes from that timer, and how: "mean of bench.py:20-23, runs 11-60".
   std::optional<Basis> basis;
   std::string formula;
+  /// One, or the two sides of a ratio, or the parts of a sum. None if a replay has tied it.
+  std::vector<ClaimTerm> terms;
   /// These three are set by give_verdict.
   ClaimVerdict verdict = ClaimVerdict::unchecked;
   /// The rule of its worst error or warning.
@@ -198,6 +214,8 @@ struct JudgedClaim {
     return (work.count || is_rate || is_other || (is_ratio && basis == Basis::replay)) &&
            !work.has(CountCheck::Result::right);
   }
+  /// The GPU's own time for the same work. A ratio has none.
+  [[nodiscard]] std::optional<double> gpu_ms() const;
   [[nodiscard]] std::optional<double> share_of_peak() const {
     return work.peak && work.peak->value > 0 ? std::optional(value / work.peak->value)
                                              : std::nullopt;
@@ -223,6 +241,9 @@ struct WorkSummary {
   std::string name;
   /// Of the calls that were measured.
   std::vector<Nanos> lengths;
+  /// For each of those, Activity::size.
+  std::vector<std::uint32_t> sizes;
+  bool is_opencl = false;
   /// The run has timers, and it lies in none of them.
   bool is_untimed = false;
   /// The calls that sampling left out, and their estimated sum.

@@ -40,14 +40,17 @@ void add_work_summaries(std::span<const Timeline* const> timelines, std::span<co
     std::unordered_map<trace::Id, WorkSummary*> by_id;
     for (const Activity& activity : timeline->activities) {
       WorkSummary*& summary = by_id[activity.name];
-      if (summary == nullptr)
+      if (summary == nullptr) {
         summary = &by_name[{activity.kind == trace::ActivityKind::kernel,
                             timeline->activity_names.at(activity.name)}];
+        summary->is_opencl = !timeline->work.empty() && timeline->work.front().api == Api::opencl;
+      }
       if (activity.is_estimated) {
         ++summary->unsampled;
         summary->unsampled_length += activity.end - activity.start;
       } else {
         summary->lengths.push_back(activity.end - activity.start);
+        summary->sizes.push_back(activity.size);
       }
     }
   }

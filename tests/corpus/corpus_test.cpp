@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/formats/terminal.h"
 #include "launcher/output/tokens.h"
 #include "launcher/saved/trace_reader.h"
 #include "tests/corpus/corpus.h"
@@ -118,6 +119,24 @@ TEST_CASE("each recorded run gives the claims that its program says", "[corpus]"
   CHECK(unknown.empty());
   for (const std::string& fault : known) std::cout << "no longer so: " << fault << '\n';
   CHECK(known.empty());
+}
+
+TEST_CASE("a report with nothing wrong has at most 20 lines, and its advice suits its reader",
+          "[corpus]") {
+  std::string all;
+  for (const RecordedRun& run : recorded_runs()) {
+    const Report report = judge(run.evidence());
+    const std::string text = terminal_report(report, false);
+    CAPTURE(run.name);
+    if (!has(text, "error: ") && !has(text, "warning: ") && report.gaps.empty())
+      CHECK(occurrences(text, "\n") <= 20);
+    for (const Finding& finding : report.findings) {
+      all += finding.explanation.message + finding.explanation.fix;
+      if (has(run.name, "do_bench")) CHECK_FALSE(has(finding.explanation.fix, "repeat the work"));
+    }
+  }
+  CHECK(has(all, "from loss.backward()"));
+  CHECK(has(all, "and not in each pass at line"));
 }
 
 TEST_CASE("nine claims in ten are proved by a plain run, and the bugs get a finding", "[corpus]") {

@@ -33,10 +33,19 @@ TEST_CASE("a context that is created inside a printed timer is a warning", "[dri
 }
 
 TEST_CASE("allocation in a loop is named, with its remedy", "[driver]") {
-  const Outcome outcome = run_on_either("traced advice_scenarios allocates_in_loop");
+  const Outcome outcome = run_on_either("traced -v advice_scenarios allocates_in_loop");
   CHECK(outcome.verdicts() == Strings{"ok"});
   CHECK(has(outcome.err, "[launch-bound]"));
   CHECK(has(outcome.err, "move the allocation out of the loop"));
+}
+
+TEST_CASE("a kernel's time from events around no kernel is a warning") {
+  const auto findings = [](const std::string& label) {
+    return run_on_fake("LABEL='" + label + "' traced advice_scenarios times_nothing").findings();
+  };
+  CHECK(findings("kernel time") == Strings{"empty-timer warning"});
+  CHECK(findings("empty kernel timer") == Strings{"empty-timer note"});
+  CHECK(findings("pause") == Strings{"empty-timer note"});
 }
 
 TEST_CASE("NVTX ranges name timers, and have their own GPU times", "[driver]") {
@@ -59,7 +68,7 @@ TEST_CASE("throttling, other processes and blocking launches are noted") {
       {"FAKE_NVML=shared", "while the timers ran: 2"},
       {"CUDA_LAUNCH_BLOCKING=1", "CUDA_LAUNCH_BLOCKING is set"},
   }));
-  const Outcome outcome = run_on_either(setting + " traced advice_scenarios runs_for_a_second");
+  const Outcome outcome = run_on_either(setting + " traced -v advice_scenarios runs_for_a_second");
   CHECK(outcome.findings() == Strings{"unstable-conditions note"});
   CHECK(has(outcome.err, words));
 }

@@ -81,6 +81,32 @@ TEST_CASE("a program's text stays text in the terminal and in JSON") {
   CHECK(outcome.report["ranges"].at(0)["name"].get<std::string>().starts_with(hostile_text));
 }
 
+TEST_CASE("in Markdown the verdict comes first, and no text becomes markup") {
+  const Outcome outcome = run_on_fake(R"sh(
+      label='<img src=x> [a](http://b.example) @someone `c` *d* ``` www.e.example'
+      gputrace -o a --markdown run.md racer "$label" 1 forget >/dev/null; gputrace -o b racer "$label" 2 >/dev/null
+      gputrace compare --markdown saved.md b b >/dev/null
+      gputrace compare --markdown race.md --run "racer '$label' 1" "racer '$label' 2" >/dev/null
+      for file in run saved race; do cmark-gfm --unsafe -e table -e autolink $file.md; done)sh");
+  const std::string& html = outcome.out;
+  CHECK(html.starts_with("<p><strong>gputrace:</strong> the printed number is"));
+  CHECK(occurrences(html, "<details>") == 3);
+  CHECK(occurrences(html, "<table>") >= 3);
+  CHECK(has(html, "<td>&lt;img src=x&gt;"));
+  for (const char* markup : {"<img", "<a ", "<em>", "<code>"}) CHECK_FALSE(has(html, markup));
+}
+
+TEST_CASE("a race's page shows each interval", "[.browser]") {
+  const json page = json::parse(run_on_fake(R"sh(
+      gputrace compare --html page.html --run "racer '<img src=x>' 2" "racer '<img src=x>' 1" >/dev/null
+      /usr/bin/python3 $BUILD/tests/python/read_page.py page.html)sh")
+                                    .out);
+  CHECK(page["errors"].empty());
+  CHECK(page["images"] == 0);
+  for (const char* words : {"B against A", "<img src=x>", "% to -", "faster"})
+    CHECK(has(page["text"].get<std::string>(), words));
+}
+
 TEST_CASE("the page shows the finding and the work that spills, zooms, and runs no text",
           "[.browser]") {
   const std::string read = "/usr/bin/python3 $BUILD/tests/python/read_page.py page.html";
@@ -104,6 +130,7 @@ TEST_CASE("the page shows the finding and the work that spills, zooms, and runs 
   const json right = printed_by("gputrace --html page.html opencl_job 3000000 >/dev/null;" + read);
   CHECK(right["errors"].empty());
   CHECK(right["red_rows"] == 0);
+  CHECK(has(right["explained"].get<std::string>(), "between the dashed lines"));
 }
 
 }  // namespace

@@ -107,6 +107,31 @@ TEST_CASE("bash completes options, values and rules, and leaves the program's ar
   CHECK(outcome.out == completion);
 }
 
+TEST_CASE("zsh and fish complete as bash does") {
+  const auto [words, completion] =
+      GENERATE(table<std::string, std::string>({{"--mark", "--markdown"},
+                                                {"--fail-on w", "warning"},
+                                                {"explain cold", "cold-start"},
+                                                {"-q doct", "doctor"},
+                                                {"verify --pat", "--patch"},
+                                                {"verify ./app --pat", ""},
+                                                {"report t --sar", "--sarif"},
+                                                {"-o doct", ""}}));
+  const std::string line = "gputrace " + words;
+  const Shell shell;
+  CHECK(shell
+            .run("HOME=$PWD fish -N -c 'source $BUILD/share/gputrace.fish; complete -C \"" + line +
+                 "\"' | cut -f 1 | tr -d '\\n'")
+            .out == completion);
+  const std::string completed =
+      completion.empty() ? line : line.substr(0, line.rfind(' ') + 1) + completion + ' ';
+  CHECK(shell
+            .run("cp $BUILD/share/gputrace.zsh _gputrace; timeout 60 zsh -f "
+                 "$BUILD/tests/source/tests/programs/complete.zsh $PWD '" +
+                 line + "'")
+            .out == '<' + completed + ">\n");
+}
+
 TEST_CASE("a terminal shows progress once a second has passed") {
   const Outcome outcome = Shell().run(R"(gputrace -o t true; mkfifo slow; (sleep 2; cat t) >slow &
       script -qec 'gputrace report slow; gputrace report t' /dev/null)");

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "tests/programs/driver_gpu.h"
@@ -110,6 +111,16 @@ SCENARIO(in_ranges) {
   nvtxRangeEnd(id);
   nvtxRangePop();
   cuCtxSynchronize();
+}
+
+SCENARIO(times_nothing) {
+  Gpu gpu;
+  cuEventRecord(gpu.start, nullptr);
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  cuEventRecord(gpu.stop, nullptr);
+  cuEventSynchronize(gpu.stop);
+  gpu.read();
+  std::printf("%s: %.6f ms\n", std::getenv("LABEL"), gpu.ms);
 }
 
 int main(int argc, char** argv) { return run_scenario(argc, argv); }

@@ -1,34 +1,11 @@
 // Builds the page from the JSON report.
 "use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
 unpack(data.rows, document.getElementById("slices").textContent);
 
 const OPEN_PICTURES = 8;
 const PART_COLOURS = ["#c2185b", "#2f6fd0", "#14857b", "#8fb3e8", "#5d4037", "#d84315", "#ef8f00",
   "#b26a00", "#c9b000", "#7a52c7", "#59636e", "#6fc2b8", "#8c959f", "#c5cbd2"];
-
-const tag = (name, ...children) => element(name, {}, ...children);
-const styled = (name, className, ...children) => element(name, { className }, ...children);
-
-function painted(name, style) {
-  const made = tag(name);
-  Object.assign(made.style, style);
-  return made;
-}
-
-function facts(pairs) {
-  return tag("dl", pairs.filter(([, value]) => value).flatMap(([name, value]) => [tag("dt", name), tag("dd", value)]));
-}
-
-function table(headings, rows) {
-  const line = (cell, values) => tag("tr", values.map((value) => tag(cell, value)));
-  return tag("table", line("th", headings), rows.map((row) => line("td", row)));
-}
-
-function section(title, items, content) {
-  return items.length ? [tag("h2", title), content()].flat() : [];
-}
 
 function splitBar(split) {
   if (!split) return null;
@@ -111,26 +88,62 @@ function worstClaimsFirst() {
   return [...data.claims].sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
 }
 
+/** A bar for each value, all on one scale. */
+function bars(rows) {
+  const most = Math.max(...rows.map(({ value }) => value));
+  return styled("div", "bars", rows.flatMap(({ words, value, text, colour }) => [
+    tag("span", words), tag("div", painted("div", { width: `${(100 * value) / most}%`, background: `var(--${colour})` })),
+    tag("span", text)]));
+}
+
+/** What a number is made of: its times beside the GPU's, its runs, and the card's peak. */
+function claimCard(claim) {
+  const { terms, peak, unit } = claim;
+  const sideOf = (i) => (terms.length < 2 ? "" : `${claim.kind === "ratio" ? "side" : "part"} ${i + 1}, `);
+  const times = terms.flatMap(({ measured, gpu }, i) => [
+    { words: `${sideOf(i)}measured`, value: measured, text: duration(measured), colour: "overhead" },
+    gpu === null ? [] : { words: `${sideOf(i)}GPU busy`, value: gpu, text: duration(gpu), colour: "kernel" }].flat());
+  return styled("article", "claim",
+    tag("h3", tag("code", claim.quote)),
+    facts([
+      ["formula", claim.formula],
+      ["by the GPU's times", claim.gpu_ratio && claim.gpu_ratio.toPrecision(3)],
+      ["the sides differ in", claim.differences?.join(", ")],
+    ]),
+    times.length ? bars(times) : null,
+    peak && bars([
+      { words: "printed", value: claim.value, text: `${claim.text} ${unit}, ${Math.round(100 * claim.share_of_peak)}% of the peak`, colour: CLAIM_STYLES[claim.verdict] },
+      { words: `peak (${peak.of})`, value: peak.value, text: `${Number(peak.value.toPrecision(4))} ${unit}`, colour: "wait" }]),
+    terms.flatMap(({ formula, focus }, i) => [
+      focus && styled("p", "faint", `${sideOf(i)}${formula}: between the dashed lines`), picture(focus, "note", true)]));
+}
+
 /** Those past the first few are shown when they are asked for. */
 function claimsTable() {
   const claims = worstClaimsFirst();
   const reruns = Object.entries({ untraced: "Untraced, estimated", alone: "Alone", rerun: "With waits", cold_cache: "Cold cache" })
     .filter(([key]) => claims.some((claim) => claim[key] !== null));
-  const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "Timer", "From", "Why"];
+  const headings = ["Printed", ...reruns.map(([, heading]) => heading), "Verdict", "True", "GPU time", "From", "Why", ""];
+  const card = tag("div");
+  const explain = (claim) => {
+    card.replaceChildren(claimCard(claim));
+    card.scrollIntoView({ block: "nearest" });
+  };
   const make = (count) => Object.assign(table(headings, claims.slice(0, count).map((claim) => [
     element("code", { title: claim.line }, claim.quote),
     ...reruns.map(([key]) => (claim[key] === null ? "" : String(Number(claim[key].toPrecision(3))))),
-    styled("strong", CLAIM_STYLES[claim.verdict], claim.verdictText), claim.truth, data.timers[claim.timer]?.title ?? "",
+    styled("strong", CLAIM_STYLES[claim.verdict], claim.verdictText), claim.truth, claim.gpu_ms === null ? "" : duration(claim.gpu_ms),
     claim.basis ? `${claim.formula} (${claim.basis})` : "",
-    [claim.rule ?? claim.reason, claim.remark].filter(Boolean).join("; ")])), { className: "claims" });
+    [claim.rule ?? claim.reason, claim.remark].filter(Boolean).join("; "),
+    claim.terms.length ? element("button", { onclick: () => explain(claim) }, "Explain") : ""])), { className: "claims" });
   const short = make(OPEN_CLAIMS);
   const showAll = ({ target }) => { short.replaceWith(make(claims.length)); target.remove(); };
   const unlisted = Object.values(data.claim_counts).reduce((sum, count) => sum + count) - claims.length;
-  const hasRate = claims.some(({ kind, verdict }) => kind === "rate" && verdict === "confirmed");
-  return [short,
+  const hasRate = claims.some(({ count, verdict }) => count && !count.checked && verdict === "confirmed");
+  return [short, card,
     claims.length > OPEN_CLAIMS ? tag("p", element("button", { onclick: showAll }, `Show all ${claims.length}`)) : "",
     unlisted ? styled("p", "faint", `${unlisted} more are counted, but not listed.`) : "",
-    hasRate ? styled("p", "faint", "In a rate, only the time is checked. The count of work is the program's own.") : ""];
+    hasRate ? styled("p", "faint", "In some numbers, only the time is checked. The count of work is the program's own.") : ""];
 }
 const verdictOf = ({ verdict, severity }) => styled("strong", verdict === "ok" ? "ok" : severity, verdict);
 

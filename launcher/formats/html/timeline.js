@@ -5,20 +5,6 @@ const ROW = { timers: 0, ranges: 1, host: 2, queue: 3 };
 const SLICE_COLOURS = ["call", "wait", "overhead", "range", "kernel", "copy"];
 const SLICE_KINDS = 8;
 
-/** Users' text only ever enters the page as text nodes, through here. */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.flat().filter((child) => child || child === 0));
-  return made;
-}
-
-function duration(ms) {
-  if (ms === null || ms === undefined) return "unknown";
-  if (ms === 0) return "0 ms";
-  if (Math.abs(ms) < 0.1) return `${(ms * 1e3).toFixed(2)} µs`;
-  return Math.abs(ms) < 1e4 ? `${ms.toFixed(3)} ms` : `${(ms / 1e3).toFixed(3)} s`;
-}
-
 /** Gives each row its slices, as html.cpp has packed them. */
 function unpack(rows, base64) {
   const bytes = atob(base64);

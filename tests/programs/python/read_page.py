@@ -30,12 +30,15 @@ with webdriver.Chrome(options=options) as browser:
     seen = {"opened_ms": browser.execute_async_script(AFTER_DRAWING)}
     if sys.argv[2:]:
         browser.save_screenshot(sys.argv[2])
-    canvas = browser.find_element(By.TAG_NAME, "canvas")
-    seen["red_rows"] = browser.execute_script(COUNT_SPILL, canvas)
-    span = float(canvas.get_attribute("data-span"))
-    browser.find_element(By.XPATH, "//button[.='Zoom in']").click()
-    seen["zoom"] = span / float(canvas.get_attribute("data-span"))
+    for canvas in browser.find_elements(By.TAG_NAME, "canvas")[:1]:
+        seen["red_rows"] = browser.execute_script(COUNT_SPILL, canvas)
+        span = float(canvas.get_attribute("data-span"))
+        browser.find_element(By.XPATH, "//button[.='Zoom in']").click()
+        seen["zoom"] = span / float(canvas.get_attribute("data-span"))
     seen["text"] = browser.find_element(By.TAG_NAME, "main").text
+    for button in browser.find_elements(By.XPATH, "//button[.='Explain']")[:1]:
+        button.click()
+        seen["explained"] = browser.find_element(By.CLASS_NAME, "claim").text
     seen["images"] = len(browser.find_elements(By.TAG_NAME, "img"))
     seen["errors"] = browser.get_log("browser")
 json.dump(seen, sys.stdout)
