@@ -13,7 +13,6 @@ set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 set_target_properties(fake_driver fake_cupti fake_nvml PROPERTIES LIBRARY_OUTPUT_DIRECTORY fakes)
 
 add_library(fake_wsl_loader SHARED fakes/fake_wsl_loader.cpp)
-target_compile_definitions(fake_wsl_loader PRIVATE DRIVER_PATH="$<TARGET_FILE:fake_driver>")
 set_target_properties(fake_wsl_loader PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fakes/wsl)
 

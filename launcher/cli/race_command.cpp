@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <memory>
 #include <numeric>
 #include <random>
 
@@ -37,9 +38,10 @@ class Racer {
     labels_ = keep_own_numbers(evidence_);
     const JudgedRun& run = judged_.emplace(evidence_);
     std::vector<WantedNumber> wanted;
+    wanted.reserve(run.report.claims.size());
     for (const JudgedClaim& claim : run.report.claims)
       wanted.push_back({run.text_of(claim), claim.value});
-    pairing_.emplace(evidence_.output, wanted);
+    pairing_ = std::make_unique<NumberPairing>(evidence_.output, wanted);
     runner_.prepare_reruns();
     return run.report;
   }
@@ -50,7 +52,7 @@ class Racer {
     check({run.status, run.signal});
     keep_the_same(labels_, run.output);
     std::vector<std::optional<double>> values;
-    for (const std::optional<Counterpart>& number : pairing_.value().in(run.output))
+    for (const std::optional<Counterpart>& number : pairing_->in(run.output))
       values.push_back(number ? std::optional(number->value) : std::nullopt);
     return values;
   }
@@ -73,7 +75,7 @@ class Racer {
   Evidence evidence_;
   KeptLabels labels_;
   std::optional<JudgedRun> judged_;
-  std::optional<NumberPairing> pairing_;
+  std::unique_ptr<NumberPairing> pairing_;
 };
 
 /// Each command must have a number to be ranked by.

@@ -38,14 +38,16 @@ Groups sample(const Statements& statements, std::size_t listed, bool takes_all) 
   return groups;
 }
 
-/// The statements with the most numbers are folded first.
+/// The statements with the most numbers are folded first, and those with as many all or none.
 Groups fold(const Statements& statements, std::size_t listed, std::size_t most_rows) {
   std::vector<std::span<const JudgedClaim* const>> by_size;
   for (const auto& [series, claims] : statements) by_size.emplace_back(claims);
   std::ranges::stable_sort(by_size, std::greater(), [](auto claims) { return claims.size(); });
   Groups groups;
+  std::size_t fewest_folded = most_unfolded + 1;
   for (std::size_t rows = listed; const auto claims : by_size) {
-    if (rows > most_rows || claims.size() > most_unfolded) {
+    if (rows > most_rows || claims.size() >= fewest_folded) {
+      fewest_folded = std::min(fewest_folded, claims.size());
       groups.push_back({claims.back()->verdict, claims.size(), claims.back()});
       rows -= claims.size() - 1;
       continue;

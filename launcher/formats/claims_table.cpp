@@ -181,7 +181,7 @@ void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
 
 /// Keeps the start of the label, and the number with its unit.
 std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
-  const std::string quote = printable(claim.quote);
+  std::string quote = printable(claim.quote);
   const std::size_t number = quote.rfind(claim.text);
   if (width_of(quote) <= width || number == std::string::npos) return quote;
   const std::size_t end = quote.find_first_of(",;", number + claim.text.size());
@@ -208,6 +208,12 @@ void add_claims(Page& page, const Report& report, std::optional<std::size_t> mos
                                {"From"}}};
   const std::vector<ClaimGroup> groups = group_claims(report, most_rows);
   for (const ClaimGroup& group : groups) rows.push_back(row_of(group));
+  // The basis gives way to the labels, unless all is asked for.
+  std::vector<Page::Row> fitted = rows;
+  fit_formulas(fitted, report);
+  if (most_rows && table_width(fitted) > Page::width) {
+    for (Page::Row& row : rows) row[row.size() - 2].text.clear();
+  }
   fit_formulas(rows, report);
   for (Page::Row& row : rows | std::views::drop(1)) row.front().text.clear();
   const std::size_t room =

@@ -7,6 +7,16 @@
 #include "launcher/support/text.h"
 
 namespace gputrace {
+namespace {
+
+std::vector<std::vector<std::string>> texts_of(const std::vector<Page::Row>& rows) {
+  std::vector<std::vector<std::string>> texts;
+  for (const Page::Row& row : rows)
+    std::ranges::transform(row, std::back_inserter(texts.emplace_back()), &Page::Cell::text);
+  return texts;
+}
+
+}  // namespace
 
 Page Page::in_markdown() {
   Page page(false);
@@ -40,10 +50,7 @@ void Page::table(std::vector<Row> rows, std::string_view alignment, bool keeps_e
                  const std::string& footer) {
   if (rows.size() == 1) return;
   if (is_markdown_) {
-    std::vector<std::vector<std::string>> texts;
-    for (const Row& row : rows)
-      std::ranges::transform(row, std::back_inserter(texts.emplace_back()), &Cell::text);
-    text_ += markdown::table(texts, alignment);
+    text_ += markdown::table(texts_of(rows), alignment);
     if (!footer.empty()) paragraph({}, {footer});
     return;
   }

@@ -19,24 +19,11 @@ std::string rest_of(std::size_t all, std::size_t most, std::string_view noun) {
 /// The calls of a kernel at one size, or all those of a kind of copy.
 struct Shape {
   const WorkSummary* work = nullptr;
-  /// Zero if it stands for all sizes.
+  /// Zero if there is only one.
   std::uint32_t size = 0;
-  std::vector<Nanos> lengths;
-  std::size_t count = 0;
+  const CallTimes* calls = nullptr;
   double total_ms = 0;
 };
-
-/// The sizes of the calls that sampling left out are not kept.
-void add_shapes(const WorkSummary& work, bool by_size, std::vector<Shape>& shapes) {
-  std::map<std::uint32_t, std::vector<Nanos>> sizes;
-  for (std::size_t i = 0; by_size && work.unsampled == 0 && i < work.sizes.size(); ++i)
-    sizes[work.sizes[i]].push_back(work.lengths[i]);
-  if (sizes.size() < 2)
-    return shapes.push_back({&work, 0, work.lengths, work.count(), work.total_ms()});
-  for (const auto& [size, lengths] : sizes)
-    shapes.push_back(
-        {&work, size, lengths, lengths.size(), to_ms(std::reduce(lengths.begin(), lengths.end()))});
-}
 
 }  // namespace
 
@@ -112,7 +99,11 @@ void add_timed_work(Page& page, const Report& report, std::size_t most) {
   std::vector<Shape> shapes;
   for (const auto* const part : {&report.kernels, &report.copies}) {
     for (const WorkSummary& work : *part) {
-      if (!work.is_untimed) add_shapes(work, part == &report.kernels, shapes);
+      // A trace of format 1 does not say which calls were timed.
+      if (work.timed.empty() && !work.is_untimed)
+        shapes.push_back({&work, 0, &work, work.total_ms()});
+      for (const auto& [size, calls] : work.timed)
+        shapes.push_back({&work, work.timed.size() > 1 ? size : 0, &calls, calls.total_ms()});
     }
   }
   std::ranges::stable_sort(shapes, std::greater(), &Shape::total_ms);
@@ -129,9 +120,11 @@ void add_timed_work(Page& page, const Report& report, std::size_t most) {
   if (has_sizes) rows.front().push_back({is_opencl ? "Work-items" : "Blocks"});
   for (const Shape& shape : shown) {
     rows.push_back({{names.of(shape.work->name)},
-                    {std::to_string(shape.count)},
-                    {gpu_time(shape.total_ms, shape.work->unsampled > 0)},
-                    {duration(median(milliseconds_of(shape.lengths)).value_or(0))}});
+                    {std::to_string(shape.calls->count())},
+                    {gpu_time(shape.total_ms, shape.calls->unsampled > 0)},
+                    {shape.calls->lengths.empty()
+                         ? "unknown"
+                         : duration(median(milliseconds_of(shape.calls->lengths)).value_or(0))}});
     if (has_sizes) rows.back().push_back({shape.size > 0 ? std::to_string(shape.size) : ""});
   }
   page.table(std::move(rows), has_sizes ? "<>>>>" : "<>>>", true);

@@ -18,7 +18,8 @@ void add_timers(Page& page, const Report& report, std::size_t most);
 void add_ranges(Page& page, const Report& report, std::size_t most);
 /// Has every kind of copy besides.
 void add_all_work(Page& page, const Report& report, std::size_t most);
-/// The longest kernels and copies that some timer holds, with a row for each size of a kernel.
+/// The longest kernels and copies, by their calls within timers, with a row for each size of a
+/// kernel.
 void add_timed_work(Page& page, const Report& report, std::size_t most);
 
 void add_distributions(Page& page, const Report& report, bool is_verbose);

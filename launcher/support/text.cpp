@@ -64,8 +64,10 @@ std::string shorten(std::string_view text, std::size_t width) {
 std::string shorten_label(std::string_view text, std::size_t width) {
   if (width_of(text) <= width) return std::string(text);
   const std::string_view start = longest_start(text, width - 1);
-  std::size_t end = start.size();
-  for (std::size_t i = start.size(), depth = 0; i-- > 1;) {
+  const std::size_t space = text.rfind(' ', start.size());
+  std::size_t end =
+      space != std::string_view::npos && 2 * space >= start.size() ? space : start.size();
+  for (std::size_t i = end, depth = 0; i-- > 1;) {
     if (start[i] == ')' || start[i] == ']') ++depth;
     if (start[i] != '(' && start[i] != '[') continue;
     if (depth == 0) end = i;

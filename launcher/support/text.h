@@ -14,7 +14,7 @@ std::string printable(std::string_view text);
 std::size_t width_of(std::string_view text);
 /// Cuts the end off, or the start, and marks the cut.
 std::string shorten(std::string_view text, std::size_t width);
-/// Like shorten, but leaves no bracket open.
+/// Like shorten, but prefers to cut between words, and leaves no bracket open.
 std::string shorten_label(std::string_view text, std::size_t width);
 std::string shorten_start(std::string_view text, std::size_t width);
 /// Breaks at spaces where it can.

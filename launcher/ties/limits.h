@@ -9,7 +9,7 @@ namespace gputrace::limits {
 // ---- When a fit is beyond chance. Each is the chance that an unrelated number would fit as well.
 
 /// For a series that reads as timings. All those that do not, of which a log has thousands, share
-/// one such chance. docs/claims.md gives the rate of wrong ties that results.
+/// one such chance. docs/accuracy.md gives the rate of wrong ties that results.
 inline constexpr double chance_of_tie = 0.001;
 /// The limit is this many times higher for a duration that fits one of the plainest formulas. Those
 /// are so few that only a number of two or three digits, as in "12 ms", comes near it.

@@ -23,11 +23,9 @@ std::string key_of(const TimerSummary& timer) {
 }
 
 void absorb(WorkSummary& into, const WorkSummary& other) {
-  append(into.lengths, other.lengths);
-  append(into.sizes, other.sizes);
+  into.add(other);
+  for (const auto& [size, calls] : other.timed) into.timed[size].add(calls);
   into.is_untimed = into.is_untimed && other.is_untimed;
-  into.unsampled += other.unsampled;
-  into.unsampled_length += other.unsampled_length;
 }
 
 void absorb(RangeSummary& into, const RangeSummary& other) {

@@ -26,6 +26,18 @@ void sort_by_total(std::vector<Summary>& summaries, const auto& total_of) {
 
 }  // namespace
 
+void CallTimes::add(const Activity& activity) {
+  if (!activity.is_estimated) return lengths.push_back(activity.end - activity.start);
+  ++unsampled;
+  unsampled_length += activity.end - activity.start;
+}
+
+void CallTimes::add(const CallTimes& other) {
+  lengths.insert(lengths.end(), other.lengths.begin(), other.lengths.end());
+  unsampled += other.unsampled;
+  unsampled_length += other.unsampled_length;
+}
+
 std::optional<double> JudgedClaim::gpu_ms() const {
   if (is_ratio || terms.empty()) return std::nullopt;
   double sum = 0;
@@ -125,7 +137,7 @@ std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {
                ? ""
                : ' ' + shorten(printable(own), widest_name);
   });
-  tell_apart([](auto /*all*/, std::size_t i) { return fmt::format(" #{}", i + 1); });
+  tell_apart([](const auto& /*all*/, std::size_t i) { return fmt::format(" #{}", i + 1); });
   return titles;
 }
 

@@ -236,25 +236,31 @@ class ClaimCounts {
   std::array<std::size_t, all_claim_verdicts.size()> counts_{};
 };
 
-/// A kernel, or a kind of copy.
-struct WorkSummary {
-  std::string name;
+/// Calls of a kernel, or copies of one kind.
+struct CallTimes {
   /// Of the calls that were measured.
   std::vector<Nanos> lengths;
-  /// For each of those, Activity::size.
-  std::vector<std::uint32_t> sizes;
-  bool is_opencl = false;
-  /// The run has timers, and it lies in none of them.
-  bool is_untimed = false;
   /// The calls that sampling left out, and their estimated sum.
   std::size_t unsampled = 0;
   Nanos unsampled_length = 0;
 
+  void add(const Activity& activity);
+  void add(const CallTimes& other);
   [[nodiscard]] std::size_t count() const { return lengths.size() + unsampled; }
   [[nodiscard]] double total_ms() const {
     return std::accumulate(lengths.begin(), lengths.end(), static_cast<double>(unsampled_length)) /
            1e6;
   }
+};
+
+/// A kernel, or a kind of copy.
+struct WorkSummary : CallTimes {
+  std::string name;
+  /// The run has timers, and it lies in none of them.
+  bool is_untimed = false;
+  bool is_opencl = false;
+  /// The calls that lie in a timer, or all if there is none. A kernel's are by Activity::size.
+  std::map<std::uint32_t, CallTimes> timed;
 };
 
 struct Report {

@@ -117,7 +117,7 @@ class ReportReader {
       for (const json& run : value) runs_->push_back(measurement_of(run));
     } else if (kind == "kernel" || kind == "copy") {
       lengths_ = &(kind == "kernel" ? report.kernels : report.copies)
-                      .emplace_back(WorkSummary{value})
+                      .emplace_back(WorkSummary{{}, value})
                       .lengths;
     } else if (kind == "range") {
       lengths_ = &report.ranges.emplace_back(RangeSummary{value}).lengths;

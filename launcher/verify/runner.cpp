@@ -118,7 +118,7 @@ Ending Runner::run_traced_unseen(const Supervisor& supervisor) {
   // The capture passes the output on to this process's own descriptors.
   struct Swap {
     Redirections descriptors;
-    explicit Swap(Redirections files) : descriptors(files) { swap(); }
+    explicit Swap(Redirections files) : descriptors(std::move(files)) { swap(); }
     Swap(const Swap&) = delete;
     Swap& operator=(const Swap&) = delete;
     ~Swap() {

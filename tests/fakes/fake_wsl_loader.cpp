@@ -10,7 +10,7 @@ using Word = std::uintptr_t;
 using Function = int(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 Function* in_driver(const char* name) {
-  static void* const driver = dlopen(DRIVER_PATH, RTLD_NOW | RTLD_LOCAL);
+  static void* const driver = dlopen("$ORIGIN/../libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   return reinterpret_cast<Function*>(dlsym(driver, name));
 }
 

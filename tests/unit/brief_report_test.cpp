@@ -36,19 +36,21 @@ TEST_CASE_METHOD(CountingProgram, "a wrong row of a sweep is not folded away") {
   CHECK(has(text, "confirmed (all 49)"));
 }
 
-TEST_CASE_METHOD(CountingProgram, "kernels that no timer holds are left out") {
+TEST_CASE_METHOD(CountingProgram, "a flush and a warm-up that no timer holds are left out") {
   name_kernels("_Z5flushv");
   kernel(90);
   wait_all();
   name_kernels("_Z4stepv");
+  kernel(0.001);
+  wait_all();
   show("{} ms", time_kernels(1, 5, true));
-  CHECK(has(terminal_report(report(), false), "step()"));
+  CHECK(has(terminal_report(report(), false), "step()              1  5.000 ms  5.000 ms"));
   CHECK_FALSE(has(terminal_report(report(), false), "flush()"));
 }
 
 TEST_CASE("a label is not cut inside a bracket, and a kernel's name has no noise") {
   CHECK(shorten_label("copy (pinned, 64 MiB)", 14) == "copy …");
-  CHECK(shorten_label("copy (a) and more", 14) == "copy (a) and …");
+  CHECK(shorten_label("copy (a) and more", 14) == "copy (a) and…");
   const std::string name = "void (anonymous namespace)::softmax<4>(float*)";
   CHECK(KernelNames({&name, 1}).of(name) == "softmax<4>(float*)");
 }
@@ -58,6 +60,12 @@ TEST_CASE_METHOD(CountingProgram, "the second label of a line stands without the
   const double after = time_kernels(1, 4, true, 20);
   output = fmt::format("unfused: {} ms, fused: {} ms\n", formatted(before, 3), formatted(after, 3));
   CHECK(claim(1).quote.starts_with("fused: 4.0"));
+}
+
+TEST_CASE_METHOD(CountingProgram, "a table's row is named by its name and its size") {
+  output = "direction,bytes,time_ms\n";
+  show("d2h,4096,{}", time_kernels(1, 4, true));
+  CHECK(claim().quote.starts_with("d2h 4096 time_ms: 4.0"));
 }
 
 TEST_CASE("a power cap is noted only if it takes 5% off the clock") {

@@ -63,9 +63,9 @@ TEST_CASE("a number that was refuted is not compared, and the summary keeps kind
   give_verdict(in_seconds, {Severity::error, "wrong-unit"});
   const Comparison found =
       compare({.claims = {in_seconds, printed("sum", 8), printed("scan", 2)},
-               .kernels = {{"k", {100, 100}}}},
+               .kernels = {{CallTimes{{100, 100}}, "k"}}},
               {.claims = {printed("copy", 4), printed("sum", 12), printed("scan", 0.002, "s")},
-               .kernels = {{"k", {100, 100}}}});
+               .kernels = {{CallTimes{{100, 100}}, "k"}}});
   const std::string text = terminal_comparison(found, false);
   CHECK(has(text, "wrong in old: wrong-unit"));
   CHECK(has(text, "of 1 timed kernel, 1 same\n"));

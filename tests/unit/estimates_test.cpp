@@ -55,7 +55,8 @@ TEST_CASE("unsampled work is counted exactly, and timed as its like was") {
   CHECK(json["kernels"][1]["count"] == 6);
 
   const std::string text = terminal_report(report, false);
-  CHECK(has(text, "~0.23"));
+  CHECK(has(text, "~0.2"));
+  CHECK(has(terminal_report(report, false, {.is_verbose = true}), "~0.23"));
   CHECK(has(text, "11 of 116 calls"));
   CHECK(csv_report(report).ends_with(",true\r\n"));
   CHECK(std::ranges::count(judge(t.evidence(), {.picture = true}).picture.names,

@@ -11,6 +11,7 @@ namespace {
 
 Report report_with(const std::string& name) {
   const Location place{.file = "/src/" + name, .line = 42, .function = name};
+  const CallTimes calls{{123'456'789'000'000}};
   return {.used_gpu = true,
           .processes = {{}},
           .gaps = {{"kind", name, name}},
@@ -27,7 +28,7 @@ Report report_with(const std::string& name) {
                       .start = place,
                       .stop = place,
                       .runs = std::vector<Measurement>(100'000)}},
-          .kernels = {{.name = name, .lengths = {123'456'789'000'000}}}};
+          .kernels = {{calls, name, false, false, {{1, calls}, {UINT32_MAX, calls}}}}};
 }
 
 TEST_CASE("the terminal report fits 100 columns, and holds no control characters") {
