@@ -190,6 +190,24 @@ std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
   return shorten_label(quote.substr(0, number), width - width_of(tail) - 1) + ' ' + tail;
 }
 
+void fit_table(std::vector<Page::Row>& rows, std::span<const ClaimGroup> groups,
+               const Report& report, bool is_brief) {
+  // The basis gives way to the labels, unless all is asked for.
+  std::vector<Page::Row> fitted = rows;
+  fit_formulas(fitted, report);
+  if (is_brief && table_width(fitted) > Page::width) {
+    for (Page::Row& row : rows) row[row.size() - 2].text.clear();
+  }
+  fit_formulas(rows, report);
+  for (Page::Row& row : rows | std::views::drop(1)) row.front().text.clear();
+  const std::size_t room =
+      Page::width - std::min(Page::width - narrowest_quote, table_width(rows) + 2);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    rows[i + 1].front().text = groups[i].last != nullptr ? shorten_quote(*groups[i].last, room)
+                                                         : row_of(groups[i]).front().text;
+  }
+}
+
 }  // namespace
 
 void add_claims(Page& page, const Report& report, std::optional<std::size_t> most_rows) {
@@ -208,20 +226,7 @@ void add_claims(Page& page, const Report& report, std::optional<std::size_t> mos
                                {"From"}}};
   const std::vector<ClaimGroup> groups = group_claims(report, most_rows);
   for (const ClaimGroup& group : groups) rows.push_back(row_of(group));
-  // The basis gives way to the labels, unless all is asked for.
-  std::vector<Page::Row> fitted = rows;
-  fit_formulas(fitted, report);
-  if (most_rows && table_width(fitted) > Page::width) {
-    for (Page::Row& row : rows) row[row.size() - 2].text.clear();
-  }
-  fit_formulas(rows, report);
-  for (Page::Row& row : rows | std::views::drop(1)) row.front().text.clear();
-  const std::size_t room =
-      Page::width - std::min(Page::width - narrowest_quote, table_width(rows) + 2);
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    rows[i + 1].front().text = groups[i].last != nullptr ? shorten_quote(*groups[i].last, room)
-                                                         : row_of(groups[i]).front().text;
-  }
+  if (page.has_a_width()) fit_table(rows, groups, report, most_rows.has_value());
   const std::string alignment = drop_empty_columns(rows, "<>>>><<><<<");
   page.table(std::move(rows), alignment, true);
 }

@@ -44,6 +44,7 @@ class Page {
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] std::size_t line_count() const;
+  [[nodiscard]] bool has_a_width() const { return !is_markdown_; }
 
  private:
   void put(std::string_view text, fmt::text_style style);

@@ -48,15 +48,14 @@ std::optional<Excess> excess_of(const Claim& claim, const JudgedSoFar& judged, d
                   fmt::format("Even at its very best, the hardware reaches no more than {}.",
                               in_its_unit(utmost))};
   }
-  if (!judged.is_proved || judged.severity > Severity::note ||
-      judged.work.has(CountCheck::Result::right))
+  if (!judged.is_proved || judged.severity > Severity::note || judged.has_right_count)
     return std::nullopt;
   if (series.label.is_share_of_peak && is_a_percentage(claim) && is_above(100)) {
     return Excess{Severity::warning, "a share of the peak is above 100%",
                   "Its count of work is too high, or its peak is that of a slower card or type."};
   }
-  const std::optional<Peak>& peak = judged.work.peak;
-  if (!peak || !is_above(peak->alarm)) return std::nullopt;
+  const Peak* const peak = judged.peak.get();
+  if (peak == nullptr || !is_above(peak->alarm)) return std::nullopt;
   return Excess{
       Severity::warning, "a printed rate is above the GPU's peak",
       peak->of == "memory"

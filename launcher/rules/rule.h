@@ -95,7 +95,9 @@ struct JudgedSoFar {
   std::optional<std::size_t> timer;
   bool is_proved = false;
   Severity severity = Severity::note;
-  CheckedWork work;
+  bool has_right_count = false;
+  /// Mostly null. A program may print a million numbers, so this is kept small.
+  std::shared_ptr<const Peak> peak;
 };
 
 /// All that the earlier stages have found.

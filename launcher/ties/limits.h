@@ -24,7 +24,7 @@ inline constexpr double stricter_for_later_groups = 20;
 inline constexpr int last_common_family = 2;
 /// A full double has digits to spare, so its limit is this many times lower.
 inline constexpr double stricter_for_doubles = 50;
-/// Rates are seldom upside down, and such a tie always accuses, so its limit is this many times
+/// Rates are seldom upside down, and such a tie is always an error, so its limit is this many times
 /// lower.
 inline constexpr double stricter_for_upside_down = 20;
 /// A value with fewer digits is a constant of the program's, unless a clock's own steps explain it.

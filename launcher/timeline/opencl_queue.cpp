@@ -6,7 +6,7 @@ namespace gputrace {
 namespace {
 
 /// With more unordered commands outstanding, each is taken to follow the one this many before it.
-/// That accuses the program of less.
+/// That can only remove findings.
 constexpr std::size_t most_lanes = 64;
 
 }  // namespace

@@ -69,7 +69,7 @@ void OpenClReplay::finish() {
   std::ranges::copy(lives_.leaks(Api::opencl), std::back_inserter(timeline.leaks));
 }
 
-/// A queue whose creation was not seen is taken to run in order, which accuses the program of less.
+/// A queue whose creation was not seen is taken to run in order, which gives fewer findings.
 OpenClQueue& OpenClReplay::queue_of(const Call& call) {
   return queues_.try_emplace(call.queue, ordering_, context_, 0).first->second;
 }

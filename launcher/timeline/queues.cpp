@@ -23,7 +23,7 @@ void Queues::create_queue(const trace::ThreadCall& call) {
 
 QueueId Queues::queue(const trace::ThreadCall& call) {
   if (call.queue == trace::legacy_queue) return ordering_.legacy_queue(context(call.tid));
-  // A stream whose creation was not seen is taken as blocking, which accuses the program of less.
+  // A stream whose creation was not seen is taken as blocking, which gives fewer findings.
   const auto find_or_add = [&](auto& queues, auto key) {
     const auto [found, is_new] = queues.try_emplace(key);
     if (is_new) found->second = ordering_.add_queue(context(call.tid), QueueKind::blocking);

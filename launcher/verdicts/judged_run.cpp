@@ -73,11 +73,14 @@ void JudgedRun::judge() {
   Judgements judged = judge_usages(*claims, measured, counter);
   facts = {timeline_list, measured.timers, claims->all, std::vector<bool>(measured.timers.size()),
            conditions_during(measured.timers, evidence.conditions)};
+  facts.judged.reserve(claims->all.size());
   for (std::size_t i = 0; i < claims->all.size(); ++i) {
     const std::optional<std::size_t> timer = judged.outcomes[i].timer;
     if (timer && claims->all[i].tie != nullptr) facts.is_printed[*timer] = true;
+    const CheckedWork& work = judged.outcomes[i].work;
     facts.judged.push_back({timer, judged.outcomes[i].is_proved, judged.outcomes[i].severity,
-                            judged.outcomes[i].work});
+                            work.has(CountCheck::Result::right),
+                            work.peak ? std::make_shared<const Peak>(*work.peak) : nullptr});
   }
   Findings findings = gather_findings(facts, judged, evidence.sources, !evidence.reruns.empty());
   for (const auto& [claim, grounds] : findings.remarked) {

@@ -92,7 +92,7 @@ Objections MovedClaims::objections_to(const Claim& claim) {
       if (!own.empty()) worst_of_each.push_back(std::ranges::max(own, {}, rank_of));
     }
   }
-  // If it is not known which of the timers it comes from, it is accused of the least.
+  // If it is not known which of the timers it comes from, it gets the mildest verdict.
   if (!worst_of_each.empty())
     return move.needs_all ? std::ranges::max(worst_of_each, {}, rank_of)
                           : std::ranges::min(worst_of_each, {}, rank_of);
