@@ -25,6 +25,22 @@ struct Shape {
   double total_ms = 0;
 };
 
+/// The longest in total first.
+std::vector<Shape> timed_shapes_in(const Report& report) {
+  std::vector<Shape> shapes;
+  for (const auto* const part : {&report.kernels, &report.copies}) {
+    for (const WorkSummary& work : *part) {
+      // A trace of format 1 does not say which calls were timed.
+      if (work.timed.empty() && !work.is_untimed)
+        shapes.push_back({&work, 0, &work, work.total_ms()});
+      for (const auto& [size, calls] : work.timed)
+        shapes.push_back({&work, work.timed.size() > 1 ? size : 0, &calls, calls.total_ms()});
+    }
+  }
+  std::ranges::stable_sort(shapes, std::greater(), &Shape::total_ms);
+  return shapes;
+}
+
 }  // namespace
 
 KernelNames kernel_names_in(const Report& report) {
@@ -96,17 +112,7 @@ void add_all_work(Page& page, const Report& report, std::size_t most) {
 }
 
 void add_timed_work(Page& page, const Report& report, std::size_t most) {
-  std::vector<Shape> shapes;
-  for (const auto* const part : {&report.kernels, &report.copies}) {
-    for (const WorkSummary& work : *part) {
-      // A trace of format 1 does not say which calls were timed.
-      if (work.timed.empty() && !work.is_untimed)
-        shapes.push_back({&work, 0, &work, work.total_ms()});
-      for (const auto& [size, calls] : work.timed)
-        shapes.push_back({&work, work.timed.size() > 1 ? size : 0, &calls, calls.total_ms()});
-    }
-  }
-  std::ranges::stable_sort(shapes, std::greater(), &Shape::total_ms);
+  const std::vector<Shape> shapes = timed_shapes_in(report);
   const auto shown = shapes | std::views::take(most);
   const bool has_sizes = std::ranges::any_of(shown, [](const Shape& one) { return one.size > 0; });
   const bool is_opencl = std::ranges::any_of(report.kernels, &WorkSummary::is_opencl);
