@@ -125,14 +125,24 @@ struct Extent {
 };
 
 template <class Record>
+Record with_tail(const Record& record, Tail /*tail*/) {
+  return record;
+}
+NativeFrames with_tail(const Stack& stack, Tail tail) { return {stack.id, items_in<Frame>(tail)}; }
+PythonFrames with_tail(const PythonStack& stack, Tail tail) {
+  return {stack.id, stack.native, items_in<PythonFrame>(tail)};
+}
+
+template <class Record>
 void add_batch(Batches<Record>& batches, const Extent& extent, std::size_t count, Nanos begin = 0) {
   if (count == 0) return;
   const auto read = [extent, count] {
     std::vector<Record> records;
     records.reserve(count);
     std::string_view bytes = extent.file->read(extent.offset, extent.size);
-    ChunkParser(extent.since, [&]<class Found>(const Found& record, Tail /*tail*/) {
-      if constexpr (std::is_same_v<Found, Record>) records.push_back(record);
+    ChunkParser(extent.since, [&](const auto& record, [[maybe_unused]] Tail tail) {
+      if constexpr (std::is_same_v<decltype(with_tail(record, tail)), Record>)
+        records.push_back(with_tail(record, tail));
     }).parse(bytes);
     if (records.size() != count) throw std::runtime_error("a trace file changed while it was read");
     return records;
@@ -160,6 +170,8 @@ class ChunkLoader {
                           }).parse(rest);
     if (!is_sound || chunk.size() != chunk_size) process_.damaged = true;
     const Extent extent{file, offset, chunk.size() - rest.size(), since};
+    add_batch(process_.stacks, extent, stacks_);
+    add_batch(process_.python_stacks, extent, python_stacks_);
     add_batch(process_.calls, extent, calls_, first_call_);
     add_batch(process_.api_calls, extent, api_calls_);
     add_batch(process_.activities, extent, activities_);
@@ -175,10 +187,6 @@ class ChunkLoader {
   void add(const Module& module, Tail tail) {
     process_.modules[module.id] = {std::string(tail), module.modified_ns};
   }
-  void add(const Stack& stack, Tail tail) { process_.stacks[stack.id] = items_in<Frame>(tail); }
-  void add(const PythonStack& stack, Tail tail) {
-    process_.python_stacks[stack.id] = {stack.native, items_in<PythonFrame>(tail)};
-  }
   void add(const ThreadClockRead& read, Tail /*tail*/) { process_.clock_reads.push_back(read); }
   void add(const SeenValue& value, Tail /*tail*/) { process_.values.push_back(value); }
   void add(const CommandTimes& times, Tail /*tail*/) { process_.commands.push_back(times); }
@@ -192,11 +200,15 @@ class ChunkLoader {
     ++calls_;
     first_call_ = std::min(first_call_, call.begin);
   }
+  void add(const Stack& /*stack*/, Tail /*tail*/) { ++stacks_; }
+  void add(const PythonStack& /*stack*/, Tail /*tail*/) { ++python_stacks_; }
   void add(const ApiCall& /*call*/, Tail /*tail*/) { ++api_calls_; }
   void add(const GpuActivity& /*activity*/, Tail /*tail*/) { ++activities_; }
 
   Process& process_;
   Nanos first_call_ = std::numeric_limits<Nanos>::max();
+  std::size_t stacks_ = 0;
+  std::size_t python_stacks_ = 0;
   std::size_t calls_ = 0;
   std::size_t api_calls_ = 0;
   std::size_t activities_ = 0;

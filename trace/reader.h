@@ -19,7 +19,13 @@ struct ThreadClockRead : ClockRead {
   std::uint32_t tid = 0;
 };
 
+struct NativeFrames {
+  Id id = 0;
+  std::vector<Frame> frames;
+};
+
 struct PythonFrames {
+  Id id = 0;
   Id native = 0;
   std::vector<PythonFrame> frames;
 };
@@ -61,8 +67,8 @@ struct Process {
   bool damaged = false;
   std::unordered_map<Id, std::string> texts;
   std::unordered_map<Id, ModuleFile> modules;
-  std::unordered_map<Id, std::vector<Frame>> stacks;
-  std::unordered_map<Id, PythonFrames> python_stacks;
+  Batches<NativeFrames> stacks;
+  Batches<PythonFrames> python_stacks;
   /// Thread::self by Thread::tid.
   std::unordered_map<std::uint32_t, std::uint32_t> thread_selves;
   /// The same for Thread::lineage, which is not saved.

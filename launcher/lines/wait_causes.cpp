@@ -13,8 +13,6 @@
 namespace gputrace {
 namespace {
 
-using Frames = std::span<const Location>;
-
 bool names_a_wait(const std::string& function) {
   return mentions(words_of(function), {"sync", "wait", "finish", "block", "barrier"});
 }
@@ -88,7 +86,7 @@ std::optional<Blocking> blocking_of(const trace::Call& call) {
 }
 
 WaitCause cause_of_wait(const Stack& stack, Blocking how) {
-  const Frames under(stack.frames().data(), &stack.site());
+  const Frames under = stack.frames_under(stack.site());
   WaitCause cause{.within = place_in_package(under)};
   if (how != Blocking::free) cause.name = torch_method(under);
   if (!cause.name.empty()) return cause;

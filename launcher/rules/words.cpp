@@ -124,14 +124,15 @@ std::string refer_to(const Work& work, const Location& from) {
 }
 
 const Location* timed_call(const Timer& timer, const Run& run, const Work& work) {
-  const Location* const shared = deepest_shared_frames(*run.stop_stack, *work.stack).second;
+  const StackFrame* const shared = deepest_shared_frames(*run.stop_stack, *work.stack).second;
   if (shared == nullptr) return nullptr;
-  const Location* const innermost = work.stack->frames().data();
-  for (const Location* frame = shared;; --frame) {
+  for (const StackFrame& frame : std::views::reverse(work.stack->frames())) {
     // A lambda is another function, and may stand in the timer's own line.
-    if (frame->is_user_code() && frame->label() != timer.stop->label()) return frame;
-    if (frame == innermost) return nullptr;
+    if (frame.depth >= shared->depth && frame.is_user_code() &&
+        frame.label() != timer.stop->label())
+      return &frame;
   }
+  return nullptr;
 }
 
 std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 
 #include "launcher/symbols/name.h"
 
@@ -35,6 +36,10 @@ struct Location {
   [[nodiscard]] bool is_user_code() const { return role == Role::user; }
   [[nodiscard]] bool is_cuda_runtime() const { return role == Role::cuda_runtime; }
 
+  [[nodiscard]] auto identity() const {
+    return std::tuple(file.id(), line, function.id(), module.id(), address, function_address,
+                      is_python, role);
+  }
   /// Equal for one line of source, however many times the compiler has copied it.
   [[nodiscard]] std::string key() const;
   /// Whether their keys are equal.

@@ -1,23 +1,37 @@
 #include "launcher/symbols/stack.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
-#include <tuple>
 
 #include "launcher/symbols/user_code.h"
-
 #include "trace/plan.h"
 
 namespace gputrace {
 
-const std::vector<Location>& Stack::frames() const {
-  if (!frames_.empty()) return frames_;
-  frames_ = resolver_();
-  classify_frames(frames_, user_code_);
-  if (frames_.empty()) frames_.emplace_back();
-  frames_.shrink_to_fit();
-  return frames_;
+Stack::Stack(Frames frames) {
+  for (const StackFrame& frame : frames) frames_.push_back(all_frames().number_of(frame));
+}
+
+Frames Stack::frames() const {
+  if (frames_.empty()) {
+    std::vector<Location> locations = resolver_();
+    classify_frames(locations, user_code_);
+    if (locations.empty()) locations.emplace_back();
+    frames_.reserve(locations.size());
+    auto depth = static_cast<std::uint32_t>(locations.size());
+    for (const Location& location : locations)
+      frames_.push_back(all_frames().number_of({location, --depth}));
+  }
+  return {FrameIterator(frames_.data()), FrameIterator(frames_.data() + frames_.size())};
+}
+
+Frames Stack::frames_from(const StackFrame& frame) const {
+  const FrameIterator end = frames().end();
+  return {std::ranges::prev(end, frame.depth + 1), end};
+}
+
+Frames Stack::frames_under(const StackFrame& frame) const {
+  return {frames().begin(), frames_from(frame).begin()};
 }
 
 void Stack::set_user_code(std::span<const std::string> globs) const {
@@ -25,26 +39,27 @@ void Stack::set_user_code(std::span<const std::string> globs) const {
   if (resolver_) frames_.clear();
 }
 
-const Location& Stack::site() const {
-  const auto& all = frames();
+const StackFrame& Stack::site() const {
+  const Frames all = frames();
   auto found = std::ranges::find_if(all, &Location::is_user_code);
   if (found == all.end()) found = std::ranges::find(all, false, &Location::is_cuda_runtime);
   return found != all.end() ? *found : all.front();
 }
 
-std::uint32_t Stack::key() const {
-  // Numbers each line under the key of its callers.
-  static std::map<std::tuple<std::uint32_t, std::uint64_t, const void*, const void*>, std::uint32_t>
-      keys;
+std::uint64_t Stack::key() const {
   if (key_ != 0) return key_;
-  for (const Location& frame : std::views::reverse(frames())) {
-    const auto line = frame.line > 0
-                          ? std::tuple(key_, static_cast<std::uint64_t>(frame.line),
-                                       frame.file.id(), frame.function.id())
-                          : std::tuple(key_, frame.address, Name().id(), frame.module.id());
-    key_ = keys.try_emplace(line, keys.size() + 1).first->second;
+  std::string lines;
+  const auto add = [&](const auto&... parts) {
+    (lines.append(reinterpret_cast<const char*>(&parts), sizeof parts), ...);
+  };
+  for (const Location& frame : frames()) {
+    if (frame.line > 0) {
+      add(frame.line, frame.file, frame.function);
+    } else {
+      add(frame.line, frame.address, frame.module);
+    }
   }
-  return key_;
+  return key_ = std::hash<std::string>()(lines);
 }
 
 const Stack* Stacks::at(std::uint32_t id) const {
@@ -53,14 +68,14 @@ const Stack* Stacks::at(std::uint32_t id) const {
   return found != by_id.end() ? found->second : &unknown;
 }
 
-std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& start,
-                                                                  const Stack& stop) {
-  std::pair<const Location*, const Location*> shared;
-  auto first = start.frames().rbegin();
-  auto second = stop.frames().rbegin();
-  for (; first != start.frames().rend() && second != stop.frames().rend() &&
-         first->in_same_function(*second);
-       ++first, ++second) {
+std::pair<const StackFrame*, const StackFrame*> deepest_shared_frames(const Stack& start,
+                                                                      const Stack& stop) {
+  std::pair<const StackFrame*, const StackFrame*> shared;
+  const Frames starts = start.frames();
+  const Frames stops = stop.frames();
+  for (auto first = starts.end(), second = stops.end(); first != starts.begin() &&
+                                                        second != stops.begin() &&
+                                                        (--first)->in_same_function(*--second);) {
     shared = {&*first, &*second};
     if (!first->is_same_line(*second)) break;
   }
@@ -70,17 +85,16 @@ std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& s
 SitePair where_they_part(const Stack& start, const Stack& stop) {
   const auto [first, second] = deepest_shared_frames(start, stop);
   if (first == nullptr) return {&start.site(), &stop.site(), false};
-  const Location* const end = start.frames().data() + start.frames().size();
-  const Location* const user = std::find_if(first, end, std::mem_fn(&Location::is_user_code));
-  if (user == end) return {&start.site(), &stop.site(), false};
-  const bool starts_inside = user != first && &start.site() < first;
-  const bool stops_inside = user != first && &stop.site() < second;
+  const auto user = std::ranges::find_if(start.frames_from(*first), &Location::is_user_code);
+  if (user == start.frames().end()) return {&start.site(), &stop.site(), false};
+  const bool starts_inside = &*user != first && start.site().depth > first->depth;
+  const bool stops_inside = &*user != first && stop.site().depth > second->depth;
   if (starts_inside && stops_inside && !start.site().is_same_line(stop.site()))
     return {&start.site(), &stop.site(), true};
   // A tail call leaves a callback's last call without its frame.
   if (starts_inside && !stops_inside && !start.site().is_python)
     return {&start.site(), &start.site(), true};
-  return {user, second + (user - first), true};
+  return {&*user, &stop.frames_from(*user).front(), true};
 }
 
 std::uint64_t fingerprint_of(const Stack& stack) {

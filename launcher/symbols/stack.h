@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "launcher/symbols/location.h"
+#include "launcher/symbols/frames.h"
 
 namespace gputrace {
 
@@ -19,28 +19,32 @@ class Stack {
   using Resolver = std::function<std::vector<Location>()>;
 
   explicit Stack(Resolver resolver) : resolver_(std::move(resolver)) {}
-  /// Takes some of another stack's frames().
-  explicit Stack(std::vector<Location> frames) : frames_(std::move(frames)) {}
+  /// Takes the outer frames of another stack.
+  explicit Stack(Frames frames);
 
   /// Makes the files that match these globs the user's. They must outlive the stack.
   void set_user_code(std::span<const std::string> globs) const;
 
   /// Innermost first, with inlined calls as frames of their own. Never empty.
-  [[nodiscard]] const std::vector<Location>& frames() const;
+  [[nodiscard]] Frames frames() const;
+  /// Its frame at the depth of this one, and that frame's callers.
+  [[nodiscard]] Frames frames_from(const StackFrame& frame) const;
+  /// The others.
+  [[nodiscard]] Frames frames_under(const StackFrame& frame) const;
 
   /// What the resolver gives. A saved trace holds these, so that they can be classified afresh.
   [[nodiscard]] std::vector<Location> raw_frames() const { return resolver_(); }
 
   /// The innermost frame of the user's code or, if there is none, the runtime's caller.
-  [[nodiscard]] const Location& site() const;
+  [[nodiscard]] const StackFrame& site() const;
 
-  /// Equal for stacks that pass through the same lines.
-  [[nodiscard]] std::uint32_t key() const;
+  /// A hash of the lines that it passes through.
+  [[nodiscard]] std::uint64_t key() const;
 
  private:
   Resolver resolver_;
-  mutable std::vector<Location> frames_;
-  mutable std::uint32_t key_ = 0;
+  mutable std::vector<std::uint32_t> frames_;
+  mutable std::uint64_t key_ = 0;
   mutable std::span<const std::string> user_code_;
 };
 
@@ -53,8 +57,8 @@ struct Stacks {
 };
 
 struct SitePair {
-  const Location* start;
-  const Location* stop;
+  const StackFrame* start;
+  const StackFrame* stop;
   /// Whether both lie in one function of the user's code.
   bool share_function;
 };
@@ -65,8 +69,8 @@ struct SitePair {
 SitePair where_they_part(const Stack& start, const Stack& stop);
 
 /// Their lines in the deepest function that they share, whoever's it is. Null if there is none.
-std::pair<const Location*, const Location*> deepest_shared_frames(const Stack& start,
-                                                                  const Stack& stop);
+std::pair<const StackFrame*, const StackFrame*> deepest_shared_frames(const Stack& start,
+                                                                      const Stack& stop);
 
 /// The name by which the interposer knows the stack in a later run.
 std::uint64_t fingerprint_of(const Stack& stack);

@@ -35,22 +35,31 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     modules[id] = module.get();
   }
   Stacks stacks;
-  std::unordered_map<trace::Id, std::vector<Address>> native;
-  for (const auto& [id, frames] : process.stacks) {
-    std::vector<Address>& addresses = native[id];
-    for (const trace::Frame& frame : frames) {
+  std::unordered_map<trace::Id, const RawStack*> native;
+  process.stacks.for_each([&](const trace::NativeFrames& stack) {
+    RawStack frames;
+    for (const trace::Frame& frame : stack.frames) {
       // The call itself lies just before its return address.
-      addresses.push_back({modules[frame.module], frame.address - 1, frame.function});
+      frames.push_back(
+          frames_.number_of({modules[frame.module],
+                             {.address = frame.address - 1, .function_address = frame.function}}));
     }
-    stacks.by_id[id] = intern({addresses, {}});
-  }
-  for (const auto& [id, stack] : process.python_stacks) {
-    Frames frames{native[stack.native], {}};
+    const auto& [kept, interned] = intern(frames);
+    native[stack.id] = &kept;
+    stacks.by_id[stack.id] = &interned;
+  });
+  process.python_stacks.for_each([&](const trace::PythonFrames& stack) {
+    RawStack frames = native.contains(stack.native) ? *native[stack.native] : RawStack();
     for (const trace::PythonFrame& frame : stack.frames) {
-      frames.second.push_back({process.text(frame.file), process.text(frame.function), frame.line});
+      const Name file = process.text(frame.file);
+      frames.push_back(frames_.number_of({.location = {.file = file,
+                                                       .line = frame.line,
+                                                       .function = process.text(frame.function),
+                                                       .module = file,
+                                                       .is_python = true}}));
     }
-    stacks.by_id[id] = intern(frames);
-  }
+    stacks.by_id[stack.id] = &intern(frames).second;
+  });
   return stacks;
 }
 
@@ -62,31 +71,28 @@ std::vector<std::string> Symbolizer::stale_modules() const {
   return paths;
 }
 
-const Stack* Symbolizer::intern(const Frames& frames) {
-  auto& [key, stack] = *stacks_.try_emplace(frames).first;
-  if (!stack) stack = std::make_unique<Stack>([stored = &key] { return resolve(*stored); });
-  return stack.get();
+const std::pair<const Symbolizer::RawStack, Stack>& Symbolizer::intern(const RawStack& frames) {
+  const auto [entry, is_new] = stacks_.try_emplace(frames, Stack::Resolver());
+  if (is_new) entry->second = Stack([this, kept = &entry->first] { return resolve(*kept); });
+  return *entry;
 }
 
-std::vector<Location> Symbolizer::resolve(const Frames& frames) {
+std::vector<Location> Symbolizer::resolve(const RawStack& frames) const {
   std::vector<Location> locations;
-  for (const auto& [module, address, function] : frames.first) {
+  for (const std::uint32_t number : frames) {
+    const auto& [module, raw] = frames_[number];
     if (module == nullptr) {
-      locations.push_back({.address = address});
+      locations.push_back(raw.is_python ? raw : Location{.address = raw.address});
       continue;
     }
-    for (const SourceLine& line : module->lines_at(address)) {
+    for (const SourceLine& line : module->lines_at(raw.address)) {
       locations.push_back({.file = line.file,
                            .line = line.line,
                            .function = line.symbol,
                            .module = module->path,
-                           .address = address,
-                           .function_address = function});
+                           .address = raw.address,
+                           .function_address = raw.function_address});
     }
-  }
-  for (const auto& [file, function, line] : frames.second) {
-    locations.push_back(
-        {.file = file, .line = line, .function = function, .module = file, .is_python = true});
   }
   return locations;
 }

@@ -4,8 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <tuple>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "launcher/symbols/stack.h"
@@ -26,28 +25,23 @@ class Symbolizer {
 
  private:
   struct Module;
-  struct Address {
-    Module* module;
-    std::uint64_t address;
-    std::uint64_t function;
-    auto operator<=>(const Address&) const = default;
+  /// A return address, which has only its offsets, or a line of Python, which has no module.
+  struct RawFrame {
+    Module* module = nullptr;
+    Location location;
+
+    [[nodiscard]] std::pair<const Module*, decltype(location.identity())> identity() const {
+      return {module, location.identity()};
+    }
   };
+  using RawStack = std::vector<std::uint32_t>;
 
-  struct PythonLine {
-    Name file;
-    Name function;
-    int line;
-
-    [[nodiscard]] auto key() const { return std::tuple(line, file.id(), function.id()); }
-    auto operator<=>(const PythonLine& other) const { return key() <=> other.key(); }
-  };
-  using Frames = std::pair<std::vector<Address>, std::vector<PythonLine>>;
-
-  const Stack* intern(const Frames& frames);
-  static std::vector<Location> resolve(const Frames& frames);
+  const std::pair<const RawStack, Stack>& intern(const RawStack& frames);
+  [[nodiscard]] std::vector<Location> resolve(const RawStack& frames) const;
 
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
-  std::map<Frames, std::unique_ptr<Stack>> stacks_;
+  Numbering<RawFrame> frames_;
+  std::map<RawStack, Stack> stacks_;
 };
 
 }  // namespace gputrace

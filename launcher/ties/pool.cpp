@@ -98,8 +98,15 @@ Pool::Pool(const std::deque<Discovery>& processes, std::span<const Candidate* co
   add_sums();
   std::vector<double> so_far;
   for (Family& own : families_) {
+    for (const Summary& summary : own.summaries) {
+      so_far.push_back(std::abs(summary.milliseconds));
+      own.by_value.emplace_back(so_far.back(), &summary);
+      for (const double ms : summary.from_doubles_ms) {
+        if (ms > 0 && std::abs(ms / summary.milliseconds - 1) > limits::float_error)
+          own.by_value.emplace_back(ms, &summary);
+      }
+    }
     std::ranges::stable_sort(own.by_value, {}, [](const auto& entry) { return entry.first; });
-    for (const Summary& summary : own.summaries) so_far.push_back(std::abs(summary.milliseconds));
     std::ranges::sort(so_far);
     own.coverage = ValueSet(so_far);
   }
@@ -147,13 +154,7 @@ void Pool::add_sums() {
 }
 
 void Pool::add(Summary summary, Steps steps) {
-  Family& own = families_.at(static_cast<std::size_t>(steps));
-  const Summary& kept = own.summaries.emplace_back(std::move(summary));
-  own.by_value.emplace_back(std::abs(kept.milliseconds), &kept);
-  for (const double ms : kept.from_doubles_ms) {
-    if (ms > 0 && std::abs(ms / kept.milliseconds - 1) > limits::float_error)
-      own.by_value.emplace_back(ms, &kept);
-  }
+  families_.at(static_cast<std::size_t>(steps)).summaries.push_back(std::move(summary));
 }
 
 double Pool::chance(double width, Steps steps) const {

@@ -42,7 +42,7 @@ class Pool {
 
   /// The family of a candidate's plainest formula. Each step of a formula adds one.
   [[nodiscard]] Steps steps_of(const Candidate& candidate) const;
-  [[nodiscard]] const std::deque<Summary>& family(Steps steps) const {
+  [[nodiscard]] std::span<const Summary> family(Steps steps) const {
     return families_.at(static_cast<std::size_t>(steps)).summaries;
   }
   /// That an unrelated number lies in a window of this relative width around some time of this
@@ -55,7 +55,7 @@ class Pool {
 
  private:
   struct Family {
-    std::deque<Summary> summaries;
+    std::vector<Summary> summaries;
     std::vector<std::pair<double, const Summary*>> by_value;
     ValueSet coverage;
   };

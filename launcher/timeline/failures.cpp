@@ -13,7 +13,7 @@ namespace gputrace {
 
 bool is_a_library_probing(const Failure& failure) {
   if (failure.kind != Failure::Kind::unloadable) return false;
-  const std::vector<Location>& frames = failure.stack->frames();
+  const Frames frames = failure.stack->frames();
   const auto caller = std::ranges::find(frames, false, &Location::is_cuda_runtime);
   if (caller == frames.end() || caller->is_user_code()) return false;
   // The runtime loads a kernel to launch it, or to answer a question about it.

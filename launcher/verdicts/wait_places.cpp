@@ -51,7 +51,7 @@ class PlaceList {
                             : clock_read_at(*run.timeline, run.stop_time, run.stop_thread);
     const auto [place, is_new] = place_for(call, read, work.stack, run, run.timeline->end_of(work));
     if (!is_new) return;
-    place.work = work.stack->frames();
+    place.work.assign(work.stack->frames().begin(), work.stack->frames().end());
     // A framework's own thread has none of the user's lines, so the last work that has some stands
     // in.
     const Location* line = line_of(run, work);
@@ -80,7 +80,7 @@ class PlaceList {
  private:
   /// A lambda on the timer's own line is timed code too.
   [[nodiscard]] const Location* line_of(const Run& run, const Work& work) const {
-    const std::vector<Location>& frames = work.stack->frames();
+    const Frames frames = work.stack->frames();
     const auto lambda = std::ranges::find_if(frames, [&](const Location& frame) {
       return *frame.function == "<lambda>" && frame.label() == timer_.stop->label();
     });
@@ -92,11 +92,11 @@ class PlaceList {
     const auto [known, is_new] = known_.try_emplace({call, &read, work}, places_.size());
     if (is_new) {
       const Location& line = call == Call::start ? *timer_.start : *timer_.stop;
-      const std::vector<Location>& frames = read.frames();
+      const Frames frames = read.frames();
       const auto own = std::ranges::find(frames, line.key(), &Location::key);
       places_.push_back({.call = call,
                          .fingerprint = fingerprint_of(read),
-                         .frames = {frames.begin(), own != frames.end() ? own + 1 : own},
+                         .frames = {frames.begin(), own != frames.end() ? std::next(own) : own},
                          .spans_devices = spans_devices(*run.timeline, line),
                          .is_one_line = timer_.start->key() == timer_.stop->key()});
     }

@@ -1,6 +1,7 @@
 // Builds a process's trace by hand, with a clock that moves 1 µs a call.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "launcher/analysis/analysis.h"
@@ -44,7 +45,7 @@ class TraceBuilder {
   /// Each `site` is a stack of its own.
   trace::ThreadCall& call(Op op, Handle queue = 0, Handle object = 0, std::uint16_t flags = 0,
                           trace::Id site = 1) {
-    process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
+    sites_.insert(site);
     now += 1000;
     calls.push_back({{.stack = site,
                       .begin = now,
@@ -97,7 +98,7 @@ class TraceBuilder {
   /// Returns the time read, in milliseconds. These stacks have no code, so only printing it can
   /// make an interval a timer.
   double clock(trace::Id site, std::uint8_t flags = 0) {
-    process.stacks[site] = {{.address = std::uint64_t{site} * 16}};
+    sites_.insert(site);
     now += 1000;
     process.clock_reads.push_back(
         {{.stack = site, .time = now, .value = now, .clock = clock_id, .flags = flags}, thread});
@@ -120,6 +121,10 @@ class TraceBuilder {
 
   [[nodiscard]] trace::Process finished() const {
     trace::Process whole = process;
+    std::vector<trace::NativeFrames> stacks;
+    for (const trace::Id site : sites_)
+      stacks.push_back({site, {{.address = std::uint64_t{site} * 16}}});
+    whole.stacks = in_batches(stacks);
     whole.calls = in_batches(calls);
     whole.api_calls = in_batches(api_calls);
     whole.activities = in_batches(activities);
@@ -129,7 +134,7 @@ class TraceBuilder {
   [[nodiscard]] Evidence evidence() const {
     Evidence all{.output = {{"stdout"}}, .symbolizer = std::make_unique<Symbolizer>()};
     all.processes.push_back({.records = finished(),
-                             .stacks = all.symbolizer->stacks_of(process),
+                             .stacks = all.symbolizer->stacks_of(finished()),
                              .recorded_until = recorded_until});
     for (auto& [id, stack] : all.processes[0].stacks.by_id) {
       if (!is_the_users) break;
@@ -185,6 +190,7 @@ class TraceBuilder {
   Nanos now = 1'000'000;
 
  private:
+  std::set<trace::Id> sites_;
   trace::Id kernel_name_ = 0;
   Handle last_handle_ = 100;
   Nanos gpu_free_ = 0;

@@ -6,14 +6,14 @@
 namespace gputrace::test {
 namespace {
 
-using Frames = std::vector<Location>;
+using Locations = std::vector<Location>;
 
 Location script_line(int line, const char* function = "<module>") {
   return python("/home/train.py", line, function);
 }
 
 TEST_CASE("a kernel that a library only asks about may fail to load") {
-  const auto verdict_after = [](const Frames& load) {
+  const auto verdict_after = [](const Locations& load) {
     TimingProgram t;
     t.frames[50] = load;
     t.call(Op::load_failed, 0, 0, 0, 50).status = 209;
@@ -31,7 +31,7 @@ TEST_CASE("a kernel that a library only asks about may fail to load") {
 }
 
 TEST_CASE("events that a package records and reads by itself are no timer of the program's") {
-  const auto timers_with = [](const Frames& record, const Frames& read) {
+  const auto timers_with = [](const Locations& record, const Locations& read) {
     TimingProgram t;
     t.frames[1] = record;
     t.frames[2] = read;
@@ -39,8 +39,8 @@ TEST_CASE("events that a package records and reads by itself are no timer of the
     return t.report().timers.size();
   };
   const auto call_of = [](const char* function, int outer_line) {
-    return Frames{python("/env/site-packages/torch/nn.py", 1, function), script_line(9, "step"),
-                  script_line(outer_line)};
+    return Locations{python("/env/site-packages/torch/nn.py", 1, function), script_line(9, "step"),
+                     script_line(outer_line)};
   };
   CHECK(timers_with({native("thread_main")}, call_of("forward", 12)) == 0);
   CHECK(timers_with(call_of("forward", 10), call_of("forward", 12)) == 0);
@@ -50,8 +50,8 @@ TEST_CASE("events that a package records and reads by itself are no timer of the
 TEST_CASE("a timer in two callbacks stands in them, and not in the line that runs the trainer") {
   TimingProgram t;
   const auto callback = [](int line, const char* name) {
-    return Frames{script_line(line, name), python("/env/site-packages/trainer/loop.py", line),
-                  script_line(30)};
+    return Locations{script_line(line, name), python("/env/site-packages/trainer/loop.py", line),
+                     script_line(30)};
   };
   t.frames = {{10, callback(6, "on_start")}, {11, callback(9, "on_end")}};
   t.frames[1] = {python("/env/site-packages/trainer/loop.py", 7), script_line(30)};
@@ -65,8 +65,8 @@ TEST_CASE("a timer in two callbacks stands in them, and not in the line that run
 TEST_CASE("a profiler's rows that no timer explains are unchecked, however many timers it has") {
   TimingProgram t;
   const auto in_hook = [](int hook, int line) {
-    return Frames{python("/env/site-packages/trainer/profiler.py", line),
-                  python("/env/site-packages/trainer/loop.py", hook), script_line(30)};
+    return Locations{python("/env/site-packages/trainer/profiler.py", line),
+                     python("/env/site-packages/trainer/loop.py", hook), script_line(30)};
   };
   constexpr int hooks = 40;
   for (int round = 0; round < 12; ++round) {

@@ -51,6 +51,18 @@ TEST_CASE("stacks have one key if they pass through the same lines") {
   }
 }
 
+TEST_CASE("stacks share their frames, and those of a recursion stay apart") {
+  const Location again = frame("descend", "/src/a.cu", 7);
+  const Location outer = frame("main", "/src/a.cu", 30);
+  const Stack shallow = stack_of({again, outer});
+  const Stack deep = stack_of({again, again, outer});
+  CHECK(&shallow.frames().back() == &deep.frames().back());
+  CHECK(&shallow.site() != &deep.site());
+  CHECK(std::ranges::distance(deep.frames_from(deep.site())) == 3);
+  CHECK(std::ranges::distance(deep.frames_under(shallow.site())) == 1);
+  CHECK(Stack(deep.frames_from(shallow.site())).key() == shallow.key());
+}
+
 TEST_CASE("two stacks part in the deepest function that they share") {
   const auto through = [](const char* helper, int line) {
     return stack_of({frame(helper, "/src/timer.h", 5), frame("bench", "/src/a.cu", line),

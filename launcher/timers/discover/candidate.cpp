@@ -19,7 +19,7 @@ using Source = Candidate::Source;
 
 /// Groups the runs by their two stacks.
 void add_event_candidates(Discovery& found) {
-  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, Candidate*> known;
+  std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>, Candidate*> known;
   ThreadLanes lanes;
   for (const Run& run : find_event_runs(found.timeline)) {
     const GpuThread& thread = found.timeline.threads.at(run.thread);

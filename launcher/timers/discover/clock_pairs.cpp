@@ -215,7 +215,7 @@ class PairFinder {
   ThreadLanes lanes_;
   std::unordered_map<std::uint32_t, Nanos> last_reads_;
   std::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, int>, ClockSite*> by_lines_;
+  std::map<std::tuple<std::uint64_t, std::uint32_t, int>, ClockSite*> by_lines_;
   std::map<std::tuple<std::uint32_t, int, Reader>, History> histories_;
   std::map<int, std::list<const ClockSite*>> recent_of_all_;
   std::size_t foreign_pairs_ = 0;
@@ -240,7 +240,8 @@ bool encloses_its_work(const Candidate& pair, WorkRange work) {
   const SitePair to_work =
       where_they_part(*pair.start->stack, *pair.process->timeline.work[work.first].stack);
   return !to_work.share_function ||
-         to_work.start >= where_they_part(*pair.start->stack, *pair.stop->stack).start;
+         to_work.start->depth <=
+             where_they_part(*pair.start->stack, *pair.stop->stack).start->depth;
 }
 
 Shape shape_of(const Candidate& pair) {

@@ -8,24 +8,24 @@ namespace {
 
 /// The innermost frame that is the user's or a package's, from `first` outwards. Null if there is
 /// none.
-const Location* owner_from(const Location* first, const Stack& stack) {
-  const Location* const end = stack.frames().data() + stack.frames().size();
-  const Location* const owner = std::find_if(first, end, [&](const Location& frame) {
+const Location* owner_from(const StackFrame& first, const Stack& stack) {
+  const Frames outer = stack.frames_from(first);
+  const auto owner = std::ranges::find_if(outer, [&](const Location& frame) {
     return frame.role > Role::cuda_runtime && frame.role != Role::harness;
   });
-  return owner != end ? owner : nullptr;
+  return owner != outer.end() ? &*owner : nullptr;
 }
 
 /// Whether a package does both by itself: on a thread of its own, as in a backward pass, or in two
 /// calls that one line makes of one function.
 bool are_a_packages_doing(const Stack& start, const Stack& stop) {
-  const Location& first = start.site();
-  const Location& last = stop.site();
+  const StackFrame& first = start.site();
+  const StackFrame& last = stop.site();
   if (first.role == Role::package || last.role == Role::package) return true;
-  if (!first.is_same_line(last) || &first == start.frames().data() || &last == stop.frames().data())
-    return false;
-  const Location& callee = *std::prev(&first);
-  return callee.role == Role::package && callee.in_same_function(*std::prev(&last));
+  const Frames starts = start.frames_under(first);
+  const Frames stops = stop.frames_under(last);
+  return first.is_same_line(last) && !starts.empty() && !stops.empty() &&
+         starts.back().role == Role::package && starts.back().in_same_function(stops.back());
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ bool is_a_harness_timer(const Candidate& pair) {
   // If one function does both, they must lie in one call of it.
   const auto [first, last] = deepest_shared_frames(*start.stack, *stop.stack);
   return first != nullptr && first->role == Role::harness && first->line < last->line &&
-         first - start.stack->frames().data() <= 1;
+         start.stack->frames().front().depth <= first->depth + 1;
 }
 
 bool is_a_package_timer(const Candidate& pair, WorkRange work) {
@@ -77,10 +77,10 @@ bool is_a_package_timer(const Candidate& pair, WorkRange work) {
 
 void classify_events(Candidate& events) {
   const Run& run = events.event_runs.front();
-  const Location* const shared = deepest_shared_frames(*run.start_stack, *run.stop_stack).second;
+  const StackFrame* const shared = deepest_shared_frames(*run.start_stack, *run.stop_stack).second;
   if (shared != nullptr && shared->role == Role::harness) events.harness = harness_of(*shared);
   // An autotuner times its own candidates, by itself or with a harness.
-  const Location* const owner = shared != nullptr ? owner_from(shared, *run.stop_stack) : nullptr;
+  const Location* const owner = shared != nullptr ? owner_from(*shared, *run.stop_stack) : nullptr;
   const bool is_a_packages = (owner != nullptr && owner->role == Role::package) ||
                              are_a_packages_doing(*run.start_stack, *run.stop_stack);
   if (is_a_packages && !events.has_failed_reads && run.start_stack != run.stop_stack)

@@ -24,7 +24,7 @@ auto rank_of(const Candidate& pair) {
                             : static_cast<std::int64_t>(sites.stop->address - sites.start->address);
   return std::tuple(process.sums.count(range).computing == 0,
                     inherits || !process.sums.outstanding(range, stop->time).empty(),
-                    sites.start - &pair.start->stack->frames().back(), std::abs(distance));
+                    -std::int64_t{sites.start->depth}, std::abs(distance));
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ std::vector<const Candidate*> likely_host_timers(const Discovery& process, Clock
 
 bool are_dates_around_work(const Candidate& pair) {
   const auto is_the_users = [](const ClockSite* site) {
-    return !site->stack->frames().empty() && site->stack->frames().front().is_user_code();
+    return site->stack->frames().front().is_user_code();
   };
   return pair.source == Candidate::Source::calendar_clock &&
          pair.shape == Candidate::Shape::possible && pair.start != pair.stop &&

@@ -6,15 +6,16 @@ namespace gputrace {
 namespace {
 
 /// The frame of `read` whose line has also submitted the work, or null.
-const Location* shared_line(const Stack& read, const Stack& work) {
+const StackFrame* shared_line(const Stack& read, const Stack& work) {
   const SitePair sites = where_they_part(read, work);
   return sites.share_function && sites.start->is_same_line(*sites.stop) ? sites.start : nullptr;
 }
 
 /// A line such as `trainer.fit()` holds all the work, and all the reads of the user's callbacks.
-bool is_called_back(const Stack& read, const Location& line) {
-  return std::any_of(std::min(&read.site(), &line), &line,
-                     [](const Location& frame) { return frame.role == Role::package; });
+bool is_called_back(const Stack& read, const StackFrame& line) {
+  return std::ranges::any_of(read.frames_from(read.site()), [&](const StackFrame& frame) {
+    return frame.depth > line.depth && frame.role == Role::package;
+  });
 }
 
 /// Whether two calls make the reads by turns, more than once each.
@@ -55,11 +56,11 @@ std::optional<Stack> line_that_times_itself(std::span<const ClockRead* const> re
                                             const Timeline& timeline) {
   if (reads.size() < 2 || reads[0]->next_work == reads[1]->next_work) return std::nullopt;
   const Stack& stack = *reads[0]->stack;
-  const Location* const line = shared_line(stack, *timeline.work[reads[0]->next_work].stack);
+  const StackFrame* const line = shared_line(stack, *timeline.work[reads[0]->next_work].stack);
   if (line == nullptr || is_called_back(stack, *line) ||
       !(take_turns(reads) || enclose_own_work(reads, timeline)))
     return std::nullopt;
-  return Stack(std::vector(line, std::to_address(stack.frames().end())));
+  return Stack(stack.frames_from(*line));
 }
 
 }  // namespace gputrace

@@ -38,7 +38,7 @@ bool NewCodeTest::operator()(const Overhead& overhead) {
     return false;
   const auto [shortest, is_new] = shortest_.try_emplace(overhead.stack, never);
   if (is_new) {
-    const std::vector<Location>& frames = overhead.stack->frames();
+    const Frames frames = overhead.stack->frames();
     const auto passes_through = [&](std::string_view part) {
       return std::ranges::any_of(frames, [&](const Location& frame) {
         return frame.module->find(part) != std::string::npos;
