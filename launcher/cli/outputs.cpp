@@ -97,7 +97,7 @@ std::string contents_of(Format format, const Report& report, const std::string& 
     case Format::json:
       return json_report(report);
     case Format::markdown:
-      return markdown_report(report);
+      return markdown_report(report, options.lines);
     case Format::html:
       return html_report(report);
     case Format::perfetto:

@@ -10,6 +10,7 @@
 #include "launcher/compare/pairing.h"
 #include "launcher/support/statistics.h"
 #include "launcher/verdicts/medians.h"
+#include "launcher/verdicts/timer_titles.h"
 
 namespace gputrace {
 namespace {
@@ -58,9 +59,11 @@ Change change_of(const TimerSummary* before, const TimerSummary* after, Time tim
   return change;
 }
 
-TimerChange change_of(const TimerSummary* before, const TimerSummary* after) {
+TimerChange change_of(const TimerSummary* before, const TimerSummary* after,
+                      const std::string& title) {
   const TimerSummary& timer = after != nullptr ? *after : *before;
-  TimerChange change{label_of(timer),
+  TimerChange change{title,
+                     label_of(timer),
                      timer.shape,
                      timer.verdict,
                      change_of(before, after, &Times::reported_ms),
@@ -133,10 +136,6 @@ Change change_between(std::vector<double> old_ms, std::vector<double> new_ms) {
   return change;
 }
 
-std::string TimerChange::title() const {
-  return shape.empty() ? label : fmt::format("{} ({})", label, shape);
-}
-
 bool TimerChange::only_seems_faster() const {
   if (!gates || reported.verdict != Verdict::faster || gpu.verdict == Verdict::faster) return false;
   // A noisy GPU time may have improved unnoticed, unless it is far from keeping up.
@@ -148,10 +147,13 @@ Comparison compare(const Report& before, const Report& after) {
   for (const Gap& gap : after.gaps) add_once(comparison.gaps, gap);
   const auto partners = pair_timers(before, after);
   const std::set taken(partners.begin(), partners.end());
+  const std::vector<std::string> old_titles = titles_of(before.timers);
+  const std::vector<std::string> new_titles = titles_of(after.timers);
   for (std::size_t i = 0; i < partners.size(); ++i)
-    comparison.timers.push_back(change_of(partners[i], &after.timers[i]));
-  for (const TimerSummary& timer : before.timers) {
-    if (!taken.contains(&timer)) comparison.timers.push_back(change_of(&timer, nullptr));
+    comparison.timers.push_back(change_of(partners[i], &after.timers[i], new_titles[i]));
+  for (std::size_t i = 0; i < before.timers.size(); ++i) {
+    if (!taken.contains(&before.timers[i]))
+      comparison.timers.push_back(change_of(&before.timers[i], nullptr, old_titles[i]));
   }
   for (const ClaimPair& pair : pair_claims(before, after))
     comparison.claims.push_back(change_of(pair));
@@ -171,8 +173,8 @@ std::vector<std::string> regressions(const Comparison& comparison, double percen
   };
   for (const TimerChange& timer : comparison.timers) {
     if (!timer.gates) continue;
-    check(timer.reported, "the time of " + timer.title());
-    check(timer.gpu, "the GPU time of " + timer.title());
+    check(timer.reported, "the time of " + timer.title);
+    check(timer.gpu, "the GPU time of " + timer.title);
   }
   for (const ClaimChange& claim : comparison.claims) {
     if (claim.gates)

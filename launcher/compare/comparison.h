@@ -27,6 +27,7 @@ struct Change {
 Change change_between(std::vector<double> old_ms, std::vector<double> new_ms);
 
 struct TimerChange {
+  std::string title;
   std::string label;
   std::string shape;
   /// The new run's verdict on the timer.
@@ -36,7 +37,6 @@ struct TimerChange {
   /// False for a harness's loop, whose length the harness chooses. Its claims gate in its place.
   bool gates = true;
 
-  [[nodiscard]] std::string title() const;
   /// The program's number got better, and the GPU's time did not.
   [[nodiscard]] bool only_seems_faster() const;
 };

@@ -116,7 +116,7 @@ void add_summaries(Page& page, const Comparison& comparison) {
   for (const TimerChange& timer : comparison.timers) {
     const Change& change = timer.gpu.verdict != Verdict::unknown ? timer.gpu : timer.reported;
     if (timer.gates || !timer.reported.percent())
-      timers.add(timer.title(), change.verdict, change.percent());
+      timers.add(timer.title, change.verdict, change.percent());
   }
   add_summaries(page, {summary_of(comparison.kernels), timers.text(), printed.text()});
 }
@@ -195,7 +195,7 @@ std::string text_of(const Comparison& comparison, Page page) {
       {{"Timer"}, {"Median of"}, {"Old"}, {"New"}, {"Change"}, {"Verdict"}}};
   for (const TimerChange& timer : comparison.timers) {
     if (!timer.gates && timer.reported.percent()) continue;
-    timers.push_back(row_of(timer.title(), "measured", timer.reported));
+    timers.push_back(row_of(timer.title, "measured", timer.reported));
     timers.push_back(row_of("", "GPU busy", timer.gpu));
   }
   page.table(std::move(timers), "<<>>><", true);
@@ -206,7 +206,7 @@ std::string text_of(const Comparison& comparison, Page page) {
     if (!timer.only_seems_faster()) continue;
     page.paragraph(
         {"warning: ", warning_style()},
-        {fmt::format("{}: the program's time improved, and the GPU's did not. {}", timer.title(),
+        {fmt::format("{}: the program's time improved, and the GPU's did not. {}", timer.title,
                      timer.verdict == verdict_ok
                          ? "The gain is on the host."
                          : fmt::format("In the new run this timer is {}.", timer.verdict))});

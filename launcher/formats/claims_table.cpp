@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <ranges>
+#include <regex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +15,7 @@
 
 #include "launcher/formats/claim_groups.h"
 #include "launcher/support/text.h"
+#include "launcher/support/words.h"
 #include "trace/library_code.h"
 
 namespace gputrace {
@@ -155,6 +158,13 @@ std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignme
   return alignment;
 }
 
+/// What it says of its runs goes first: "mean of a.cu:3-5, runs 2-9 / 20" keeps its divisor.
+std::string shorten_formula(const std::string& formula, std::size_t width) {
+  static const std::regex runs(R"(, (\d+ of )?runs? [-\d]+)");
+  return width_of(formula) <= width ? formula
+                                    : shorten(std::regex_replace(formula, runs, "…"), width);
+}
+
 /// The last column gives way. First it leaves out the file, if all timers are in one.
 void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
   if (table_width(rows) <= Page::width || report.timers.empty()) return;
@@ -175,19 +185,38 @@ void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
     // The findings name the timers too, so the columns of `verify` come first.
     formula = report.reruns && room < narrowest_formula
                   ? ""
-                  : shorten(formula, std::max(room, narrowest_formula));
+                  : shorten_formula(formula, std::max(room, narrowest_formula));
   }
 }
 
-/// Keeps the start of the label, and the number with its unit.
+/// Keeps the label's start, which names the row, and its last word, which names the number.
+std::string shorten_middle(std::string_view label, std::size_t width) {
+  constexpr std::size_t shortest_start = 8;
+  const std::size_t word = label.rfind(' ', label.find_last_not_of(" :=")) + 1;
+  const std::string_view last = label.substr(word);
+  const bool keeps_last = word > 0 && !last.starts_with("…") &&
+                          last.find_first_of("()[]") == npos &&
+                          width_of(last) + shortest_start < width;
+  const std::size_t room = width - 1 - (keeps_last ? width_of(last) : 0);
+  const std::string_view start = keeps_last ? label.substr(0, word) : label;
+  std::string cut = shorten_label(start, room);
+  if (const std::size_t gap = cut.find("…"); gap != npos) cut.resize(gap + std::strlen("…"));
+  return fmt::format("{} {}", cut, keeps_last ? last : "");
+}
+
+/// Keeps the number with its unit. The name of its file goes first.
 std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
   std::string quote = printable(claim.quote);
+  if (width_of(quote) <= width) return quote;
+  const std::string file = printable(fmt::format(" ({})", trace::base_name(claim.source)));
+  if (quote.ends_with(file)) quote.resize(quote.size() - file.size());
   const std::size_t number = quote.rfind(claim.text);
   if (width_of(quote) <= width || number == std::string::npos) return quote;
   const std::size_t end = quote.find_first_of(",;", number + claim.text.size());
   const std::string tail = shorten(quote.substr(number, end - number), 2 * width / 3);
-  if (number + width_of(tail) <= width) return quote.substr(0, number) + tail;
-  return shorten_label(quote.substr(0, number), width - width_of(tail) - 1) + ' ' + tail;
+  const std::string label = quote.substr(0, number);
+  return (width_of(label + tail) <= width ? label : shorten_middle(label, width - width_of(tail))) +
+         tail;
 }
 
 void fit_table(std::vector<Page::Row>& rows, std::span<const ClaimGroup> groups,

@@ -7,6 +7,7 @@
 #include "launcher/formats/lines_table.h"
 #include "launcher/support/text.h"
 #include "launcher/verdicts/medians.h"
+#include "launcher/verdicts/timer_titles.h"
 
 namespace gputrace {
 namespace {

@@ -18,6 +18,7 @@
 #include "launcher/formats/json.h"
 #include "launcher/formats/layout.h"
 #include "launcher/verdicts/last_line.h"
+#include "launcher/verdicts/timer_titles.h"
 
 namespace gputrace {
 namespace {

@@ -133,7 +133,7 @@ std::string quiet_report(const Report& report, bool in_colour) {
   return page.text();
 }
 
-std::string markdown_report(const Report& report) {
+std::string markdown_report(const Report& report, bool shows_lines) {
   Page page = Page::in_markdown();
   add_verdict(page, report);
   add_answer(page, report, most_lines / 2);
@@ -141,8 +141,9 @@ std::string markdown_report(const Report& report) {
   add_findings(faults, report, Severity::warning);
   add_gaps(faults, report);
   page.include(faults);
+  if (shows_lines) add_lines_table(page, report, false);
   Page whole(false);
-  add_everything(whole, report, {.is_verbose = true});
+  add_everything(whole, report, {.is_verbose = true, .shows_lines = shows_lines});
   page.begin_details("The whole report");
   page.include(whole);
   page.end_details();

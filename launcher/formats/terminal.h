@@ -21,6 +21,6 @@ std::string terminal_report(const Report& report, bool in_colour,
 std::string quiet_report(const Report& report, bool in_colour);
 
 /// For a pull request: the verdict, the numbers and what is wrong, and the rest folded.
-std::string markdown_report(const Report& report);
+std::string markdown_report(const Report& report, bool shows_lines);
 
 }  // namespace gputrace

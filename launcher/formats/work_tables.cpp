@@ -8,6 +8,7 @@
 
 #include "launcher/formats/finding_blocks.h"
 #include "launcher/support/text.h"
+#include "launcher/verdicts/timer_titles.h"
 
 namespace gputrace {
 namespace {

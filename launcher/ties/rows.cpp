@@ -43,7 +43,8 @@ std::string tidied(std::string_view text) {
     const bool is_blank = std::string_view(" \t|\"{").find(c) != npos;
     if (!is_blank || !kept.ends_with(' ')) kept += is_blank ? ' ' : c;
   }
-  return std::string(trimmed(kept, " ,;:=-("));
+  kept.erase(kept.find_last_not_of(" ,;:=-(") + 1);
+  return std::string(trimmed(kept, " ,;:=-"));
 }
 
 /// The nearest line that has whole numbers only.
@@ -75,6 +76,7 @@ bool number_rounds(const std::vector<std::string>& names) {
   static const std::regex digits(R"(\d+)");
   if (label_of(std::regex_replace(names.front(), digits, "#")).numbers_rounds) return true;
   const auto counts_up = [](const std::string& a, const std::string& b) {
+    if (std::regex_replace(a, digits, "") != std::regex_replace(b, digits, "")) return false;
     auto at = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
     while (at > 0 && is_digit(a[at - 1])) --at;
     long long first = -1;
@@ -86,11 +88,24 @@ bool number_rounds(const std::vector<std::string>& names) {
   return names.size() > 2 && counts_up(names[0], names[1]) && counts_up(names[1], names[2]);
 }
 
-/// Each run takes the name of the first claim on it, and a warm-up that of the run after it. A
-/// claim on all the runs comes last, and one that overlaps an earlier one names nothing.
+/// A warm-up takes the name of the next run with the same work, or else that of the next run.
+void name_warm_ups(const Candidate& timer, std::string next, std::vector<std::string>& names) {
+  std::map<Candidate::WorkKey, std::string> next_alike;
+  for (std::uint32_t i = timer.size(); i-- > 0;) {
+    std::string& alike = next_alike[timer.work_key(i, true)];
+    if (names[i].empty()) names[i] = alike.empty() ? next : alike;
+    next = alike = names[i];
+  }
+}
+
+/// Each run takes the name of the first claim on it, and one that overlaps an earlier one names
+/// nothing. A mean or a sum comes first, since it proves each of its runs, where a minimum proves
+/// one. A claim on all the runs comes last.
 std::vector<std::string> names_for(const Candidate& timer, std::vector<const Claim*> claims) {
-  std::ranges::stable_partition(claims, [&](const Claim* claim) {
-    return claim->tie->summary.formula.size() < timer.size();
+  std::ranges::stable_sort(claims, {}, [&](const Claim* claim) {
+    const Formula& runs = claim->tie->summary.formula;
+    return std::pair(runs.size() == timer.size(),
+                     runs.size() == 1 || runs.statistic > Statistic::sum);
   });
   std::vector<std::string> names(timer.size());
   for (const Claim* claim : claims) {
@@ -108,10 +123,7 @@ std::vector<std::string> names_for(const Candidate& timer, std::vector<const Cla
       names | std::views::filter([](const auto& name) { return !name.empty(); }),
       std::back_inserter(rows));
   if (rows.empty() || number_rounds(rows)) return {};
-  for (std::string next = rows.back(); std::string & name : names | std::views::reverse) {
-    if (name.empty()) name = next;
-    next = name;
-  }
+  name_warm_ups(timer, rows.back(), names);
   return names;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -30,9 +31,17 @@ std::string name_of(const Formula& runs) {
 /// "mean of bench.py:20-23, runs 11-60".
 std::string text_of(const Summary& time, const Measurements& measured) {
   if (time.terms) {
+    // One helper that is called from many places is as many timers.
     std::vector<std::string> terms;
-    for (const Term& term : *time.terms) terms.push_back(text_of(term.summary, measured));
-    return fmt::format("({})", fmt::join(terms, ") + ("));
+    std::map<std::string, std::size_t> paths;
+    for (const Term& term : *time.terms) {
+      const std::string text = text_of(term.summary, measured);
+      if (paths[text]++ == 0) terms.push_back(text);
+    }
+    for (std::string& text : terms) {
+      if (paths[text] > 1) text = fmt::format("{}, added over {} callers", text, paths[text]);
+    }
+    return terms.size() == 1 ? terms.front() : fmt::format("({})", fmt::join(terms, ") + ("));
   }
   const Formula& runs = time.formula;
   const Candidate& timer = *runs.candidate;

@@ -87,7 +87,7 @@ class Gatherer {
         .name = timer.name,
         .kernel = timer.kernel,
         .shape = timer.shape,
-        .shape_is_launch_size = !timer.shape.empty() && timer.shape != timer.runs.front()->row,
+        .shape_is_launch_size = !timer.shape.empty() && timer.shape != timer.runs.back()->row,
         .is_a_harness_loop = timer.runs.front()->is_a_harness_loop,
         .start = *timer.start,
         .stop = *timer.stop,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "launcher/output/timestamp.h"
 #include "launcher/support/words.h"
 
 namespace gputrace {
@@ -36,6 +37,14 @@ std::string name_of_row(std::string_view before) {
   return has_size ? fmt::format("{} {}", name, size) : std::string(name);
 }
 
+/// The last separator, or the last bracket that is still open. npos if there is neither.
+std::size_t last_pause_in(std::string_view text) {
+  const std::size_t bracket = text.find_last_of("()[]");
+  const bool is_open = bracket != npos && (text[bracket] == '(' || text[bracket] == '[');
+  const std::size_t separator = text.find_last_of(",;|");
+  return is_open && (separator == npos || separator < bracket) ? bracket : separator;
+}
+
 /// For a number that comes after another.
 std::string quote_of_later(std::string_view before, const std::string& number,
                            bool is_printed_once) {
@@ -48,7 +57,7 @@ std::string quote_of_later(std::string_view before, const std::string& number,
       before.substr(0, std::min(colon, before.rfind(' ', before.find('.'))));
   const std::string_view own =
       before.substr(std::min(before.size(), before.find_first_of(" ,;|/", before.rfind('.'))));
-  const std::size_t pause = own.find_last_of(",;|(");
+  const std::size_t pause = last_pause_in(own);
   const std::string_view words =
       own.substr(pause != std::string_view::npos ? pause + 1 : suffix_of(own).length);
   // In "old: 2.7 ms, new: 0.4 ms" the first label is that of the first number alone.
@@ -71,8 +80,9 @@ std::string squeezed(std::string_view text) {
 
 std::string quote_of(const Claim& claim) {
   const Series& series = *claim.series;
-  const std::string_view line = series.line_of(claim.position);
+  std::string_view line = series.line_of(claim.position);
   const std::string_view text = series.text_of(claim.position);
+  line.remove_prefix(timestamp_length({line.data(), text.data()}));
   const std::string_view before =
       line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
   const std::string_view after = line.substr(before.size() + text.size());

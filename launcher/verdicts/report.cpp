@@ -109,38 +109,6 @@ bool is_cured_by_a_wait(std::string_view rule) {
          rule == "event-not-ready" || rule == "event-not-synchronized";
 }
 
-std::vector<std::string> titles_of(std::span<const TimerSummary> timers) {
-  constexpr std::size_t widest_name = 24;
-  std::vector<std::string> titles;
-  for (const TimerSummary& timer : timers) {
-    std::string name =
-        timer.name.empty() ? Location{.function = timer.kernel}.short_function() : timer.name;
-    if (!timer.shape.empty()) name = timer.shape;
-    titles.push_back(
-        label_of(timer) +
-        (name.empty() ? "" : fmt::format(" ({})", shorten_label(printable(name), widest_name))));
-  }
-  const auto tell_apart = [&](const auto& suffix_of) {
-    std::map<std::string, std::vector<std::size_t>> alike;
-    for (std::size_t i = 0; i < titles.size(); ++i) alike[titles[i]].push_back(i);
-    for (const auto& [title, all] : alike) {
-      for (std::size_t i = 0; all.size() > 1 && i < all.size(); ++i)
-        titles[all[i]] += suffix_of(all, i);
-    }
-  };
-  tell_apart([&](std::span<const std::size_t> all, std::size_t i) {
-    const auto kernel_of = [&](std::size_t timer) {
-      return Location{.function = timers[timer].kernel}.short_function();
-    };
-    const std::string own = kernel_of(all[i]);
-    return own.empty() || (own == kernel_of(all.front()) && own == kernel_of(all.back()))
-               ? ""
-               : ' ' + shorten(printable(own), widest_name);
-  });
-  tell_apart([](const auto& /*all*/, std::size_t i) { return fmt::format(" #{}", i + 1); });
-  return titles;
-}
-
 std::string label_of(const TimerSummary& timer) {
   const bool is_range = timer.start.line > 0 && timer.start.file == timer.stop.file &&
                         timer.start.line < timer.stop.line;

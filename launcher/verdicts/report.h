@@ -315,9 +315,6 @@ bool is_cured_by_a_wait(std::string_view rule);
 /// "bench.cu:38-42".
 std::string label_of(const TimerSummary& timer);
 
-/// Each timer's label, with its NVTX range, and with what tells it from others that have the same.
-std::vector<std::string> titles_of(std::span<const TimerSummary> timers);
-
 /// Equal for findings that are one.
 std::string key_of(const Finding& finding);
 

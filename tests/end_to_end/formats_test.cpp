@@ -96,6 +96,12 @@ TEST_CASE("in Markdown the verdict comes first, and no text becomes markup") {
   for (const char* markup : {"<img", "<a ", "<em>", "<code>"}) CHECK_FALSE(has(html, markup));
 }
 
+TEST_CASE("Markdown has the table of lines if it is asked for") {
+  const Outcome outcome =
+      run_on_fake("gputrace --lines --markdown run.md racer a 1 >/dev/null; cat run.md");
+  CHECK(has(outcome.out, "| Line | GPU time | Launches |"));
+}
+
 TEST_CASE("a race's page shows each interval", "[.browser]") {
   const json page = json::parse(run_on_fake(R"sh(
       gputrace compare --html page.html --run "racer '<img src=x>' 2" "racer '<img src=x>' 1" >/dev/null

@@ -10,6 +10,7 @@
 #include "launcher/verdicts/claim_list.h"
 #include "launcher/verdicts/last_line.h"
 #include "launcher/verdicts/merge.h"
+#include "launcher/verdicts/timer_titles.h"
 #include "tests/support/catch.h"
 #include "tests/support/timing_program.h"
 
@@ -44,7 +45,7 @@ TEST_CASE_METHOD(TimingProgram, "a log's line is quoted past its time of day") {
     print(fmt::format("02:47:1{0} epoch {0} loss 0.25 took {{:.4f}} ms", epoch),
           time_kernels(1, 5, true));
   const Report judged = report();
-  CHECK(judged.claims.at(1).quote.starts_with("02:47:12 epoch 2 loss … took"));
+  CHECK(judged.claims.at(1).quote.starts_with("epoch 2 loss … took"));
   CHECK(verdict_of(judged).text == "both printed numbers are right");
 }
 

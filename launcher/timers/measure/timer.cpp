@@ -105,6 +105,17 @@ std::vector<Timer> by_shape(const Timer& timer, std::string (*shape_of)(const Me
   return parts;
 }
 
+/// Warm-ups that come by another call have no row. Their launch size shows whose they are.
+void name_by_rows(std::vector<Timer>& parts) {
+  std::set<std::string_view> rows;
+  for (const Timer& part : parts) {
+    const std::string_view row = part.runs.back()->row;
+    const auto agrees = [&](const MeasuredRun* run) { return run->row.empty() || run->row == row; };
+    if (row.empty() || !rows.insert(row).second || !std::ranges::all_of(part.runs, agrees)) return;
+  }
+  for (Timer& part : parts) part.shape = part.runs.back()->row;
+}
+
 /// `alone` is whether no other timer stands at the same lines.
 std::vector<Timer> split_by_shape(Timer timer, bool alone) {
   constexpr std::size_t most_rows = 256;
@@ -113,7 +124,10 @@ std::vector<Timer> split_by_shape(Timer timer, bool alone) {
       by_shape(timer, [](const MeasuredRun& run) { return std::string(run.row); }, most_rows);
   const std::string_view row = timer.runs.front()->row;
   const bool is_one_row = parts.empty() && !row.empty() && row == timer.runs.back()->row;
-  if (parts.empty()) parts = by_shape(timer, launch_size_of, most_sizes);
+  if (parts.empty()) {
+    parts = by_shape(timer, launch_size_of, most_sizes);
+    name_by_rows(parts);
+  }
   if (!parts.empty()) return parts;
   if (is_one_row && !alone) timer.shape = row;
   return {std::move(timer)};
