@@ -17,7 +17,7 @@ struct StackFrame : Location {
   /// How many callers it has.
   std::uint32_t depth = 0;
 
-  [[nodiscard]] auto identity() const { return std::tuple(Location::identity(), depth); }
+  [[nodiscard]] auto identity() const { return std::tuple(fields(), depth); }
 };
 
 /// Those of all stacks. They last as long as the process.

@@ -36,7 +36,7 @@ struct Location {
   [[nodiscard]] bool is_user_code() const { return role == Role::user; }
   [[nodiscard]] bool is_cuda_runtime() const { return role == Role::cuda_runtime; }
 
-  [[nodiscard]] auto identity() const {
+  [[nodiscard]] auto fields() const {
     return std::tuple(file.id(), line, function.id(), module.id(), address, function_address,
                       is_python, role);
   }

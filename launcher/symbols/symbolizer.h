@@ -30,8 +30,8 @@ class Symbolizer {
     Module* module = nullptr;
     Location location;
 
-    [[nodiscard]] std::pair<const Module*, decltype(location.identity())> identity() const {
-      return {module, location.identity()};
+    [[nodiscard]] std::pair<const Module*, decltype(location.fields())> identity() const {
+      return {module, location.fields()};
     }
   };
   using RawStack = std::vector<std::uint32_t>;

@@ -82,9 +82,9 @@ std::string quote_of(const Claim& claim) {
   const Series& series = *claim.series;
   std::string_view line = series.line_of(claim.position);
   const std::string_view text = series.text_of(claim.position);
-  line.remove_prefix(timestamp_length({line.data(), text.data()}));
-  const std::string_view before =
-      line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
+  std::string_view before = line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
+  line.remove_prefix(timestamp_length(before));
+  before.remove_prefix(timestamp_length(before));
   const std::string_view after = line.substr(before.size() + text.size());
   const bool is_a_ratio =
       after.starts_with('%') ||

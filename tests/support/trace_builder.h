@@ -122,6 +122,7 @@ class TraceBuilder {
   [[nodiscard]] trace::Process finished() const {
     trace::Process whole = process;
     std::vector<trace::NativeFrames> stacks;
+    stacks.reserve(sites_.size());
     for (const trace::Id site : sites_)
       stacks.push_back({site, {{.address = std::uint64_t{site} * 16}}});
     whole.stacks = in_batches(stacks);
