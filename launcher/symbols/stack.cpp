@@ -71,11 +71,11 @@ const Stack* Stacks::at(std::uint32_t id) const {
 std::pair<const StackFrame*, const StackFrame*> deepest_shared_frames(const Stack& start,
                                                                       const Stack& stop) {
   std::pair<const StackFrame*, const StackFrame*> shared;
-  const Frames starts = start.frames();
-  const Frames stops = stop.frames();
-  for (auto first = starts.end(), second = stops.end(); first != starts.begin() &&
-                                                        second != stops.begin() &&
-                                                        (--first)->in_same_function(*--second);) {
+  const auto starts = std::views::reverse(start.frames());
+  const auto stops = std::views::reverse(stop.frames());
+  for (auto first = starts.begin(), second = stops.begin();
+       first != starts.end() && second != stops.end() && first->in_same_function(*second);
+       ++first, ++second) {
     shared = {&*first, &*second};
     if (!first->is_same_line(*second)) break;
   }
