@@ -76,6 +76,11 @@ bool is_more_exact(const Found& other, const Found& chosen, const Target& target
          2 * runs.size() <= own.size();
 }
 
+bool may_be_a_size(const Target& target) {
+  return !target.meaning().reads_as_claim && target.number().quantum > 0 &&
+         target.chance_as_a_count(limits::float_error) <= limits::chance_of_tie;
+}
+
 }  // namespace
 
 void Search::add(Place place, Tie tie) {
@@ -109,10 +114,7 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
            tie.summary.formula.candidate->source == Candidate::Source::calendar_clock &&
            tie.chance > target.tighten(limit);
   });
-  const bool may_be_a_size = !target.meaning().reads_as_claim && target.number().quantum > 0;
-  if (all.empty() ||
-      (may_be_a_size && target.chance_as_a_count(limits::float_error) <= limits::chance_of_tie))
-    return std::nullopt;
+  if (all.empty() || may_be_a_size(target)) return std::nullopt;
 
   // A time that fits to the last digit leaves no room for one that fits far more loosely.
   const auto width_of = [](const Found& found) { return found.fit.width; };
@@ -127,6 +129,16 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
     if (other.family == plainest->family) tie.add_rival(other.fit.tie.summary.formula);
   }
   return tie;
+}
+
+std::optional<Tie> look_up_last_run(const Pool& pool, const Target& target, double limit) {
+  if (target.basis() != Basis::value) return std::nullopt;
+  const Summary* const run = pool.last_run_before(target.seen_at());
+  std::optional<Fit> fit = run != nullptr ? target.fit(*run, Hypothesis::as_printed) : std::nullopt;
+  if (!fit || may_be_a_size(target)) return std::nullopt;
+  fit->tie.chance = fit->width / limits::spread * target.tries(Hypothesis::as_printed);
+  if (fit->tie.chance > target.tighten(limit)) return std::nullopt;
+  return std::move(fit->tie);
 }
 
 }  // namespace gputrace

@@ -110,6 +110,7 @@ Pool::Pool(const std::deque<Discovery>& processes, std::span<const Candidate* co
     std::ranges::sort(so_far);
     own.coverage = ValueSet(so_far);
   }
+  index_single_runs();
 }
 
 Steps Pool::steps_of(const Candidate& candidate) const {
@@ -155,6 +156,24 @@ void Pool::add_sums() {
 
 void Pool::add(Summary summary, Steps steps) {
   families_.at(static_cast<std::size_t>(steps)).summaries.push_back(std::move(summary));
+}
+
+void Pool::index_single_runs() {
+  for (const Family& own : families_) {
+    for (const Summary& summary : own.summaries) {
+      const Formula& runs = summary.formula;
+      const bool is_unchanged = summary.divisor == 1 && summary.grain_ms == 0 && !summary.terms;
+      if (runs.size() == 1 && is_unchanged && is_likely_.contains(runs.candidate))
+        runs_by_end_.emplace_back(runs.candidate->time_of(runs.first), &summary);
+    }
+  }
+  std::ranges::stable_sort(runs_by_end_, {}, [](const auto& entry) { return entry.first; });
+}
+
+const Summary* Pool::last_run_before(Nanos time) const {
+  const auto later = std::ranges::upper_bound(runs_by_end_, time, {},
+                                              [](const auto& entry) { return entry.first; });
+  return later == runs_by_end_.begin() ? nullptr : std::prev(later)->second;
 }
 
 double Pool::chance(double width, Steps steps) const {

@@ -52,6 +52,8 @@ class Pool {
   /// Visits the family's times that lie nearest to `milliseconds`, and within `reach` of it.
   void visit_near(double milliseconds, double reach, Steps steps,
                   const std::function<void(const Summary&)>& visit) const;
+  /// The single run of a likely timer that ended last before `time`. Null if there is none.
+  [[nodiscard]] const Summary* last_run_before(Nanos time) const;
 
  private:
   struct Family {
@@ -63,12 +65,14 @@ class Pool {
   void add(const Candidate& candidate);
   void add_sums();
   void add(Summary summary, Steps steps);
+  void index_single_runs();
 
   std::vector<const Candidate*> candidates_;
   std::vector<const Candidate*> likely_;
   std::set<const Candidate*> is_likely_;
   std::vector<double> percentiles_;
   std::array<Family, family_count> families_;
+  std::vector<std::pair<Nanos, const Summary*>> runs_by_end_;
 };
 
 }  // namespace gputrace

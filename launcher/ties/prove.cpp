@@ -71,6 +71,9 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
     if (series->kind == Kind::rate) continue;
     columns.tie(*series, Hypothesis::as_printed);
     look_up_each(*series, Hypothesis::as_printed);
+    search.for_each_untied(*series, [&](Place place) {
+      return look_up_last_run(pool, Target(place), search.limit_for(place));
+    });
   }
   tie_failed_reads(search);
   tie_sums(search);

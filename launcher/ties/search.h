@@ -54,6 +54,9 @@ struct Search {
 /// One number against the pool, as printed or in another unit. In lookup.cpp.
 std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hypothesis,
                            double limit);
+/// A full value against only the run that had just ended when it was seen. With one time to fit,
+/// four digits can be enough, as in 0.01973. In lookup.cpp.
+std::optional<Tie> look_up_last_run(const Pool& pool, const Target& target, double limit);
 
 /// Each number of a series by itself, under a hypothesis that no look-up can test. In
 /// one_by_one.cpp. `printed` are the times that some tied duration shows, which are tried first.

@@ -68,6 +68,27 @@ TEST_CASE_METHOD(Program, "a constant is not taken for a time that was cut to wh
   CHECK(claims() == Strings{"unchecked"});
 }
 
+TEST_CASE_METHOD(Program, "a value of four digits is tied only to the run that has just ended") {
+  output = "upload: " + formatted(time_alone(8, true), 2) + '\n';
+  // One short time in ten ends in a zero, and all do on a clock that counts in steps of 10 ns.
+  const double start = clock(10);
+  const Nanos began = now;
+  kernel(30);
+  now = began + 19'730;
+  const double ms = clock(11) - start;
+  wait_all();
+  const bool is_at_once = GENERATE(true, false);
+  const auto print_it = [&] {
+    output += "kernel: " + formatted(std::round(ms * 1e6) / 1e6, 2) + '\n';
+  };
+  if (is_at_once) print_it();
+  const double last = time_alone(3, true);
+  if (!is_at_once) print_it();
+  output += "download: " + formatted(last, 2) + '\n';
+  CHECK(claims() == (is_at_once ? Strings{"confirmed", unwaited, "confirmed"}
+                                : Strings{"confirmed", "confirmed"}));
+}
+
 TEST_CASE_METHOD(Program, "a rate is not tied to a time that is only a multiple of its own") {
   // The program's clock counts steps of 256 ns, and the rate is made from 43 of them.
   const double ms = time([&] {
