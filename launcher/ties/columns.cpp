@@ -57,7 +57,7 @@ std::optional<ColumnFit> fit_durations(const Series& series, Hypothesis hypothes
     // The rows come from one statement, even if they name no unit.
     if (std::abs(fit->tie.scale * time->divisor / (first.scale * first.summary.divisor) - 1) > 0.01)
       return std::nullopt;
-    if (i == 0) first_chance = std::min(1.0, fit->width * row.tries(hypothesis) / limits::spread);
+    if (i == 0) first_chance = std::min(1.0, row.chance_of(*fit, hypothesis));
     all.chance *= surprise.chance_of(row.number().value, fit->width);
     all.ties.push_back(std::move(fit->tie));
   }

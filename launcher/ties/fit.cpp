@@ -162,6 +162,10 @@ std::optional<Fit> Target::fit(const Summary& summary, Hypothesis hypothesis) co
   return best;
 }
 
+double Target::chance_of(const Fit& fit, Hypothesis hypothesis, double tried) const {
+  return tried * fit.width * tries(hypothesis) / limits::spread;
+}
+
 std::optional<Fit> Target::fit_in(double unit, const Number& reading,
                                   const Summary& summary) const {
   const Label& label = meaning_->label;

@@ -79,6 +79,8 @@ class Target {
 
   /// For a hypothesis that needs no count.
   [[nodiscard]] std::optional<Fit> fit(const Summary& summary, Hypothesis hypothesis) const;
+  /// That an unrelated number would fit as well to one of `tried` times.
+  [[nodiscard]] double chance_of(const Fit& fit, Hypothesis hypothesis, double tried = 1) const;
 
   /// For one that does: the roundest count. `with_sizes` also tries the sizes that are printed.
   [[nodiscard]] Count count_for(const Summary& summary, Hypothesis hypothesis,

@@ -136,7 +136,7 @@ std::optional<Tie> look_up_last_run(const Pool& pool, const Target& target, doub
   const Summary* const run = pool.last_run_before(target.seen_at());
   std::optional<Fit> fit = run != nullptr ? target.fit(*run, Hypothesis::as_printed) : std::nullopt;
   if (!fit || may_be_a_size(target)) return std::nullopt;
-  fit->tie.chance = fit->width / limits::spread * target.tries(Hypothesis::as_printed);
+  fit->tie.chance = target.chance_of(*fit, Hypothesis::as_printed);
   if (fit->tie.chance > target.tighten(limit)) return std::nullopt;
   return std::move(fit->tie);
 }

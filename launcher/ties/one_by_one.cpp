@@ -21,7 +21,7 @@ std::optional<SingleFit> compare(const Target& target, const Summary& summary,
   if (!needs_count(hypothesis)) {
     std::optional<Fit> fit = target.fit(summary, hypothesis);
     if (!fit) return std::nullopt;
-    fit->tie.chance = tried * fit->width * target.tries(hypothesis) / limits::spread;
+    fit->tie.chance = target.chance_of(*fit, hypothesis, tried);
     return fit->tie.chance <= limit ? std::optional(SingleFit{fit->tie}) : std::nullopt;
   }
   // Events give floats, so a double that is made from them has no more digits than a float.

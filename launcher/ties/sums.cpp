@@ -34,7 +34,7 @@ std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Ta
     const double tried = are_in_a_row ? count * (count - 1) / 2 : 1U << parts.size();
     std::optional<Fit> fit = target.fit(sum_of(std::move(terms)), Hypothesis::as_printed);
     if (!fit || fit->tie.mistake != Mistake::none) continue;
-    fit->tie.chance = tried * fit->width * target.tries(Hypothesis::as_printed) / limits::spread;
+    fit->tie.chance = target.chance_of(*fit, Hypothesis::as_printed, tried);
     if (fit->tie.chance < (best ? best->chance : limit)) best = std::move(fit->tie);
   }
   return best;

@@ -83,8 +83,9 @@ std::string quote_of(const Claim& claim) {
   std::string_view line = series.line_of(claim.position);
   const std::string_view text = series.text_of(claim.position);
   std::string_view before = line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
-  line.remove_prefix(timestamp_length(before));
-  before.remove_prefix(timestamp_length(before));
+  const std::size_t timestamp = timestamp_length(before);
+  line.remove_prefix(timestamp);
+  before.remove_prefix(timestamp);
   const std::string_view after = line.substr(before.size() + text.size());
   const bool is_a_ratio =
       after.starts_with('%') ||
