@@ -6,9 +6,10 @@ namespace {
 using trace::CuptiState;
 
 /// The shortest timer that a switch to or from a state may fall in. Attaching takes up to 15 ms,
-/// and having the collector's thread pause or resume about 1 ms.
-trace::Nanos shortest_timer(CuptiState state) {
-  return state == CuptiState::detached ? 1'500'000'000 : 100'000'000;
+/// and having the collector's thread pause or resume about 1 ms. The time is a hundred times that.
+/// To so many launches, tracing has already added more than the switch does.
+Length shortest_timer(CuptiState state) {
+  return {.time = state == CuptiState::detached ? 1'500'000'000 : 100'000'000, .work = 50'000};
 }
 
 }  // namespace
@@ -38,24 +39,24 @@ std::optional<CuptiState> Schedule::advise(const Moment& moment) {
 }
 
 bool Schedule::may_resume(const Moment& moment) const {
-  const trace::Nanos horizon = moment.time - shortest_timer(moment.state);
-  if (gaps.has_no_read_since(horizon)) return true;
+  const Length length = shortest_timer(moment.state);
+  if (gaps.runs_only_long_timers(moment.time, length)) return true;
   if (moment.place == 0) return false;
   // If the expected moment has been missed, the best guess is between two reads with no work
   // between them.
-  return gaps.would_open_pass(moment.place, horizon) ||
-         (gaps.place_just_read() != 0 && (pass_end_ == 0 || due_since_ < horizon));
+  return gaps.would_open_pass(moment.place, moment.time, length) ||
+         (gaps.place_just_read() != 0 && (pass_end_ == 0 || moment.time - due_since_ > length.time));
 }
 
 bool Schedule::may_stop(const Moment& moment, CuptiState state) {
-  const trace::Nanos horizon = moment.time - shortest_timer(state);
+  const Length length = shortest_timer(state);
   if (moment.place == 0) {
-    if (!gaps.has_no_read_since(horizon)) return false;
+    if (!gaps.runs_only_long_timers(moment.time, length)) return false;
     pass_end_ = 0;
     return true;
   }
   // A whole pass must have brought nothing new. Otherwise each may be another benchmark.
-  if (!gaps.would_open_pass(moment.place, horizon) || gaps.time_of(moment.place) < repeats.since())
+  if (!gaps.would_open_pass(moment.place, moment.time, length) || gaps.time_of(moment.place) < repeats.since())
     return false;
   pass_end_ = gaps.place_just_read();
   return true;

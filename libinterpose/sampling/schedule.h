@@ -1,5 +1,5 @@
 // Decides when CUPTI stops recording and when it starts again. A switch stalls the thread that
-// makes it, so it is made only between timers, or in one that is a hundred times as long.
+// makes it, so it is made only between timers, or in one that is long enough to bear it.
 #pragma once
 
 #include <optional>

@@ -242,6 +242,27 @@ TEST_CASE("another process makes a number doubtful if the kernels show its turns
   CHECK(judged(0, 5).verdict == ClaimVerdict::confirmed);
 }
 
+TEST_CASE_METHOD(CountingProgram, "the turns of the program's own streams are no other process's") {
+  const Handle first = stream();
+  const Handle second = stream();
+  const bool is_delayed = GENERATE(true, false);
+  show("{} ms", 1e3 * time_repeats(1, [&] {
+                  for (int i = 0; i < 9; ++i) kernel(1, first);
+                  kernel(is_delayed ? 1 : 11, first);
+                  // A later launch overtakes that kernel, or runs beside it.
+                  call(Op::kernel, second, 0, 0, 3);
+                  activity(10);
+                  auto& last = activities.back();
+                  auto& slowed = activities[activities.size() - 2];
+                  const Nanos end = last.end;
+                  last.end = (last.start = slowed.start) + 10'000'000;
+                  if (is_delayed) slowed.start = last.end, slowed.end = end;
+                }));
+  Evidence all = evidence();
+  all.conditions.samples.push_back({.time = now, .other_processes = 1});
+  CHECK(judge(all).claims.at(0).verdict == ClaimVerdict::confirmed);
+}
+
 TEST_CASE_METHOD(CountingProgram, "a flush counts though the input is written after it") {
   has_an_h100();
   const std::uint32_t bytes = GENERATE(256U << 20U, 1U << 20U);

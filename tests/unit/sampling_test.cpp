@@ -124,8 +124,8 @@ TEST_CASE("switches fall between the passes of a timed loop") {
   CHECK(p.count(CuptiState::detached) == 2);
   for (const auto& one : p.switches) {
     CHECK(one.place == 1);
-    // The timer around it all is by then a hundred times as long as the switch.
-    CHECK(one.time > (one.to == CuptiState::paused ? 100'000'000 : 1'500'000'000));
+    // The timer around it all is by then long enough for the switch.
+    CHECK(one.time > (one.to == CuptiState::paused ? 100'000'000 : 50'000 * p.pace));
   }
   SECTION("and the next benchmark's warm-up is measured") { CHECK(p.launch(1)); }
   SECTION("and so is the next timer") {
@@ -166,12 +166,23 @@ TEST_CASE("there is no switch where one short timer starts as the last one stops
 TEST_CASE(
     "in one timer, CUPTI is paused and detached only once it is long, and returns before its end") {
   ScheduledProgram p;
-  p.timed(500'000);
+  p.pace = 50'000;
+  p.timed(45'000);
   REQUIRE(p.switches.size() == 3);
   CHECK(p.switches[0].to == CuptiState::paused);
   CHECK(p.switches[0].time > 100'000'000);
   CHECK(p.switches[1].to == CuptiState::detached);
   CHECK(p.switches[1].time > 1'500'000'000);
+  CHECK(p.switches[2].to == CuptiState::recording);
+  CHECK(p.switches[2].place == 2);
+}
+
+TEST_CASE("a timer of 50,000 launches is long enough to detach in, however fast they come") {
+  ScheduledProgram p;
+  p.timed(60'000);
+  REQUIRE(p.switches.size() == 3);
+  CHECK(p.switches[1].to == CuptiState::detached);
+  CHECK(p.switches[1].time == Approx(50'000 * p.pace).epsilon(0.001));
   CHECK(p.switches[2].to == CuptiState::recording);
   CHECK(p.switches[2].place == 2);
 }

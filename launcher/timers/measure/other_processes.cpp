@@ -1,5 +1,5 @@
 // Processes take turns of a millisecond or more. Another's turn shows as a kernel that starts late
-// though nothing of this process is running, or as one that lasts a turn longer than its like.
+// or lasts a turn longer than its like, though nothing else of this process is running.
 #include "launcher/timers/measure/other_processes.h"
 
 #include <algorithm>
@@ -43,6 +43,17 @@ std::map<KernelKind, double> usual_lengths(const Timeline& timeline) {
   return usual;
 }
 
+/// For each piece of work, when the first of those that were submitted after it started.
+std::vector<Nanos> next_starts(const Timeline& timeline) {
+  std::vector<Nanos> starts(timeline.work.size(), never);
+  for (std::size_t i = starts.size(); i-- > 1;) {
+    starts[i - 1] = starts[i];
+    for (const Activity& activity : timeline.activities_of(timeline.work[i]))
+      starts[i - 1] = std::min(starts[i - 1], Nanos{activity.start});
+  }
+  return starts;
+}
+
 double if_a_turn(double nanoseconds) { return nanoseconds >= shortest_turn ? nanoseconds : 0; }
 
 }  // namespace
@@ -50,19 +61,22 @@ double if_a_turn(double nanoseconds) { return nanoseconds >= shortest_turn ? nan
 void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
   if (!timeline.shares_gpu || runs.empty()) return;
   const std::map<KernelKind, double> usual = usual_lengths(timeline);
+  const std::vector<Nanos> next_start = next_starts(timeline);
   // The sums up to each piece of work: before its delay, and after it.
   std::vector<std::array<double, 2>> taken;
   double sum = 0;
   Nanos busy_until = 0;
-  for (const Work& work : timeline.work) {
+  for (std::size_t i = 0; i < timeline.work.size(); ++i) {
+    const Work& work = timeline.work[i];
     const Activity* const kernel = measured_kernel(timeline, work);
+    const bool runs_alone =
+        kernel != nullptr && busy_until <= kernel->start && kernel->end <= next_start[i];
     const double before = sum;
-    if (kernel != nullptr)
+    if (runs_alone)
       sum += if_a_turn(static_cast<double>(kernel->start - std::max(work.returned(), busy_until)));
     taken.push_back({before, sum});
-    const auto like = kernel != nullptr
-                          ? usual.find({work.stack, trace::Id{kernel->name}, kernel->size})
-                          : usual.end();
+    const auto like =
+        runs_alone ? usual.find({work.stack, trace::Id{kernel->name}, kernel->size}) : usual.end();
     if (like != usual.end()) {
       const double excess = static_cast<double>(kernel->end - kernel->start) - like->second;
       if (excess > usual_spread * like->second) sum += if_a_turn(excess);
