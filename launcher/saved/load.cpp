@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "launcher/saved/density.h"
 #include "launcher/saved/format.h"
 #include "launcher/saved/table.h"
 
@@ -235,8 +236,11 @@ class EvidenceLoader {
   }
 
   void add_stacks(std::string_view message) {
+    // The interposer keeps a few hundred frames, and each has some that were inlined.
+    constexpr std::int64_t most_frames = 65'536;
     for (const auto [stack, frame] : records_in<StackRow>(message)) {
       if (within(frame, 0, std::ssize(stacks_->frames)) > 0) {
+        within(std::ssize(stacks_->positions.at(stack)), 0, most_frames);
         stacks_->positions.at(stack).push_back(frame - 1);
         continue;
       }
@@ -286,17 +290,6 @@ class EvidenceLoader {
   Section last_ = Section::run;
   Nanos last_call_ = 0;
 };
-
-/// Roughly what a table takes once it is loaded and judged.
-std::size_t memory_for(Section section, std::string_view message) {
-  // Output may be one line over and over, and has a limit of its own.
-  if (section == Section::output || section == Section::rerun_output) return message.size() / 4;
-  if (section == Section::process)
-    return message.size() + sizeof(RecordedProcess) * row_count_of(message);
-  const std::size_t row =
-      section >= Section::clock_reads && section <= Section::overheads ? 48 : 128;
-  return message.size() + row * row_count_of(message);
-}
 
 /// The file is one message, which is read a field at a time. Returns false at its end.
 bool read_field(TraceReader& reader, EvidenceLoader& loader) {

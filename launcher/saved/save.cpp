@@ -16,6 +16,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "launcher/saved/density.h"
 #include "launcher/saved/format.h"
 #include "launcher/saved/table.h"
 #include "launcher/saved/trace_reader.h"
@@ -91,12 +92,24 @@ class TraceWriter {
     if (table.empty()) return;
     std::string field;
     protozero::pbf_writer(field).add_message(static_cast<protozero::pbf_tag_type>(section_), table);
+    compress_within_limit(memory_for(section_, table));
     write(field);
+  }
+
+  /// Tables are stored as they are while the file is small for what it holds. The margin covers the
+  /// tables that come last.
+  void compress_within_limit(std::size_t table_memory) {
+    constexpr std::size_t margin = std::size_t{32} << 20U;
+    memory_ += table_memory;
+    const auto size = static_cast<std::size_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
+    const int level = memory_ + margin > most_memory_for(size) ? Z_NO_COMPRESSION : Z_BEST_SPEED;
+    if (gzsetparams(file_.get(), level, Z_DEFAULT_STRATEGY) != Z_OK) fail();
   }
 
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
   Section section_ = Section::run;
   RowWriter rows_;
+  std::size_t memory_ = 0;
 };
 
 void add_output(TraceWriter& out, Section section, std::span<const OutputStream> streams) {

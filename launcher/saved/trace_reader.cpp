@@ -11,6 +11,8 @@
 #include <system_error>
 #include <utility>
 
+#include "launcher/saved/density.h"
+
 namespace gputrace {
 namespace {
 
@@ -18,10 +20,8 @@ constexpr const char* too_dense = "it expands to far more than a trace of its si
 
 /// gputrace compresses at gzip's level 1, which shrinks even a run of one byte only 230 times.
 constexpr std::size_t most_expansion = 300;
-/// A loop of launches takes about 20 bytes of memory for each byte of its trace.
-constexpr std::size_t most_memory_per_byte = 64;
-/// Any file may take this much besides.
-constexpr std::size_t free_memory = std::size_t{128} << 20U;
+/// Any file may expand to this much besides.
+constexpr std::size_t free_expansion = std::size_t{16} << 20U;
 
 }  // namespace
 
@@ -80,8 +80,7 @@ void TraceReader::reserve(std::size_t bytes) {
 
 void TraceReader::check_room(std::size_t bytes) const {
   // The most regular part of a trace may come first, so the whole file counts.
-  if (reserved_ + bytes >
-      free_memory + most_memory_per_byte * std::max<std::size_t>(file_size_, taken_))
+  if (reserved_ + bytes > most_memory_for(std::max<std::size_t>(file_size_, taken_)))
     throw std::runtime_error(too_dense);
 }
 
@@ -126,7 +125,7 @@ bool TraceReader::fill() {
   // A pipe has no offset, and its compressed size is then taken to be a usual one.
   const auto offset = gzoffset(file_.get());
   taken_ = offset >= 0 ? static_cast<std::size_t>(offset) : expanded_ / 16;
-  if (expanded_ > free_memory / 8 + most_expansion * taken_) problem_ = too_dense;
+  if (expanded_ > free_expansion + most_expansion * taken_) problem_ = too_dense;
   return count > 0 && problem_.empty();
 }
 

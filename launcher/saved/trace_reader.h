@@ -40,8 +40,7 @@ class TraceReader {
   void skip(std::size_t size) { start_ += size; }
 
   /// Counts memory that the reader's caller is about to take. Throws std::runtime_error if that is
-  /// far
-  /// more than any real trace of the file's size needs.
+  /// far more than any real trace of the file's size needs.
   void reserve(std::size_t bytes);
   /// The same, for memory that is freed again at once.
   void check_room(std::size_t bytes) const;

@@ -50,16 +50,29 @@ std::size_t mapped_file_bytes() {
   return pages * static_cast<std::size_t>(getpagesize());
 }
 
-/// Unmapping a file's pages loses nothing, so it can be done behind the analysis's back.
+std::size_t bytes_read_from_disk() {
+  constexpr std::size_t sector = 512;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_inblock) * sector;
+}
+
+/// Unmapping a file's pages loses nothing, so it can be done while the analysis runs.
 void* watch(void* /*unused*/) {
-  for (const std::size_t others = mapped_file_bytes();;) {
+  const std::size_t mapped_before = mapped_file_bytes();
+  const std::size_t read_before = bytes_read_from_disk();
+  while (true) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
-    const bool is_over = mapped_file_bytes() > others + mapped_budget;
+    const bool is_over = mapped_file_bytes() > mapped_before + mapped_budget;
+    // Once the kernel has evicted pages, reading them back one at a time is the greater cost.
+    const bool reads_ahead = is_over && bytes_read_from_disk() > read_before + mapped_budget;
     const std::scoped_lock lock(blocks.mutex);
     blocks.is_watched = std::ranges::any_of(blocks.used(), &Block::is_in_file);
     if (!blocks.is_watched) return nullptr;
     for (const Block& block : blocks.used()) {
-      if (is_over && block.is_in_file) madvise(block.memory, block.size, MADV_DONTNEED);
+      if (!is_over || !block.is_in_file) continue;
+      madvise(block.memory, block.size, MADV_DONTNEED);
+      if (reads_ahead) madvise(block.memory, block.size, MADV_NORMAL);
     }
   }
 }

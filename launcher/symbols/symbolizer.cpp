@@ -1,6 +1,7 @@
 #include "launcher/symbols/symbolizer.h"
 
 #include <cstdlib>
+#include <ranges>
 
 #include "launcher/symbols/module_symbols.h"
 
@@ -35,21 +36,19 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
     modules[id] = module.get();
   }
   Stacks stacks;
-  std::unordered_map<trace::Id, const RawStack*> native;
+  std::unordered_map<trace::Id, std::uint32_t> native;
   process.stacks.for_each([&](const trace::NativeFrames& stack) {
-    RawStack frames;
+    std::vector<std::uint32_t> frames;
     for (const trace::Frame& frame : stack.frames) {
       // The call itself lies just before its return address.
       frames.push_back(
           frames_.number_of({modules[frame.module],
                              {.address = frame.address - 1, .function_address = frame.function}}));
     }
-    const auto& [kept, interned] = intern(frames);
-    native[stack.id] = &kept;
-    stacks.by_id[stack.id] = &interned;
+    stacks.by_id[stack.id] = &stack_of(native[stack.id] = path_of(frames));
   });
   process.python_stacks.for_each([&](const trace::PythonFrames& stack) {
-    RawStack frames = native.contains(stack.native) ? *native[stack.native] : RawStack();
+    auto frames = frames_of(native.contains(stack.native) ? native[stack.native] : Path::none);
     for (const trace::PythonFrame& frame : stack.frames) {
       const Name file = process.text(frame.file);
       frames.push_back(frames_.number_of({.location = {.file = file,
@@ -58,7 +57,7 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
                                                        .module = file,
                                                        .is_python = true}}));
     }
-    stacks.by_id[stack.id] = &intern(frames).second;
+    stacks.by_id[stack.id] = &stack_of(path_of(frames));
   });
   return stacks;
 }
@@ -71,15 +70,33 @@ std::vector<std::string> Symbolizer::stale_modules() const {
   return paths;
 }
 
-const std::pair<const Symbolizer::RawStack, Stack>& Symbolizer::intern(const RawStack& frames) {
-  const auto [entry, is_new] = stacks_.try_emplace(frames, Stack::Resolver());
-  if (is_new) entry->second = Stack([this, kept = &entry->first] { return resolve(*kept); });
-  return *entry;
+std::vector<std::uint32_t> Symbolizer::frames_of(std::uint32_t path) const {
+  std::vector<std::uint32_t> frames;
+  for (; path != Path::none; path = paths_[path].caller) frames.push_back(paths_[path].frame);
+  return frames;
 }
 
-std::vector<Location> Symbolizer::resolve(const RawStack& frames) const {
+std::uint32_t Symbolizer::path_of(const std::vector<std::uint32_t>& frames) {
+  std::uint32_t path = Path::none;
+  for (const std::uint32_t frame : std::views::reverse(frames))
+    path = paths_.number_of({frame, path});
+  return path;
+}
+
+const Stack& Symbolizer::stack_of(std::uint32_t path) {
+  const std::size_t position = path == Path::none ? 0 : std::size_t{path} + 1;
+  if (position >= stack_numbers_.size()) stack_numbers_.resize(position + 1);
+  std::uint32_t& number = stack_numbers_[position];
+  if (number == 0) {
+    stacks_.emplace_back([this, path] { return resolve(path); });
+    number = static_cast<std::uint32_t>(stacks_.size());
+  }
+  return stacks_[number - 1];
+}
+
+std::vector<Location> Symbolizer::resolve(std::uint32_t path) const {
   std::vector<Location> locations;
-  for (const std::uint32_t number : frames) {
+  for (const std::uint32_t number : frames_of(path)) {
     const auto& [module, raw] = frames_[number];
     if (module == nullptr) {
       locations.push_back(raw.is_python ? raw : Location{.address = raw.address});

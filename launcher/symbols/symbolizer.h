@@ -1,6 +1,7 @@
 // Owns the stacks of a whole run. Equal stacks of different threads and processes are one object.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -34,14 +35,29 @@ class Symbolizer {
       return {module, location.fields()};
     }
   };
-  using RawStack = std::vector<std::uint32_t>;
+  /// A frame and its callers. Stacks share their outer frames, so they are kept as a tree.
+  struct Path {
+    static constexpr std::uint32_t none = UINT32_MAX;
+    std::uint32_t frame = 0;
+    std::uint32_t caller = none;
 
-  const std::pair<const RawStack, Stack>& intern(const RawStack& frames);
-  [[nodiscard]] std::vector<Location> resolve(const RawStack& frames) const;
+    [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> identity() const {
+      return {frame, caller};
+    }
+  };
+
+  /// The numbers of the frames, innermost first.
+  [[nodiscard]] std::vector<std::uint32_t> frames_of(std::uint32_t path) const;
+  std::uint32_t path_of(const std::vector<std::uint32_t>& frames);
+  const Stack& stack_of(std::uint32_t path);
+  [[nodiscard]] std::vector<Location> resolve(std::uint32_t path) const;
 
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
   Numbering<RawFrame> frames_;
-  std::map<RawStack, Stack> stacks_;
+  Numbering<Path> paths_;
+  std::deque<Stack> stacks_;
+  /// For each path, one more than the position of its stack, or zero. The empty path comes first.
+  std::vector<std::uint32_t> stack_numbers_;
 };
 
 }  // namespace gputrace

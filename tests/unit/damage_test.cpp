@@ -19,6 +19,7 @@
 #include "launcher/formats/perfetto.h"
 #include "launcher/formats/sarif.h"
 #include "launcher/formats/terminal.h"
+#include "launcher/saved/load.h"
 #include "launcher/saved/save.h"
 #include "launcher/verdicts/merge.h"
 #include "tests/support/catch.h"
@@ -182,6 +183,31 @@ TEST_CASE("whatever floats a trace holds, it can be judged") {
     REQUIRE(report.claims.size() == 4);
     REQUIRE(json_report(report) == json_report(t.report()));
   }
+}
+
+TEST_CASE("a trace opens however regular its records are", "[slow]") {
+  constexpr std::size_t count = 1'500'000;
+  Evidence evidence = TraceBuilder().evidence();
+  evidence.values.assign(count, {.time = 5, .value = 2.5});
+  const ScratchFolder folder;
+  save_trace(evidence, creat((folder.path() / "t").c_str(), 0600));
+  TraceReader reader(folder.path() / "t");
+  CHECK(load_evidence(reader).values.size() == count);
+}
+
+TEST_CASE("a trace of many deep stacks that differ little opens, and stays small", "[slow]") {
+  constexpr trace::Id count = 20'000;
+  TraceBuilder t;
+  for (trace::Id site = 1; site <= count; ++site) t.call(Op::wait_context, 0, 0, 0, site);
+  Evidence evidence = t.evidence();
+  const std::vector<Location> frames(100, {"/home/a.cu", 1, "main", "/home/a"});
+  for (auto& [id, stack] : evidence.processes[0].stacks.by_id)
+    stack = &evidence.saved_stacks.emplace_back([&frames] { return std::vector(frames); });
+  const ScratchFolder folder;
+  save_trace(evidence, creat((folder.path() / "t").c_str(), 0600));
+  CHECK(file_size(folder.path() / "t") < 200'000);
+  TraceReader reader(folder.path() / "t");
+  CHECK(load_evidence(reader).processes.at(0).stacks.at(count)->raw_frames().size() == 100);
 }
 
 TEST_CASE("a loop of launches is saved whole, in under 25 bytes each") {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -214,14 +215,16 @@ class PairFinder {
   Discovery& found_;
   ThreadLanes lanes_;
   std::unordered_map<std::uint32_t, Nanos> last_reads_;
-  std::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_;
-  std::map<std::tuple<std::uint64_t, std::uint32_t, int>, ClockSite*> by_lines_;
+  /// Holds the maps that grow with the number of places, so that their memory is given back whole.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_{&memory_};
+  std::pmr::map<std::tuple<std::uint64_t, std::uint32_t, int>, ClockSite*> by_lines_{&memory_};
   std::map<std::tuple<std::uint32_t, int, Reader>, History> histories_;
   std::map<int, std::list<const ClockSite*>> recent_of_all_;
   std::size_t foreign_pairs_ = 0;
-  std::unordered_map<const ClockSite*, const ClockRead*> latest_;
-  std::unordered_map<const ClockSite*, const ClockRead*> before_first_;
-  std::map<std::pair<const ClockSite*, const ClockSite*>, Candidate*> pairs_;
+  std::pmr::unordered_map<const ClockSite*, const ClockRead*> latest_{&memory_};
+  std::pmr::unordered_map<const ClockSite*, const ClockRead*> before_first_{&memory_};
+  std::pmr::map<std::pair<const ClockSite*, const ClockSite*>, Candidate*> pairs_{&memory_};
 };
 
 /// Two places in one function of the user's that take turns.
