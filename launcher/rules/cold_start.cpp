@@ -147,7 +147,8 @@ bool is_first_of_its_rounds(const Usage& usage) {
 }
 
 Objection judge(const Usage& usage) {
-  if (usage.severity > Severity::note || usage.label().means_set_up || is_whole_run_total(usage))
+  if (usage.severity > Severity::note || usage.is_printed_elsewhere || usage.label().means_set_up ||
+      is_whole_run_total(usage))
     return {};
   Runs cold = runs_where(usage, is_cold);
   // A run that leaves kernels out is still spoilt by set-up, if it is printed as the GPU's time.

@@ -46,6 +46,8 @@ struct Usage {
   bool is_dropped = false;
   /// Nothing printed is tied to the timer, but the program was seen to use its interval.
   bool is_used = false;
+  /// These runs were not printed, but runs between the same lines were, for another caller.
+  bool is_printed_elsewhere = false;
   /// The worst that earlier rules have found.
   Severity severity = Severity::note;
   /// What the runs show of the claim's count of work.

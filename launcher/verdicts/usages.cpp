@@ -371,6 +371,11 @@ class UsageJudge {
     found_.results.push_back(found.results[*found.worst]);
   }
 
+  [[nodiscard]] std::pair<const void*, int> stop_line_of(const MeasuredRun& run) const {
+    const Location& stop = *measured_.timers[run.timer].stop;
+    return {stop.file.id(), stop.line};
+  }
+
   void record_as_printed(Objections& found) {
     const Usage& usage = found.usage;
     const Candidate& candidate = *usage.formula.candidate;
@@ -378,6 +383,7 @@ class UsageJudge {
     printed.resize(candidate.whole().size());
     for (std::uint32_t i = usage.formula.first; i < usage.formula.last; ++i)
       printed[candidate.position_in_whole(i)] = true;
+    printed_lines_.insert(stop_line_of(usage.runs().back()));
     const Label& label = usage.label();
     if (label.means_set_up || label.means_allocation || label.means_launch_time ||
         label.is_end_to_end || is_whole_run_total(usage))
@@ -394,11 +400,14 @@ class UsageJudge {
       std::uint32_t last = first;
       while (last < timer.size() && !is_printed(last)) ++last;
       if (last == first) continue;
-      Objections found = apply_rules({measured_.runs_of.at(&timer),
-                                      {&timer, first, last},
-                                      nullptr,
-                                      is_dropped,
-                                      claims_.used.contains(&timer)});
+      const std::span<const MeasuredRun> runs = measured_.runs_of.at(&timer);
+      const auto line = stop_line_of(runs[first]);
+      Objections found =
+          apply_rules({.all_runs = runs,
+                       .formula = {&timer, first, last},
+                       .is_dropped = is_dropped,
+                       .is_used = claims_.used.contains(&timer),
+                       .is_printed_elsewhere = line.second > 0 && printed_lines_.contains(line)});
       std::ranges::move(found.results, std::back_inserter(found_.results));
       first = last;
     }
@@ -414,6 +423,8 @@ class UsageJudge {
       moved_alike_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
+  /// The files and lines at which their timers stop.
+  std::set<std::pair<const void*, int>> printed_lines_;
   std::unordered_map<const Series*, Formula> last_runs_;
   /// The timers whose time is printed with a wrong unit or count.
   std::set<const Candidate*> misprinted_;

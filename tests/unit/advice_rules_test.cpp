@@ -55,6 +55,27 @@ TEST_CASE("cold-start goes by its share of what is printed") {
   CHECK(t.findings() == Strings{"cold-start note"});
 }
 
+TEST_CASE("a warm-up through the function that times the printed runs gets no advice to warm up") {
+  TraceBuilder t;
+  const auto time_from = [&](int caller, double set_up_ms) {
+    const auto site = static_cast<trace::Id>(caller);
+    for (const int end : {0, 1}) {
+      t.frames[site + end] = {{"/home/a.cu", 5 + end, "measure", "/home/a"},
+                              {"/home/a.cu", caller, "main", "/home/a"}};
+    }
+    const double start = t.clock(site);
+    if (set_up_ms > 0) t.overhead(OverheadKind::module, set_up_ms);
+    t.kernel(5.123);
+    t.wait_all();
+    return t.clock(site + 1) - start;
+  };
+  time_from(20, 100);
+  const double ms = time_from(30, 0);
+  CHECK(t.findings() == Strings{"cold-start note"});
+  t.output = fmt::format("step: {:.5f} ms\n", ms);
+  CHECK(t.findings().empty());
+}
+
 TEST_CASE("a small kernel on another stream does not hide a cold start") {
   TraceBuilder t;
   const Handle side = t.stream();
