@@ -29,5 +29,10 @@ if(CUDAToolkit_FOUND)
   target_link_libraries(products PRIVATE CUDA::cublas CUDA::cublasLt)
 endif()
 
+if(TARGET CUDA::cupti)
+  add_library(bare_cupti SHARED bare_cupti.cpp)
+  target_link_libraries(bare_cupti PRIVATE CUDA::cupti)
+endif()
+
 add_executable(oracle oracle.cpp)
 target_link_libraries(oracle PRIVATE launcher)

@@ -26,6 +26,7 @@ def train() -> None:
 
 small = torch.ones(256, device="cuda")
 torch.add(small, small)
+print("short-loop-us", 1e6 * seconds_each(lambda: small + small, 1_000, rounds=10))
 print("small-op-us", 1e6 * seconds_each(lambda: small + small, 10_000, rounds=30))
 
 layer = torch.nn.TransformerEncoderLayer(1024, 16, 4096, batch_first=True, device="cuda")
