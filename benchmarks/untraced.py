@@ -28,11 +28,13 @@ for _ in range(int(os.environ.get("ROUNDS", "5"))):
         for claim in json.loads(Path(report.name).read_text())["claims"]:
             name = claim["line"].split()[0]
             traced[name].append(claim["value"])
-            estimated[name].append(claim["untraced"] or claim["value"])
+            if claim["untraced"] is not None:
+                estimated[name].append(claim["untraced"])
 
 for name, values in alone.items():
-    true, printed, guess = map(statistics.median, (values, traced[name], estimated[name]))
-    print(
-        f"{name:18} alone {true:8.2f}  traced {printed:8.2f} ({printed / true - 1:+4.0%})",
-        f" untraced {guess:8.2f} ({guess / true - 1:+4.0%})",
-    )
+    true, printed = map(statistics.median, (values, traced[name]))
+    line = f"{name:18} alone {true:8.2f}  traced {printed:8.2f} ({printed / true - 1:+4.0%})"
+    if estimated[name]:
+        guess = statistics.median(estimated[name])
+        line += f"  untraced {guess:8.2f} ({guess / true - 1:+4.0%})"
+    print(line)

@@ -13,7 +13,7 @@ namespace {
 
 /// A run alone may print this share of the traced run's GPU time, as clocks and neighbours vary.
 /// Less is allowed if the timer waits, since only a change of work can explain it then.
-constexpr double least_share_unwaited = 0.5;
+constexpr double least_share_unwaited = 0.75;
 constexpr double least_share_waited = 0.1;
 
 /// The part of a timer's time for which the GPU was busy, in the median over its runs.
@@ -49,9 +49,22 @@ std::optional<Setup> plan(const JudgedRun& run, const Wishes& /*wishes*/) {
   return has_numbers ? std::optional(Setup{}) : std::nullopt;
 }
 
+/// A ratio or a sum is as wrong as its worst part. `rules` has that of each refuted timer.
+void refute_combinations(std::span<JudgedClaim> claims,
+                         const std::map<std::size_t, std::string>& rules) {
+  for (JudgedClaim& claim : claims) {
+    if (claim.verdict != ClaimVerdict::confirmed || claim.terms.size() < 2) continue;
+    for (const std::size_t timer : claim.timers) {
+      if (const auto rule = rules.find(timer); rule != rules.end())
+        give_verdict(claim, {Severity::error, rule->second});
+    }
+  }
+}
+
 /// Alone, the program may print less than its kernels took.
 void conclude(JudgedRun& run) {
   std::map<std::size_t, double> busy_shares;
+  std::map<std::size_t, std::string> rules;
   for (JudgedClaim& claim : run.report.claims) {
     claim.alone =
         median(run.claims->replays.numbers.values_in(Rerun::Kind::alone, run.text_of(claim)));
@@ -70,6 +83,7 @@ void conclude(JudgedRun& run) {
     if (!(share_of_gpu_time < least_share_unwaited)) continue;
     if (Finding* const finding = finding_for(*claim.timer, run)) {
       give_verdict(claim, {Severity::error, finding->rule});
+      rules[*claim.timer] = finding->rule;
       if (!finding->claim) {
         finding->claim = claim.position;
         finding->printed = claim.line;
@@ -80,6 +94,7 @@ void conclude(JudgedRun& run) {
           {.doubt = "alone, the program printed far less time than its kernels took when traced"});
     }
   }
+  refute_combinations(run.report.claims, rules);
 }
 
 }  // namespace

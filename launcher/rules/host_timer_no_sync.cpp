@@ -23,6 +23,35 @@ bool stops_early(const MeasuredRun& run) {
   return !run.host->true_ms || run.wall_ms() <= (1 - negligible_share) * *run.host->true_ms;
 }
 
+/// Whether a loop with no wait would stop well before its kernels, if tracing did not slow its
+/// launches.
+bool is_hidden_by_tracing(const MeasuredRun& run) {
+  constexpr std::uint32_t fewest_launches = 10;
+  // A driver queues about a thousand launches. A loop of ten times as many misses little.
+  constexpr std::uint32_t most_launches = 10'000;
+  // Tracing has been seen to make a launch nearly twice as slow.
+  constexpr double own_share = 0.5;
+  const Truth& truth = run.truth;
+  if (!run.host || !run.range || run.lacks_calls || !truth.busy_ms ||
+      truth.work.computing < fewest_launches || run.range->size() > most_launches)
+    return false;
+  const auto is_unwaited = [&](const Work& work) {
+    return work.api == Api::cuda && work.computes && work.thread == run.stop_thread &&
+           run.timeline->completed_at(work) > run.stop_time;
+  };
+  // A clock that is read long after the last launch may follow a wait that no call shows.
+  const Work& last = run.last_unwaited();
+  if (!is_unwaited(last) || is_mismatch(to_ms(run.stop_time - last.returned()), run.wall_ms()))
+    return false;
+  double alone_ms = run.wall_ms();
+  for (const Work& work :
+       std::span(run.timeline->work).subspan(run.range->first, run.range->size())) {
+    if (is_unwaited(work) && !work.is_unsampled) alone_ms -= own_share * work.call_length / 1e6;
+  }
+  return !is_mismatch(*truth.busy_ms - run.wall_ms(), *truth.busy_ms) &&
+         is_mismatch(*truth.busy_ms - alone_ms, *truth.busy_ms);
+}
+
 Objection weigh(const Usage& usage, Runs runs) {
   const std::optional<double> true_ms = time_with_waits(usage);
   if (!true_ms) {
@@ -65,29 +94,35 @@ Objection judge(const Usage& usage) {
   Runs runs = runs_where(usage, stops_early);
   Runs unsampled = usage.claim != nullptr ? runs_where(usage, misses_unsampled) : Runs();
   if (!unsampled.empty() && !may_be_wrong(usage)) unsampled.clear();
-  if (runs.empty() && unsampled.empty()) return {};
+  Runs hidden = usage.claim != nullptr ? runs_where(usage, is_hidden_by_tracing) : Runs();
+  if (2 * hidden.size() <= usage.runs().size()) hidden.clear();
+  const Runs& suspects = !runs.empty() ? runs : !hidden.empty() ? hidden : unsampled;
+  if (suspects.empty()) return {};
   // Another timer makes up for this one only if nobody takes this one's number for the GPU's time.
-  const bool is_covered =
-      (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
-      std::ranges::all_of(runs.empty() ? unsampled : runs, [](const MeasuredRun* run) {
-        return run->host.value_or(HostFacts{}).is_covered;
-      });
+  const bool is_covered = (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
+                          std::ranges::all_of(suspects, [](const MeasuredRun* run) {
+                            return run->host.value_or(HostFacts{}).is_covered;
+                          });
   if (is_covered || usage.label().means_launch_time) return {};
   Objection objection = runs.empty() ? Objection{} : weigh(usage, std::move(runs));
-  if (objection.severity > Severity::note || unsampled.empty()) return objection;
+  if (objection.severity > Severity::note) return objection;
+  if (!hidden.empty()) return {Severity::warning, std::move(hidden)};
+  if (unsampled.empty()) return objection;
   return {Severity::note, std::move(unsampled),
           "its timer does not wait for kernels that sampling left out; try --every-kernel"};
 }
 
 std::optional<double> repair(const Usage& usage) {
   return total_if_known(usage, [](const MeasuredRun& run) {
+    if (is_hidden_by_tracing(run)) return run.truth.busy_ms;
     const std::optional<double> ms = time_with_waits_of(run);
     return ms && run.host && stops_early(run) ? std::optional(*ms + run.host->latency.wait_ms) : ms;
   });
 }
 
 Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRun& run) {
-  const Work& work = *run.truth.first_missed;
+  const Work& work =
+      run.truth.first_missed != nullptr ? *run.truth.first_missed : run.last_unwaited();
   const HostFacts host = run.host.value_or(HostFacts{});
   std::string message =
       fmt::format("Nothing waits for the work submitted from {}", refer_to(work, *timer.stop));
@@ -98,6 +133,8 @@ Explanation explain(const Timer& timer, const Usage& /*usage*/, const MeasuredRu
                  ? fmt::format(", which ended {} after this clock read.",
                                duration(to_ms(run.truth.missed_end - run.stop_time)))
                  : " before this clock read.";
+  if (is_hidden_by_tracing(run))
+    message += " Tracing slows launches, so the GPU kept up here. Alone it may not.";
 
   return {"host timer stops while the GPU is still working", message,
           fmt::format("call {} {}", words_for(work).wait_for_all, place_for_wait(timer, run))};

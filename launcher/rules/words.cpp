@@ -137,7 +137,7 @@ const Location* timed_call(const Timer& timer, const Run& run, const Work& work)
 
 std::string place_for_wait(const Timer& timer, const MeasuredRun& run) {
   const Location& stop = *timer.stop;
-  const Work& work = run.escape ? *run.escape->work : *run.truth.last_missed;
+  const Work& work = run.escape ? *run.escape->work : run.last_unwaited();
   // A `with` block, a decorated call or a harness starts and stops the timer on one line.
   const bool holds_the_work = timer.start->is_same_line(stop) ||
                               std::ranges::any_of(work.stack->frames(), [&](const Location& frame) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "launcher/support/words.h"
+
 namespace gputrace {
 namespace {
 
@@ -67,6 +69,8 @@ std::string shorten_label(std::string_view text, std::size_t width) {
   const std::size_t space = text.rfind(' ', start.size());
   std::size_t end =
       space != std::string_view::npos && 2 * space >= start.size() ? space : start.size();
+  // Half a number would read as another number.
+  while (end > 0 && is_digit(text[end]) && is_digit(text[end - 1])) --end;
   for (std::size_t i = end, depth = 0; i-- > 1;) {
     if (start[i] == ')' || start[i] == ']') ++depth;
     if (start[i] != '(' && start[i] != '[') continue;

@@ -110,7 +110,11 @@ std::string quote_of(const Claim& claim) {
                                 is_digit_at(before, true) ? "… " : "", number));
   if (line.size() <= short_line && !has_decimals(before) && !has_decimals(after))
     return squeezed(line);
-  if (!has_decimals(before)) return squeezed(std::string(before) + number);
+  if (!has_decimals(before)) {
+    // The dictionary's closing brace is left out with the rest of the line.
+    if (before.starts_with('{')) before.remove_prefix(1);
+    return squeezed(std::string(before) + number);
+  }
   return quote_of_later(before, number, series.size() == 1);
 }
 

@@ -73,10 +73,12 @@ std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
 }
 
 /// Only there has the estimate been shown to be within 15%.
-bool is_native_loop(const Usage& usage) {
+bool is_native_loop_of_kernels(const Usage& usage) {
   constexpr std::size_t least_work = 100;
   return std::ranges::all_of(usage.runs(), [](const MeasuredRun& run) {
-    return run.truth.work.all >= least_work && !run.stop_stack->site().is_python;
+    const WorkCount work = run.truth.work;
+    return work.all >= least_work && 2 * work.computing >= work.all &&
+           !run.stop_stack->site().is_python;
   });
 }
 
@@ -183,7 +185,7 @@ class UsageJudge {
       outcome.corrected = number_for(claim, whole.repaired_ms);
       const std::optional<double> untraced = untraced_number(claim, whole.own_cost_ms);
       outcome.is_slowed = untraced && outcome.severity < Severity::error;
-      if (outcome.is_slowed && is_native_loop(found.usage)) outcome.untraced = untraced;
+      if (outcome.is_slowed && is_native_loop_of_kernels(found.usage)) outcome.untraced = untraced;
       if (found.usage.label().means_launch_time && !claim.is_rate())
         outcome.gpu_ms = busy_ms_of(found.usage);
       if (repeats_an_earlier_row(claim) && outcome.doubt.empty())

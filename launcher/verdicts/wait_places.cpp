@@ -123,7 +123,7 @@ void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
     } else if (finding.rule == "host-timer-inherits-work") {
       places.add_clock_read(Call::start, *run, *run->host->last_inherited);
     } else {
-      places.add_clock_read(Call::stop, *run, *run->truth.last_missed);
+      places.add_clock_read(Call::stop, *run, run->last_unwaited());
       if (const Work* const earlier = left_running_before(*run, previous))
         places.add_clock_read(Call::start, *run, *earlier);
     }

@@ -116,13 +116,16 @@ TEST_CASE("clocks measures every SM of a GPU", "[.gpu]") {
 
 TEST_CASE("each sample of advice gets it, and its fix does not", "[.gpu]") {
   const auto [sample, advice] = GENERATE(table<std::string, std::string>({
-      {"cold_start", "[cold-start]"},
-      {"too_short", "[too-short]"},
+      {"cold_start", "cold-start"},
+      {"too_short", "too-short"},
       {"launch_bound", "move the allocation out of the loop"},
   }));
   CAPTURE(sample);
-  CHECK(has(run_on_either("gputrace sample_" + sample).err, advice));
-  CHECK_FALSE(has(run_on_either("gputrace sample_" + sample + " fixed").err, advice));
+  const auto findings = [](const std::string& command) {
+    return run_on_either("traced sample_" + command).report["findings"].dump();
+  };
+  CHECK(has(findings(sample), advice));
+  CHECK_FALSE(has(findings(sample + " fixed"), advice));
 }
 
 }  // namespace

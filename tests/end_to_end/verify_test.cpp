@@ -223,6 +223,13 @@ TEST_CASE("a wait that only luck made up for is found by the run alone", "[drive
   CHECK(is_about(outcome.claim("took")["corrected"], 40));
 }
 
+TEST_CASE("a ratio is as wrong as a side that was right only by luck") {
+  const Outcome outcome = verify("verify_scenarios lucky_side");
+  CHECK(outcome.claim("mine")["verdict"] == "refuted");
+  CHECK(outcome.claim("theirs")["verdict"] == "confirmed");
+  CHECK(outcome.claim("speedup")["verdict"] == "refuted");
+}
+
 TEST_CASE("a number is not confirmed if the run alone prints less than its kernels took") {
   const Outcome outcome = verify("verify_scenarios works_less_later");
   CHECK(outcome.claim("took")["verdict"] == "unchecked");

@@ -218,6 +218,19 @@ SCENARIO(lucky_at_first) {
   cuCtxSynchronize();
 }
 
+// Alone it prints two thirds of its kernel's time, and a speed-up that it does not have.
+SCENARIO(lucky_side) {
+  const Gpu gpu;
+  const bool is_first = runs_so_far() == 0;
+  const double start = now_ms();
+  gpu.spin(90);
+  std::this_thread::sleep_for(std::chrono::milliseconds(is_first ? 110 : 56));
+  const double mine = now_ms() - start;
+  cuCtxSynchronize();
+  const double theirs = waited_ms(gpu, 90);
+  std::printf("mine %.4f ms\ntheirs %.4f ms\nspeedup %.4fx\n", mine, theirs, theirs / mine);
+}
+
 SCENARIO(works_less_later) {
   const Gpu gpu;
   std::printf("took %.4f ms\n", waited_ms(gpu, runs_so_far() == 0 ? 300 : 0.1));

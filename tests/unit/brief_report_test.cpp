@@ -51,6 +51,7 @@ TEST_CASE_METHOD(CountingProgram, "a flush and a warm-up that no timer holds are
 TEST_CASE("a label is not cut inside a bracket, and a kernel's name has no noise") {
   CHECK(shorten_label("copy (pinned, 64 MiB)", 14) == "copy …");
   CHECK(shorten_label("copy (a) and more", 14) == "copy (a) and…");
+  CHECK(shorten_label("size 16777216 speedup", 12) == "size …");
   const std::string name = "void (anonymous namespace)::softmax<4>(float*)";
   CHECK(KernelNames({&name, 1}).of(name) == "softmax<4>(float*)");
 }

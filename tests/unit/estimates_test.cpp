@@ -171,6 +171,29 @@ TEST_CASE("a kernel that ends before its call does is not joined to an older cal
   CHECK(t.report().gaps.empty());
 }
 
+TEST_CASE("a loop with no wait is not confirmed because tracing let the GPU keep up with it") {
+  const auto judged = [](int launches, double kernel_ms, bool waits, double host_ms = 0) {
+    SampledProgram t;
+    t.print("total: {:.5f} ms", t.time([&] {
+      for (int i = 0; i < launches; ++i) t.launch(kernel_ms);
+      if (waits) t.wait_all();
+      t.sleep(host_ms);
+    }));
+    t.wait_all();
+    return t.report().claims.at(0);
+  };
+  const JudgedClaim hidden = judged(500, 0.005, false);
+  CHECK(hidden.verdict == ClaimVerdict::doubtful);
+  CHECK(hidden.rule == "host-timer-no-sync");
+  CHECK(hidden.corrected.value_or(0) == Approx(2.5).epsilon(0.01));
+  CHECK(judged(500, 0.005, true).verdict == ClaimVerdict::confirmed);
+  // This one polls memory that the last kernel writes.
+  CHECK(judged(500, 0.01, false, 2).verdict == ClaimVerdict::confirmed);
+  // These kernels would end in time alone too, and a full queue would hold that many launches up.
+  CHECK(judged(500, 0.001, false).verdict == ClaimVerdict::confirmed);
+  CHECK(judged(15'000, 0.005, false).verdict == ClaimVerdict::confirmed);
+}
+
 TEST_CASE("a number that tracing has moved by 5% gets an estimate without that") {
   SampledProgram t;
   const auto time_each = [&](double kernel_ms) {
@@ -203,6 +226,18 @@ TEST_CASE("a number that tracing has moved by 5% gets an estimate without that")
     const Report report = t.report();
     CHECK(!report.claims.at(0).untraced);
     CHECK(has(terminal_report(report, false), "Tracing may have moved 1 number"));
+  }
+  SECTION("not that of a loop of transfers, which is only said to have moved") {
+    t.print("mean: {:.5f} us", t.time([&] {
+      for (int i = 0; i < 1000; ++i) {
+        t.call(Op::memset, legacy);
+        t.activity(0.001, trace::ActivityKind::memset);
+        t.calls.back().end = t.now += 5'000;
+      }
+      t.wait_all();
+    }));
+    CHECK(t.report().claims.at(0).is_slowed);
+    CHECK(!t.report().claims.at(0).untraced);
   }
   SECTION("not a GPU-bound loop's time") {
     t.print("mean: {:.5f} us", 1e3 * time_each(0.01));

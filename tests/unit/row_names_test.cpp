@@ -83,6 +83,14 @@ TEST_CASE_METHOD(NamedRows, "a quote has no timestamp, and no half of a bracket"
   CHECK(has(claim(2).quote, "… 17.0"));
 }
 
+TEST_CASE_METHOD(NamedRows, "the first number of a dictionary is quoted without its brace") {
+  const double first = time_kernels(1, 3, true);
+  const double second = time_kernels(1, 8, true, 20);
+  output = fmt::format("{{'forward_ms': {}, 'backward_ms': {}}}\n", formatted(first, 3),
+                       formatted(second, 3));
+  CHECK(claim(0).quote.starts_with("'forward_ms': 3.0"));
+}
+
 TEST_CASE_METHOD(NamedRows, "a helper's total over its callers names the helper once") {
   double total = 0;
   for (int caller = 0; caller < 12; ++caller) {

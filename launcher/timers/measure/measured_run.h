@@ -106,6 +106,11 @@ struct MeasuredRun : Run {
     if (!reported_ms || !split || counts_cpu_time) return reported_ms;
     return std::max(0.0, *reported_ms - (*split)[Part::gputrace]);
   }
+  /// For a run that lacks a wait. If all its work ended in time by luck, this is its last.
+  [[nodiscard]] const Work& last_unwaited() const {
+    return truth.last_missed != nullptr ? *truth.last_missed
+                                        : timeline->work[range.value_or(WorkRange{}).last - 1];
+  }
   [[nodiscard]] double wall_ms() const { return to_ms(stop_time - start_time); }
 };
 
