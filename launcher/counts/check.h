@@ -13,7 +13,7 @@ namespace gputrace {
 
 enum class Quantity : std::uint8_t { items, rounds, bytes, flops };
 
-/// What shows a count. With `program`, nothing does.
+/// The evidence for a count. `program` means that there is none but the program's own output.
 enum class CountSource : std::uint8_t { program, rounds, transfers, matrix_products, counters };
 
 /// The count in a rate or a mean, beside the work that was seen. Both are for the time that the
@@ -25,7 +25,7 @@ struct CountCheck {
     wrong,
     /// It is off by a power of a thousand.
     wrong_unit,
-    /// It is that of one row, and the time is that of all rows so far.
+    /// The count is for one row, but the time is for all rows so far.
     misses_earlier_rows,
   };
 
@@ -49,7 +49,7 @@ struct Peak {
   double value = 0;
   /// The most that these runs can reach. Zero if a cache may serve them.
   double limit = 0;
-  /// The limit with room for faster clocks.
+  /// `limit` plus a margin for clocks faster than reported. A higher rate gets a warning.
   double alarm = 0;
 };
 
@@ -62,16 +62,16 @@ enum class Difference : std::uint8_t {
   cache_flush
 };
 
-/// What is unlike on the two sides of a ratio.
+/// How the two sides of a ratio differ.
 struct Audit {
   std::vector<Difference> differences;
-  /// The one that is never the point of a comparison, and explains the ratio.
+  /// The difference that explains the ratio and is never the intended comparison, if there is one.
   std::optional<Difference> unfair;
-  /// What that is on each side: "40" repeats, "the best", "tf32".
+  /// Each side's value for `unfair`: "40" repeats, "the best", "tf32".
   std::array<std::string, 2> sides;
-  /// The number without it, if that is known.
+  /// The number without the unfair difference, if that is known.
   std::optional<double> fair;
-  /// The number by the GPU's own times for each call.
+  /// The number computed from the GPU's own times for each call.
   std::optional<double> by_gpu;
 };
 

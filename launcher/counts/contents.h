@@ -1,4 +1,4 @@
-// What some runs hold that can be counted without the hardware's help: the bytes of transfers, and
+// The work in some runs that can be counted without hardware counters: the bytes of transfers, and
 // the operations of matrix products.
 #pragma once
 
@@ -17,12 +17,12 @@ struct Contents {
   /// By Route.
   std::array<double, route_count> bytes{};
   double flops = 0;
-  /// Of kernels and graphs, and of those among them that are no matrix products.
+  /// The launches of kernels and graphs, and those among them that are not matrix products.
   std::uint32_t launches = 0;
   std::uint32_t other_launches = 0;
   /// The size of some transfer is unknown.
   bool lacks_bytes = false;
-  /// Other work ran beside it, which the program may have counted too.
+  /// Other GPU work ran at the same time, which the program may have counted too.
   bool has_company = false;
 
   bool operator==(const Contents&) const = default;
@@ -30,8 +30,8 @@ struct Contents {
   [[nodiscard]] bool is_only_products() const { return flops > 0 && other_launches == 0; }
 };
 
-/// Of all the runs together. Nothing if some run's work is not known to be its own, or if they must
-/// be `alike` and are not.
+/// The contents of all the runs together. Nothing if some run's work is not known to be its own, or
+/// if `alike` is set and the runs' contents differ.
 std::optional<Contents> contents_of(std::span<const MeasuredRun> runs, bool alike);
 
 /// The matrix products in a range of work.

@@ -14,11 +14,11 @@ namespace {
 
 using trace::Precision;
 
-/// In the order of the enumeration, which from fp64 on is that of their speeds.
+/// In the order of the enumeration, which from fp64 on goes from slowest to fastest.
 constexpr std::array<std::string_view, 10> type_names{"",     "",     "fp64", "fp32", "tf32",
                                                       "bf16", "fp16", "fp8",  "int8", "fp4"};
 
-/// A memset, or a kernel that fills for as long as the memory needs to take that much.
+/// A memset of at least L2's size, or a fill kernel that runs long enough to write that much.
 bool is_a_flush(const Activity& activity, const Timeline& timeline) {
   const Device& device = timeline.devices.begin()->second;
   if (activity.kind != trace::ActivityKind::kernel)

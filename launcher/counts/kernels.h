@@ -15,13 +15,14 @@ struct KernelUse {
   double launches = 0;
   /// Of the last launch: its blocks or work-items.
   std::uint32_t size = 0;
-  /// Of the matrix products that they belong to.
+  /// The input type of the matrix products that these kernels belong to.
   trace::Precision inputs{};
 };
 
 std::map<std::string, KernelUse> kernels_in(std::span<const MeasuredRun> runs);
 
-/// Wide inputs may be multiplied in a narrower type, which only the kernel's name tells.
+/// The type that the kernel is known to compute in. fp32 or fp64 inputs may be multiplied in a
+/// narrower type, which only the kernel's name shows.
 trace::Precision sure_type_of(const std::string& name, const KernelUse& use);
 
 /// Takes one of the names below, or "double" or "half".

@@ -47,7 +47,7 @@ constexpr double shared_bytes_per_cycle = 128;
 
 double cycles_of(const Device& device) { return 1e3 * device.clock_khz * device.multiprocessors; }
 
-/// For an unknown type, that of the fastest.
+/// The device's peak for the type. For an unknown type, that of its fastest type.
 double flops_of(const Device& device, Precision type) {
   const auto* const known = std::ranges::find_if(architectures, [&](const Architecture& one) {
     return one.major == device.major && one.minor == device.minor;
@@ -119,7 +119,7 @@ std::optional<Peak> Peaks::for_flops(std::span<const MeasuredRun> runs, double r
   });
   Precision type = counted > Precision::other ? counted : sure_type_of(name, use);
   if (type <= Precision::other) {
-    // A kernel may convert what it is given, so it gets the first peak that is not below its rate.
+    // A kernel may convert its inputs, so use the slowest type whose peak is not below the rate.
     type = use.inputs > Precision::other ? use.inputs : type_named(element_type_in(name));
     if (type == Precision::none) type = Precision::fp32;
     while (sum_of(flops_of, type) < std::min(rate, fastest))

@@ -9,14 +9,14 @@
 
 namespace gputrace {
 
-/// Each gives a rate for each second.
+/// All rates are per second.
 class Peaks {
  public:
   explicit Peaks(std::span<const Timeline* const> timelines);
 
-  /// Of all the devices that the job may have. These three are zero if some device is unknown.
+  /// The sum over all the job's devices. This and the next two are zero if some device is unknown.
   [[nodiscard]] double memory() const;
-  /// With sparse matrices of the narrowest type, and from shared memory.
+  /// Absolute limits: FLOPs on sparse matrices of the narrowest type, and bytes from shared memory.
   [[nodiscard]] double any_flops() const;
   [[nodiscard]] double any_bytes() const;
 

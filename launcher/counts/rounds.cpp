@@ -15,7 +15,7 @@ bool is_near_whole(double count) {
   return count > 0.5 && std::abs(count - std::round(count)) < 0.001 * std::min(count, 10.0);
 }
 
-/// All that a program may take for the rounds of these runs.
+/// Every count that a program could reasonably use as the number of rounds in these runs.
 std::set<double> possible_rounds(const Formula& runs) {
   std::set<double> all;
   for (const std::uint32_t count : counts_in(*runs.candidate, runs.last - 1)) {
@@ -24,7 +24,8 @@ std::set<double> possible_rounds(const Formula& runs) {
   return all;
 }
 
-/// A round may take several launches, or hold a batch of items of which the last is not full.
+/// Whether `count` is plausible for `rounds`. A round may take several launches, or process a batch
+/// of items, and the last batch may not be full.
 bool may_be_meant(double count, double rounds) {
   if (count < rounds)
     return 2 * count <= rounds || std::fmod(rounds, count) <= limits::spare_launches;
@@ -73,7 +74,7 @@ CountCheck check_rounds(const Claim& claim, const Formula& runs, double printed)
   // Digits alone fit the time over some wrong count too easily.
   if (claim.tie->basis != Basis::value || !(claim.is_rate() || claim.series->label.is_per_item))
     return check;
-  // The warm-ups are left out of the sum, and not out of its divisor.
+  // Detects warm-ups that are left out of the sum but still counted in its divisor.
   const bool counts_all_runs = size > 1 && claim.series->size() == 1 &&
                                count == runs.candidate->size() &&
                                runs.last == runs.candidate->size();

@@ -68,7 +68,7 @@ std::vector<LaunchSample> Samples::of(std::span<const MeasuredRun> runs) {
     const double sum = std::reduce(lengths.begin(), lengths.end());
     const auto middle = lengths.begin() + std::ssize(lengths) / 2;
     std::ranges::nth_element(lengths, middle);
-    // The first that will do, since a harness may make fewer launches in a slower run.
+    // Take the first typical launch, since a harness may make fewer launches in a slower run.
     const WorkIndex chosen = *std::ranges::find_if(launches, [&](WorkIndex i) {
       return std::abs(length_of(i) - *middle) <=
              (limits::spread_of_like_launches - 1) * std::abs(*middle);
@@ -91,7 +91,7 @@ std::optional<CountedWork> Samples::counted(std::span<const LaunchSample> sample
     const trace::LaunchReport& report = *result->second;
     const auto [shorter, longer] =
         std::minmax({static_cast<double>(sample.length), static_cast<double>(report.length)});
-    // Then the later run has made another launch at that place.
+    // If the lengths differ this much, the later run made a different launch at that place.
     if (!(shorter > 0) ||
         longer > limits::change_under_counters * shorter + limits::slack_under_counters)
       return std::nullopt;

@@ -16,7 +16,7 @@
 namespace gputrace {
 
 struct LaunchSample {
-  /// Its name in the plan.
+  /// The fingerprint that identifies the launch in the plan for the inspected run.
   std::uint64_t place = 0;
   Nanos length = 0;
   /// The number of launches of its kind, and their lengths' sum.
@@ -29,7 +29,7 @@ struct CountedWork {
   trace::Counted bytes;
   trace::Counted flops;
   trace::Precision precision{};
-  /// The samples are long enough to show that the other launches do as much.
+  /// The sampled launches last long enough to represent the others of their kind.
   bool is_telling = true;
 };
 
@@ -52,7 +52,8 @@ class Samples {
 
   std::unordered_map<std::uint64_t, const trace::LaunchReport*> results_;
   std::unordered_map<const Stack*, std::uint64_t> fingerprints_;
-  /// For each piece of work, how many launches from its stack had as many blocks before it.
+  /// For each piece of work, the number of earlier launches with the same stack and number of
+  /// blocks.
   std::map<const Timeline*, std::vector<std::uint32_t>> earlier_;
 };
 

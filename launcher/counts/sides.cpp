@@ -23,7 +23,7 @@ struct RatioSide {
     const Formula& formula = time.formula;
     const double divisor =
         time.divisor * (term.tie != nullptr ? std::max(term.tie->items, 1.0) : 1);
-    // A rate's count is the program's word for its repeats.
+    // A rate's own count already allows for its repeats, so they are counted only for a duration.
     if (term.tie == nullptr || !term.tie->is_rate)
       repeats = repeats_in(formula) * (formula.statistic == Statistic::sum ? formula.size() : 1) /
                 divisor;
@@ -52,7 +52,7 @@ struct RatioSide {
     return std::abs(2 * formula.position - (formula.size() - 1)) <= 1 ? "the median" : "a tail";
   }
 
-  /// Of its longest kernel that has one.
+  /// The type of its longest kernel whose type is known.
   [[nodiscard]] Precision type() const {
     std::pair<double, Precision> longest;
     for (const auto& [name, use] : kernels) {
@@ -69,13 +69,14 @@ struct RatioSide {
   const Summary& time;
   std::span<const MeasuredRun> runs;
   std::map<std::string, KernelUse> kernels;
-  /// In its time. Zero if it is unknown.
+  /// The number of repeats that its time covers. Zero if unknown.
   double repeats = 0;
   Split split;
   bool is_flushed = false;
 };
 
-/// With `as_long`, each launch must also take about as long, and be long enough to show its work.
+/// Whether both sides run the same kernels at the same sizes. With `as_long`, each launch must also
+/// take about as long on both, and at least limits::telling_length.
 bool have_the_same_kernels(const RatioSide& a, const RatioSide& b, bool as_long) {
   return !a.kernels.empty() &&
          std::ranges::equal(a.kernels, b.kernels, [&](const auto& x, const auto& y) {
@@ -114,7 +115,7 @@ class Auditor {
     note_if(is_cold(a_) != is_cold(b_), Difference::warm_up);
     if (note_if(a_.repeats > 0 && b_.repeats > 0 && a_.repeats != b_.repeats, Difference::repeats))
       weigh_repeats();
-    // One long run stands for a mean.
+    // A single run is treated as a mean, since it may be one long loop.
     const auto statistic_of = [](const RatioSide& side) {
       return side.statistic().empty() ? "the mean" : side.statistic();
     };
@@ -139,7 +140,8 @@ class Auditor {
     return ratio_.quotient_of(a_.time.milliseconds, b_.time.milliseconds);
   }
 
-  /// A part's share of a whole, or a timer's best against its own mean, compares no two ways.
+  /// False for a part's share of a whole, or a timer's best against its own mean: those do not
+  /// compare two implementations.
   [[nodiscard]] bool is_a_comparison() const {
     const bool overlap = a_.runs.front().start_time <= b_.runs.front().start_time
                              ? b_.runs.front().start_time < a_.runs.front().stop_time
@@ -157,7 +159,8 @@ class Auditor {
     if (fair_quotient) audit_.fair = ratio_.number_for(*fair_quotient);
   }
 
-  /// Other kernels may well do the same job in fewer launches.
+  /// Unequal repeats are unfair only with the same kernels. Others may do the job in fewer
+  /// launches.
   void weigh_repeats() {
     if (!have_the_same_kernels(a_, b_, true)) return;
     object(Difference::repeats, {fmt::format("{:g}", a_.repeats), fmt::format("{:g}", b_.repeats)},
@@ -183,7 +186,8 @@ class Auditor {
            quotient() * (is_first_best ? factor : 1 / factor));
   }
 
-  /// Other types are in the program's own code. TF32 is a setting, and is easily left on.
+  /// Only TF32 against fp32 is unfair. Other types are explicit in the code, but TF32 is a setting
+  /// that is easily left on.
   void weigh_precision() {
     const bool is_first_narrow = a_.type() == Precision::tf32;
     if (std::minmax({a_.type(), b_.type()}) == std::pair(Precision::fp32, Precision::tf32) &&

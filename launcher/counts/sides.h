@@ -1,4 +1,4 @@
-// Sets the two sides of a ratio beside each other.
+// Compares the two sides of a ratio, to find what differs between them.
 #pragma once
 
 #include "launcher/counts/check.h"

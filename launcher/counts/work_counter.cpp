@@ -32,14 +32,14 @@ double count_behind(const Claim& claim, const Formula& formula) {
   return count * ms / (tie.summary.milliseconds * tie.summary.divisor);
 }
 
-/// How many of the runs the formula's time is that of.
+/// How many runs the formula's time covers: all for a sum, and otherwise one.
 double runs_in_its_time(const Formula& formula) {
   return formula.statistic == Statistic::sum ? formula.size() : 1;
 }
 
 double distance(double a, double b) { return std::abs(std::log(a / b)); }
 
-/// How far a count is from the work, if each thousand of its prefix may be 1024.
+/// How far a count is from the work, allowing each factor of 1000 in its prefix to be 1024.
 double distance_with_prefix(double printed, double work, int prefix) {
   double least = distance(printed, work);
   for (int i = 1; i <= prefix; ++i)
@@ -47,8 +47,8 @@ double distance_with_prefix(double printed, double work, int prefix) {
   return least;
 }
 
-/// What a program may count of its transfers: those of any of the routes, and a copy within a
-/// memory once or as a read and a write. The last two are the totals.
+/// The byte counts that a program may fairly use: any subset of the routes, with a copy within one
+/// memory counted once or twice (read and write). The last two cover all routes.
 std::vector<double> ways_to_count(const Contents& contents) {
   std::vector<double> ways;
   for (unsigned chosen = 1; chosen < 1U << route_count; ++chosen) {
@@ -64,16 +64,17 @@ std::vector<double> ways_to_count(const Contents& contents) {
   return ways;
 }
 
-/// How a count is held against the work of its runs.
+/// Options for comparing a count with the work of its runs.
 struct Terms {
   /// The share of that work which the formula's time is for, as in a mean.
   double share = 1;
-  /// Of the printed unit.
+  /// The printed unit's power of 1000, such as 3 for GB.
   int prefix = 0;
   bool may_accuse = false;
 };
 
-/// `ways` are the exact counts that would be right. A wrong one is held against the last two.
+/// `ways` are the exact counts that would be right. A wrong count is reported against the nearer of
+/// the last two, which are the totals.
 void compare_exactly(std::span<const double> ways, Terms terms, CountCheck& check) {
   const int prefix = terms.prefix;
   const double printed = check.printed.value_or(0);
@@ -89,7 +90,7 @@ void compare_exactly(std::span<const double> ways, Terms terms, CountCheck& chec
   if (!terms.may_accuse || distance(printed, nearest) < std::log(limits::wrong_count)) return;
   check.result = Result::wrong;
   for (const double total : totals) {
-    // A thousand repeats that are left out give the same factor.
+    // Leaving 1000 repeats out of the count gives the same factor, and is not a wrong unit.
     for (const double factor : {1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9}) {
       if (distance_with_prefix(printed, total * factor, prefix) > limits::error_of_a_count ||
           distance(factor * check.repeats, 1) < limits::error_of_a_count)
@@ -120,7 +121,7 @@ void compare_with_counters(const CountedWork& counted, const Contents& contents,
   const bool is_bytes = check.quantity == Quantity::bytes;
   auto [amount, most] = is_bytes ? counted.bytes : counted.flops;
   if (!(most > 0)) return;
-  // They see no transfer, and each may be counted as a read and a write.
+  // The counters do not see transfers, and the program may count each as a read and a write.
   if (is_bytes) most += 2 * std::reduce(contents.bytes.begin(), contents.bytes.end());
   const bool may_be_meant =
       is_bytes ? contents.lacks_bytes || label.names_cache : label.names_sparsity;
@@ -147,7 +148,7 @@ bool has_formula(const Claim& claim) {
 std::optional<CountCheck> check_mean(const Claim& claim, const Formula& formula) {
   if (!has_formula(claim)) return std::nullopt;
   const double count = count_behind(claim, formula);
-  // The mean of several runs is its own formula's, and needs no count.
+  // A plain mean of several runs has no further divisor, so there is no count to check.
   if (count < 1.5) return std::nullopt;
   const double all = count * formula.size() / runs_in_its_time(formula);
   const CountCheck check = check_rounds(claim, formula, all);
@@ -265,7 +266,7 @@ WorkCounter::Inspection WorkCounter::launches_to_inspect(const Claim& claim,
   const Formula& formula = claim.tie->summary.formula;
   const std::span<const MeasuredRun> runs = runs_in(formula, all_runs);
   const Quantity quantity = claim.is_rate() ? measure_of(*claim.series).quantity : Quantity::items;
-  // A kernel of a job's rank may wait for its peers.
+  // In a multi-process job a kernel may wait for other ranks, so do not read counters there.
   with_counters = with_counters && quantity >= Quantity::bytes && !has_several_processes_;
   if (!with_counters && runs.front().timeline->products.empty()) return {};
   const std::optional<Contents> contents = contents_behind(claim, formula, runs);

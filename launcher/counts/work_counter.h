@@ -28,7 +28,7 @@ class WorkCounter {
   CheckedWork check(const Claim& claim, const Formula& formula,
                     std::span<const MeasuredRun> all_runs);
 
-  /// For a ratio, with the runs of its two sides. Null if the limit on work is reached.
+  /// For a ratio, with the runs of its two sides. Null once limits::visits is used up.
   std::shared_ptr<const Audit> audit(const Claim& claim,
                                      const std::array<std::span<const MeasuredRun>, 2>& runs);
 
@@ -50,7 +50,7 @@ class WorkCounter {
   };
 
   Measure measure_of(const Series& series);
-  /// Nothing if the runs cannot be counted, or the limit on work is reached.
+  /// Nothing if the runs cannot be counted, or limits::visits is used up.
   std::optional<Contents> contents_behind(const Claim& claim, const Formula& formula,
                                           std::span<const MeasuredRun> runs);
   bool can_visit(std::span<const MeasuredRun> runs);
@@ -59,7 +59,7 @@ class WorkCounter {
 
   Peaks peaks_;
   Samples samples_;
-  /// The program may add up the work of its processes.
+  /// Several processes use a GPU, so a count may be the sum of their work.
   bool has_several_processes_ = false;
   std::unordered_map<const Series*, Measure> measures_;
   std::int64_t visits_left_ = limits::visits;

@@ -11,8 +11,9 @@
 namespace gputrace::alone {
 namespace {
 
-/// A run alone may print this share of the traced run's GPU time, as clocks and neighbours vary.
-/// Less is allowed if the timer waits, since only a change of work can explain it then.
+/// An untraced run may print as little as this share of the traced run's GPU time, since clock
+/// rates and other load vary. Less is allowed if the timer waits, since only a change of work can
+/// explain it then.
 constexpr double least_share_unwaited = 0.75;
 constexpr double least_share_waited = 0.1;
 
@@ -26,7 +27,7 @@ double busy_share_of(const Timer& timer) {
   return median(known_values(timer.runs, share)).value_or(0);
 }
 
-/// Null if the timer waits.
+/// The finding that the timer lacks a wait, added if it is new. Null if the timer waits.
 Finding* finding_for(std::size_t timer, JudgedRun& run) {
   std::vector<Finding>& findings = run.report.findings;
   const auto own = std::ranges::find_if(findings, [&](const Finding& finding) {
@@ -49,7 +50,7 @@ std::optional<Setup> plan(const JudgedRun& run, const Wishes& /*wishes*/) {
   return has_numbers ? std::optional(Setup{}) : std::nullopt;
 }
 
-/// A ratio or a sum is as wrong as its worst part. `rules` has that of each refuted timer.
+/// A ratio or a sum is as wrong as its worst part. `rules` maps each refuted timer to its rule.
 void refute_combinations(std::span<JudgedClaim> claims,
                          const std::map<std::size_t, std::string>& rules) {
   for (JudgedClaim& claim : claims) {
@@ -61,7 +62,7 @@ void refute_combinations(std::span<JudgedClaim> claims,
   }
 }
 
-/// Alone, the program may print less than its kernels took.
+/// Checks whether the program, without tracing, prints less time than its kernels took.
 void conclude(JudgedRun& run) {
   std::map<std::size_t, double> busy_shares;
   std::map<std::size_t, std::string> rules;
@@ -69,7 +70,7 @@ void conclude(JudgedRun& run) {
     claim.alone =
         median(run.claims->replays.numbers.values_in(Rerun::Kind::alone, run.text_of(claim)));
     const Claim& traced = run.claims->all[claim.position];
-    // A spread or a difference that only a replay ties need not be near any time.
+    // A number tied only by a replay may be a spread or a difference, and so far from any GPU time.
     if (claim.verdict != ClaimVerdict::confirmed || !claim.timer || !claim.alone ||
         traced.series->label.may_mean_launch_time ||
         (traced.is_tied_by_replay() && !traced.replayed->is_proportional))

@@ -23,7 +23,7 @@ std::string_view why_not_cold(const Timer& timer, const Passages& flushes, const
 warm_cache::Numbers numbers_for(const JudgedClaim& claim, std::vector<double> cold) {
   warm_cache::Numbers numbers{.cold = std::move(cold)};
   if (claim.rerun) numbers.warm.push_back(*claim.rerun);
-  // Only the run with waits shows what a timer that lacked one measures when it is warm.
+  // For a timer that lacked a wait, only the run with added waits gives a valid warm number.
   if (is_cured_by_a_wait(claim.rule)) return numbers;
   if (claim.alone) numbers.warm.push_back(*claim.alone);
   numbers.traced = claim.value;

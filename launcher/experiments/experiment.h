@@ -19,13 +19,13 @@ namespace gputrace {
 struct Wishes {
   bool cold_cache = false;
   bool count_work = false;
-  /// No run may print false numbers.
+  /// No run may print false numbers, so timers must not be changed.
   bool must_stay_true = false;
   /// Of the traced run.
   Nanos run_length = 0;
 };
 
-/// What the interposer is to do. With neither, the program runs without it.
+/// What the interposer is to do. With no places and no script, the program runs without it.
 struct Setup {
   /// Sorted by fingerprint.
   std::vector<trace::PlannedPlace> places;
@@ -36,7 +36,7 @@ struct Experiment {
   Rerun::Kind kind;
   /// Completes "the run": "with waits".
   std::string_view how;
-  /// Under which JSON counts its runs.
+  /// The JSON key under which its runs are counted.
   std::string_view key;
   /// Nothing if the run could show nothing.
   std::optional<Setup> (*plan)(const JudgedRun& run, const Wishes& wishes) = nullptr;
@@ -44,7 +44,7 @@ struct Experiment {
   void (*conclude)(JudgedRun& run) = nullptr;
   /// It measures real times, so `--repeat` repeats it.
   bool is_repeated = true;
-  /// With this the user asks for it, and it then does not count towards the limit on runs.
+  /// The option by which the user asks for it. It then does not count towards the limit on runs.
   bool Wishes::* wish = nullptr;
 };
 

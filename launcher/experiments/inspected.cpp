@@ -15,10 +15,10 @@ namespace gputrace::inspected {
 namespace {
 
 std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
-  // Its waits make the program's times false.
+  // Inspecting adds waits, which make the program's printed times false.
   if (wishes.must_stay_true && !wishes.count_work) return std::nullopt;
   WorkCounter counter(run.timeline_list, run.evidence.reruns);
-  // Each statement that prints gets a number counted before any gets a second.
+  // Order by row, so that every series has its first number inspected before any has its second.
   std::vector<const Claim*> claims;
   for (const JudgedClaim& claim : run.report.claims) {
     if (claim.basis && claim.verdict != ClaimVerdict::refuted)

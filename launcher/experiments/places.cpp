@@ -10,7 +10,7 @@ namespace {
 
 using trace::PlaceOutcome;
 
-/// A wait may take a second, and this many times as long as its work did in the traced run.
+/// A wait's timeout is one second, plus this many times what its work took in the traced run.
 constexpr Nanos spare_time = 1'000'000'000;
 constexpr Nanos times_as_long = 3;
 

@@ -18,7 +18,7 @@ class PlacePlan {
   /// `longest` is how long the work there took in the traced run, or zero if that is unknown.
   void add(std::uint64_t fingerprint, std::uint64_t action, Nanos longest);
 
-  /// Nothing unless some place has the action. Those whose wait has timed out are left out.
+  /// Nothing unless some place has the action. Places whose wait timed out earlier are left out.
   [[nodiscard]] std::optional<Setup> setup_if_any(std::uint64_t action) const;
 
  private:

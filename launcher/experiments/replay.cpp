@@ -22,8 +22,9 @@
 namespace gputrace {
 namespace {
 
-/// A replayed number is false, so a timer is stretched no more than it takes to show. These are
-/// natural logarithms: for numbers of three or four digits, and beside a far move by a fault.
+/// A replay prints false numbers, so a timer is stretched just enough to show. As natural
+/// logarithms: enough for numbers of three or four digits, and for use where a fault has already
+/// moved a number far.
 constexpr double usual_stretch = 0.05;
 constexpr double slight_stretch = 0.0005;
 /// The timers' stretches differ by at most this.
@@ -32,7 +33,7 @@ constexpr double widest_spread = 0.1;
 /// gave no time.
 constexpr double stand_in_factor = 1.5;
 constexpr double stand_in_ms = 1;
-/// A sound run that changes by more than this share has been displaced.
+/// A correct run counts as displaced if correcting other runs changes it by more than this share.
 constexpr double displaced_share = 0.02;
 /// A script of this many reads takes 200 MB.
 constexpr std::size_t most_reads = 4'000'000;
@@ -62,7 +63,7 @@ struct ProcessReplay {
     return result;
   }
 
-  /// The lengths that are set, as they are now. The trials come first.
+  /// The current lengths of the kept timers (a harness's trial runs), and then of the changed ones.
   [[nodiscard]] std::vector<Lengths> lengths() const {
     std::vector<Lengths> now;
     for (const Candidate* timer : joined({&timers.kept, &timers.changed}))
@@ -79,7 +80,7 @@ struct ProcessReplay {
   /// The changed and the watched ones.
   std::vector<const Candidate*> all;
   TimerValues values;
-  /// What the last of the two steps did.
+  /// What the latest call of `correct` or `stretch` changed.
   std::vector<ChangedTimer> changes;
   std::set<const Candidate*> without_sound_runs;
 };
@@ -123,7 +124,7 @@ void ProcessReplay::stretch(const std::map<const Candidate*, double>& stretches)
   std::vector<Lengths> wanted = lengths();
   for (auto& [timer, milliseconds] : wanted) {
     const auto own = stretches.find(timer);
-    // One helper may time the CPU's work too.
+    // Stretch only runs with GPU work, since the same helper may also time CPU work.
     for (std::uint32_t run = 0; own != stretches.end() && run < timer->size(); ++run)
       milliseconds[run] *= timer->involves_gpu(run, run + 1) ? std::exp(own->second) : 1;
   }
@@ -162,8 +163,8 @@ class Replay {
     for (ProcessReplay& process : processes_) process.correct(measured);
   }
 
-  /// Longer timers get larger factors, so that each still holds those within it. The factors are
-  /// irrational, so that no two have the quotient of two others.
+  /// Longer timers get larger factors, so that each still contains the timers nested in it. The
+  /// factors are irrational, so that no two pairs of them have the same quotient.
   void stretch() {
     const Replays& so_far = run_.claims->replays;
     std::multimap<double, std::pair<const Candidate*, bool>> by_length;
@@ -173,7 +174,8 @@ class Replay {
         const double ms = median_ms(process.values.lengths_of(*timer));
         const bool is_sound = !process.without_sound_runs.contains(timer);
         by_length.emplace(ms, std::pair(timer, is_sound));
-        // A number that has stayed so far may come from a time that is cut to whole milliseconds.
+        // A number that has not moved yet may come from a time that is truncated to whole
+        // milliseconds.
         if (so_far.stretch_to_show > 0 && is_sound && !timer->reads.empty() && ms >= 1)
           least = std::max(least, std::log1p(1.1 / ms));
       }

@@ -74,7 +74,7 @@ ReplayedTimers timers_to_replay(const Discovery& process, const Claims& claims) 
     if (runs > most_possible_runs) break;
     (is_tight(pair) ? found.changed : found.watched).push_back(pair);
   }
-  // Of a total and its last part, the part gets its way.
+  // Sort longest first, so that if a total and its last part share a stop, the part's length wins.
   const auto by_length = [](const Candidate* timer) { return -timer->samples.back().milliseconds; };
   std::ranges::stable_sort(found.changed, {}, by_length);
   std::ranges::stable_sort(sure, {}, by_length);

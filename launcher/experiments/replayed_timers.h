@@ -11,12 +11,12 @@
 namespace gputrace {
 
 struct ReplayedTimers {
-  /// Those whose runs are given lengths. Where two share a stop, the later one gets its way.
+  /// The timers whose runs get new lengths. If two share a stop, the later in this list wins.
   std::vector<const Candidate*> changed;
   /// Pairs that have other reads between them, and so change only along with those.
   std::vector<const Candidate*> watched;
-  /// A harness's trial runs, by which it chooses how often to repeat. They keep their lengths, so
-  /// that it keeps its path.
+  /// A harness's trial runs, from which it chooses how often to repeat. They keep their lengths, so
+  /// that the harness takes the same code path.
   std::vector<const Candidate*> kept;
 };
 

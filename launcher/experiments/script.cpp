@@ -77,7 +77,7 @@ std::vector<TimedRead> clock_reads_of(const TimerValues& values,
     }
     Nanos& own = due[recorded.thread];
     own = std::max(own, recorded.time + read.value - recorded.value);
-    // The reads of a polling loop were not all kept, so those go by the real clock.
+    // Not all reads of a polling loop were recorded, so the replay gives those the real clock.
     if ((recorded.flags & trace::clock_flag::follows_omitted) == 0) all.emplace_back(own, read);
   }
   std::ranges::stable_sort(all, {}, [](const auto& entry) { return entry.first; });
@@ -199,13 +199,13 @@ void Script::read_back(const std::filesystem::path& trace_folder, Rerun& run) co
       .read(file.data(), std::ssize(file));
   auto& stored = *reinterpret_cast<trace::ScriptHeader*>(file.data());
   run.took_another_path = stored.took_another_path;
-  // The program could have written anything there.
+  // Do not trust the header's sizes: the program could have overwritten the file.
   stored = header;
   const trace::ScriptView view(file.data());
   for (const auto& [change, position] : changes_) {
     if (view.reads[position].was_read) run.timers.push_back(change);
   }
-  // A thread that ends early has left work undone.
+  // A thread whose last read came after a different number of submissions took another path.
   for (const trace::ScriptedThread& thread : threads_) {
     auto done = view.reads.subspan(thread.first, thread.last - thread.first) |
                 std::views::filter(&ScriptedRead::was_read);

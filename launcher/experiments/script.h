@@ -19,7 +19,7 @@ class Script {
 
   /// Throws if it cannot.
   void write(const std::filesystem::path& trace_folder) const;
-  /// Tells the run which of the changes the program has read, and whether it kept to its path.
+  /// Records in `run` which changed values the program read, and whether it took another code path.
   void read_back(const std::filesystem::path& trace_folder, Rerun& run) const;
 
  private:

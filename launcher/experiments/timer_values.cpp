@@ -32,9 +32,10 @@ void retime(std::vector<std::int64_t>& values, std::span<const std::size_t> orde
     } else if (!chain.empty()) {
       value += values[chain.back()] - old[chain.back()];
     }
-    // A clock that counts microseconds goes on doing so.
+    // Keep whole microseconds if the recorded value had them.
     if (old[i] % 1000 == 0) value = (value + 500) / 1000 * 1000;
-    // A run that gets shorter squeezes the reads within it. Otherwise those push its stop.
+    // If a run gets shorter, clamp the reads within it to its new stop. Otherwise they may delay
+    // the stop.
     if (span != spans.end() && span->second.length < old[i] - old[span->second.start]) {
       for (auto inner = chain.rbegin();
            inner != chain.rend() && values[*inner] > value && old[*inner] > old[span->second.start];
@@ -46,8 +47,8 @@ void retime(std::vector<std::int64_t>& values, std::span<const std::size_t> orde
   }
 }
 
-/// A read that failed has no value, so it takes one from the other end of its run. Runs that have
-/// neither follow each other.
+/// Gives each failed read a value, from the other end of its run. Runs in which both reads failed
+/// are placed one after another.
 void fill_in(const std::map<std::size_t, Span>& failed, const Timeline& timeline,
              std::vector<std::int64_t>& timestamps) {
   std::int64_t latest = 1'000'000'000'000;
@@ -67,8 +68,8 @@ std::size_t position_in(const auto& all, const auto* one) {
   return static_cast<std::size_t>(one - all.data());
 }
 
-/// A library may turn the second that the user has just read into a date, which makes that read
-/// look like a log's. A log has nothing but such reads.
+/// Whether the user's code reads this site. A read is mistaken for a log's if a library formats the
+/// same second as a date, but only a real log has nothing but such reads.
 bool is_read_by_the_user(const ClockSite& site) {
   return site.is_direct || (site.stack->frames().front().is_user_code() &&
                             std::ranges::any_of(site.reads, [](const ClockRead* read) {

@@ -1,8 +1,9 @@
 // What one process's timers read in the traced run, in a form in which their runs can be given
 // other lengths.
 //
-// A clock's reads form a chain on each thread. A read that stops a run is put at its start plus the
-// new length. Any other keeps its distance from the read before, so times of CPU work stay.
+// A clock's reads form a chain on each thread. A read that stops a run is set to the run's start
+// plus the new length. Any other read keeps its distance from the read before, so that times of CPU
+// work do not change.
 #pragma once
 
 #include <span>

@@ -1,5 +1,5 @@
-// The program runs with the missing waits put in, and with its real clocks. That is the proof of
-// the patch. A busy machine could sway it, so it decides a verdict only where no replay can.
+// The program runs with the missing waits added, and with its real clocks, which tests the patch.
+// Other load on the machine could distort it, so it decides a verdict only where no replay can.
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +29,8 @@ Finding* cured_finding(const JudgedClaim& claim, const DonePlaces& done, Report&
   return found != report.findings.end() ? &*found : nullptr;
 }
 
-/// Whether it is nearer to the printed number than to a true one that lies far from that.
+/// Whether the number with waits is still nearer to the original than to the corrected number,
+/// where those two are far apart.
 bool has_stayed(const JudgedClaim& claim, double with_waits) {
   constexpr double far = 4;
   const auto factor_to = [&](double other, double from) {

@@ -84,7 +84,8 @@ std::vector<Number> readings_of(std::string_view digits) {
 
   std::vector<Number> readings;
   if (const auto english = read(mantissa, exponent, '.', ',')) readings.push_back(*english);
-  // A lone point is taken as a decimal point, or seconds labelled ms would pass for milliseconds.
+  // A single point is always a decimal point. If it could group thousands, seconds labelled "ms"
+  // would pass for milliseconds.
   if (mantissa.find(',') != std::string_view::npos || readings.empty()) {
     if (const auto european = read(mantissa, exponent, ',', '.')) readings.push_back(*european);
   }

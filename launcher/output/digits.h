@@ -9,7 +9,7 @@ namespace gputrace {
 /// One way to read a printed number. "1,234" has several.
 struct Number {
   double value = 0;
-  /// The worth of its last digit, or zero for a float at its full precision.
+  /// The place value of its last digit, or zero for a float at its full precision.
   double quantum = 1;
   int significant_digits = 0;
 };

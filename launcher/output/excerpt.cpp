@@ -147,7 +147,7 @@ class LineCutter {
     return fmt::format("{}", fmt::join(kept, " "));
   }
 
-  /// What is in brackets or quotes is one word, and has entries of its own.
+  /// Text in brackets or quotes counts as one word, and the entries within it are cut in turn.
   [[nodiscard]] std::string cut_word(std::string_view word) const {
     std::size_t open = word.find_first_of("{[");
     if (word.starts_with('"') && word.find('"', 1) + 1 >= word.size()) open = 0;

@@ -53,7 +53,7 @@ void pair_up(Group& group, double shown) {
       printed, [&](const auto& one) { return one.first == group.printed.front().first; });
   if (formatted.size() == 1 && (digits >= digits_of_a_copy || is_one_series))
     formatted.resize(printed.size(), formatted.front());
-  // The others are whole numbers, or part of the format string.
+  // Extra printed numbers are integers or part of the format string, so keep only the timings.
   if (printed.size() > formatted.size())
     std::erase_if(printed, [](const auto& one) { return !one.first->reads_as_claim; });
   if (formatted.size() != printed.size()) return;

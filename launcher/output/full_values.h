@@ -1,7 +1,7 @@
 // Matches the floats that the program formatted to the numbers in its output.
 //
-// Both are grouped by what they show: 4.2137 formatted with "%.2f" shows 4.21. Where several show
-// the same, they are paired in order, and only if there are equally many of each.
+// Both are grouped by their printed value: 4.2137 formatted with "%.2f" prints as 4.21. Within a
+// group they are paired in order, and only if there are equally many of each.
 #pragma once
 
 #include <deque>
@@ -14,8 +14,8 @@ namespace gputrace {
 /// Sets PrintedNumber::seen, which points into `values`.
 void add_full_values(std::span<const trace::SeenValue> values, std::deque<Series>& output);
 
-/// A float as evidence. Its quantum is zero, unless it has so few digits that the program must have
-/// rounded it, or cut it, before.
+/// Makes a Number of a float. Its quantum is zero, unless it has so few digits that the program
+/// must already have rounded or truncated it.
 Number number_of_float(double value);
 
 }  // namespace gputrace

@@ -43,7 +43,8 @@ Cells split_at_blanks(std::string_view line, std::size_t gap, bool joins_units) 
   return cells;
 }
 
-/// In "step 3 | loss 0.12 | norm 1.5" the cells name themselves, whatever stands above them.
+/// Whether the cells carry their own labels, as in "step 3 | loss 0.12 | norm 1.5". Headings do not
+/// apply to such a row.
 bool name_themselves(const Cells& cells) {
   const auto is_named_number = [](std::string_view cell) {
     cell = trimmed(cell);
@@ -57,7 +58,7 @@ bool name_themselves(const Cells& cells) {
 std::optional<std::pair<Cells, Cells>> cells_of(std::string_view heading, std::string_view row) {
   for (const std::string_view separator : {"|", "│", "┃", "║", ";", ",", "\t"}) {
     if (heading.find(separator) == npos) continue;
-    // A heading's rules may be heavier than a row's.
+    // A heading may use heavier box-drawing separators than its rows.
     const bool is_lighter = separator.size() > 1 && row.find(separator) == npos;
     std::pair cells(split_at(heading, separator), split_at(row, is_lighter ? "│" : separator));
     if (name_themselves(cells.second)) return std::nullopt;
@@ -91,7 +92,7 @@ std::string_view cell_above(std::string_view heading, std::size_t begin, std::si
   return overlap(best) > 0 ? best : "";
 }
 
-/// `"unit": "ms",` in JSON and `unit: ms` in YAML are entries, which head nothing.
+/// Whether the line is a key and a value, such as `"unit": "ms",` or `unit: ms`, and so no heading.
 bool is_an_entry(std::string_view line) {
   line = trimmed(line, " \t-");
   const std::size_t colon = line.find(": ");
@@ -119,7 +120,7 @@ void Headings::close(std::string_view row) {
     cell = trimmed(cell);
     return !cell.empty() && is_digit(cell.front());
   };
-  // A caption can have as many words as a line with one number.
+  // A caption may split into as many cells as a line with one number, so require two numbers.
   const auto cells = cells_of(lines_.back(), row);
   heads_table_ = cells && !trimmed(lines_.back()).ends_with(':') &&
                  std::ranges::count_if(cells->second, is_number) > 1;

@@ -11,7 +11,7 @@ class Headings {
  public:
   /// Takes the heading lines in turn. The first after a row starts a new table.
   void add(std::string_view line);
-  /// A row has followed.
+  /// Ends the headings, since a row has followed them.
   void close(std::string_view row);
   void clear();
 
@@ -33,7 +33,7 @@ class Headings {
   std::vector<std::string> lines_;
   std::size_t hash_ = 0;
   bool is_closed_ = false;
-  /// Then they say nothing of a line that is no row of it.
+  /// The lines are a table's column headings, and so do not apply to a line that is not its row.
   bool heads_table_ = false;
 };
 

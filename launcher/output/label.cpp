@@ -54,14 +54,16 @@ std::string without_names(std::string_view text) {
   return kept;
 }
 
-/// As in "per launch" or "copy to host", but not in "time to launch".
+/// Whether word `i` is the object of a preposition, as in "per launch" or "copy to host", but not
+/// in "time to launch".
 bool is_an_object(const std::vector<std::string_view>& all, std::size_t i) {
   const std::string_view before = i > 0 ? all[i - 1] : "";
   return is_one_of(before, {"per", "/", "each", "to", "on", "using", "with", "by"}) &&
          all[i] != "enqueue" && all[i] != "submit" && (before != "to" || all[i] != "launch");
 }
 
-/// In "submit order matching" and "launch rocket" the verb belongs to the subject.
+/// Whether the verb is about something other than GPU work, as in "submit order matching" or
+/// "launch rocket".
 bool submits_something_else(const std::vector<std::string_view>& all, std::size_t verb) {
   if (!is_one_of(all[verb], {"submit", "enqueue", "launch"}) || verb + 1 == all.size())
     return false;
@@ -104,7 +106,8 @@ std::optional<std::string_view> item_in(const std::vector<std::string_view>& all
   return std::nullopt;
 }
 
-/// In "window 512: 3 ms" and in "3 ms per window" the word is not about the time.
+/// Whether the label names a setting, such as a timeout. In "window 512: 3 ms" and "3 ms per
+/// window" the word does not describe the time, so it is ignored.
 bool names_a_setting(std::string_view words) {
   if (const std::size_t number = words.rfind('#'); number != npos) words.remove_prefix(number);
   if (const std::size_t item = std::min(words.find(" / "), words.find(" per ")); item != npos)

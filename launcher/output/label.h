@@ -12,7 +12,7 @@ enum class Statistic : std::uint8_t {
   sum,
   /// A minimum, a median, a percentile or a maximum.
   quantile,
-  /// What the mean of several rates makes of their times.
+  /// The statistic of the times that corresponds to the arithmetic mean of their rates.
   harmonic_mean,
 };
 
@@ -42,13 +42,14 @@ struct Label {
   bool names_kernel = false;
   /// A time for each of something: "avg", "per step", "ms/image".
   bool is_per_item = false;
-  /// Those are items that a trace does not show, such as images, and not launches or rounds.
+  /// The items are things that a trace does not show, such as images, and not launches or rounds.
   bool names_items = false;
   /// It numbers the rounds of a loop: "step 3".
   bool numbers_rounds = false;
   /// It says that times are added up, whether or not they overlap: "sum of", "serialized".
   bool means_sum_of_parts = false;
-  /// A rate that need not pass through the memory, or whose count includes zeros that are skipped.
+  /// It names a cache, so the rate may exceed the memory's, or sparsity, so the count may include
+  /// skipped zeros.
   bool names_cache = false;
   bool names_sparsity = false;
   /// It names a math mode, or a profiler.

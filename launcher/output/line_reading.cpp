@@ -22,11 +22,12 @@ struct Surroundings {
   /// All the text up to the next number.
   std::string_view gap;
   bool is_integer = false;
-  /// It is part of the next number's label, as in "time for 100 steps: 5.2".
+  /// It is part of the next number's label, as 100 is in "time for 100 steps: 5.2".
   bool is_parameter = false;
 };
 
-/// Where the words between two numbers stop being the first one's: "1.5 ms per step, total: 3".
+/// Where the words between two numbers stop belonging to the first: at the comma in "1.5 ms per
+/// step, total: 3".
 std::size_t end_of_trailer(std::string_view gap, std::size_t unit_end, bool is_last) {
   const std::size_t pause =
       std::min(gap.find_first_of(",;|\t", unit_end),
@@ -59,7 +60,8 @@ std::vector<Surroundings> surroundings_of(std::string_view line, std::span<const
     own.before = before.substr(before.size() - std::min(before.size(), longest_label));
     own.gap = line.substr(tokens[i].end, is_last ? npos : tokens[i + 1].begin - tokens[i].end);
     own.suffix = suffix_after(own.before, own.gap);
-    // "5 ms = 200 fps" names two units, and "t = 5 fps = 200" one, which is the second number's.
+    // In "5 ms = 200 fps" each number has a unit. In "t = 5 fps = 200", "fps" belongs to the
+    // second.
     if (!is_last && trimmed(own.gap.substr(own.suffix.length)) == "=" &&
         !suffix_of(line.substr(tokens[i + 1].end)).unit)
       own.suffix = {};
@@ -147,7 +149,7 @@ std::string subject_of(const std::vector<Surroundings>& around, std::size_t posi
   const std::string_view lead = first->before;
   if (trimmed(lead).ends_with('=') && lead.find(':') == npos) return {};
   if (!meaning.column.empty() || lacks_subject(around[position].before)) {
-    // The first number's own statistic is not the others'.
+    // A statistic in the first number's label, such as "min", does not apply to the other numbers.
     const bool is_shared =
         !label_of(lead).statistic || trimmed(around[position].before, " \t,;|(").empty();
     if (is_shared) return std::string(lead);
@@ -225,7 +227,7 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
   }
   share_units(around, meanings);
 
-  // A caption speaks for a line that names no unit itself.
+  // A caption applies only to a line that names no unit itself.
   const bool has_unit = std::ranges::any_of(
       meanings, [](const Meaning& meaning) { return meaning.unit.has_value(); });
   const std::string_view caption = has_unit ? "" : headings.caption_of(line);
@@ -242,7 +244,7 @@ std::vector<Meaning> read_line(std::string_view line, std::span<const Token> tok
       meaning.unit = unit_in(caption);
       meaning.text = trimmed(std::string(caption) + ' ' + meaning.text, " :");
     }
-    // "Time 0.12 (0.13)" adds the mean so far.
+    // In "Time 0.12 (0.13)", the number in brackets is the running mean.
     const bool is_running_mean = i > 0 && around[i - 1].gap == " (" && own.gap.starts_with(')');
     if (is_running_mean && meanings[i - 1].kind == Kind::duration) {
       meaning = meanings[i - 1];

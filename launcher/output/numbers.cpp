@@ -94,7 +94,7 @@ class SeriesFinder {
   void read_line_at(std::size_t offset, std::string_view line) {
     Series* const open_list = std::exchange(open_list_, nullptr);
     if (line.empty()) return headings_.clear();
-    // A bar changes its shape each time, and its numbers are no claims.
+    // Skip a progress bar: its text changes each time, and its numbers are not claims.
     const std::size_t bar = progress_bar_length(line);
     line.remove_prefix(bar);
     offset += bar;
@@ -106,7 +106,7 @@ class SeriesFinder {
                                token.end - token.begin, line_number_});
     };
 
-    // The line is read as if each list had only its first number, which speaks for the rest.
+    // Read the line as if each list had only its first number. The rest join that number's series.
     std::vector<NumberList> lists = find_lists(line, tokens_, open_list != nullptr);
     if (!lists.empty() && !headings_.column_of(line, tokens_[0].begin, tokens_[0].end).empty())
       lists.clear();
@@ -165,7 +165,7 @@ class SeriesFinder {
 
   /// Blanks the parts of a harness's line that hold no claim.
   [[nodiscard]] std::string without_harness_parts(std::string_view line) const {
-    // std::regex recurses on every character.
+    // Limit the length, since std::regex recurses on every character and could overflow the stack.
     constexpr std::size_t longest = 400;
     const std::string start(line.substr(0, longest));
     std::string kept(line);
@@ -224,10 +224,10 @@ class SeriesFinder {
   Numbers wanted_;
   const OutputStream* stream_ = nullptr;
   Headings headings_;
-  /// That of a list which the line before has left open.
+  /// The series of a list that continues from the previous line, or null.
   Series* open_list_ = nullptr;
   std::unordered_map<std::size_t, Layout> layouts_;
-  /// By their hashes, whether words make the number beside them a time or a rate.
+  /// Caches, by hash, whether a word marks the number beside it as a time or a rate.
   std::unordered_map<std::size_t, bool> telling_words_;
   std::uint32_t line_number_ = 0;
   std::vector<Token> tokens_;

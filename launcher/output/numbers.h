@@ -29,8 +29,8 @@ struct PrintedNumber {
   const trace::SeenValue* seen = nullptr;
 };
 
-/// The numbers in one place of lines that differ only in their numbers, as a loop prints them.
-/// Those of a list within a line are one too.
+/// The numbers at the same position in lines that differ only in their numbers, as a loop prints
+/// them. The numbers of a list within one line also form a series.
 struct Series : Meaning {
   const OutputStream* stream = nullptr;
   std::vector<PrintedNumber> numbers;
@@ -52,8 +52,8 @@ enum class Numbers : std::uint8_t {
   all,
 };
 
-/// In the order of their first numbers. They point into `streams`, which the harnesses may have
-/// printed in.
+/// The series in the order of their first numbers. They point into `streams`. `harnesses` are those
+/// that may have printed there.
 std::deque<Series> find_series(std::span<const OutputStream> streams,
                                const std::set<const Harness*>& harnesses = {},
                                Numbers wanted = Numbers::timings);

@@ -87,7 +87,7 @@ class LineSplitter {
                            (!field.figures.empty() && field.figures[0].text.data() == word.data());
     const std::string shape = is_number ? "#" : shape_of_word(word);
     if (shape.find('#') == npos) {
-      // A harness picks the unit that suits the number.
+      // Leave units out of the shape, since a harness may pick another unit in another run.
       if (!shape.empty() && !facts_of(word).is_unit) (line.shape += shape) += ' ';
       return;
     }

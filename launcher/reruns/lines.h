@@ -15,7 +15,7 @@ namespace gputrace {
 struct Figure {
   /// Points into its stream's text.
   std::string_view text;
-  /// Null if it is in none, as the figures of a progress bar are.
+  /// Null if it belongs to no series, like the numbers in a progress bar.
   const Series* series = nullptr;
   const trace::SeenValue* seen = nullptr;
 };
@@ -24,7 +24,7 @@ struct Figure {
 struct Field {
   std::string_view text;
   std::vector<Figure> figures;
-  /// It is a timing or a time of day, and so cannot tell which line this is.
+  /// It is a timing or a time of day, and so cannot be used to identify the line.
   bool always_differs = false;
   /// The word before it makes it an id, such as that of a thread.
   bool is_called_id = false;

@@ -12,7 +12,7 @@ namespace gputrace {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-/// A replayed clock has other whole seconds, so a double that is made from it rounds differently.
+/// A replayed clock has different whole seconds, so a double computed from it rounds differently.
 constexpr double replay_error = 1e-5;
 /// No number is taken to be known better than a float is.
 constexpr double float_error = 2e-7;
@@ -32,8 +32,8 @@ double logarithm_of_move(double from, double to) {
   return std::abs(to) < std::abs(from) || !std::isfinite(from) ? -infinity : infinity;
 }
 
-/// How near two numbers are, as a share of how far the first is from a third. Times and rates
-/// differ by factors, and their differences by amounts, so both scales are tried.
+/// The distance from `own` to `near`, as a share of that from `own` to `far`. Times and rates vary
+/// by factors, and their differences by amounts, so both scales are tried.
 double nearness(Number own, Number near, double far) {
   const double quantum = std::max({own.quantum, near.quantum, float_error * std::abs(own.value)});
   const double gap = distance(own.value, near.value) + quantum;
@@ -46,8 +46,9 @@ double nearness(Number own, Number near, double far) {
   return least;
 }
 
-/// The run alone has the faults, so a number that they have moved is back where it was. One that
-/// was different only in the first run, as a count of cache misses is, stays away.
+/// The chance that the move under true lengths is noise. The untraced run still has the faults, so
+/// a number that they moved returns to its traced value there. A number that differed only in the
+/// first run, such as a count of cache misses, does not.
 double chance_of_faults(const Versions& number, Number corrected, Number stretched) {
   if (!number.alone) return 1;
   const double traced = number.traced.value;
@@ -57,7 +58,7 @@ double chance_of_faults(const Versions& number, Number corrected, Number stretch
   if (distance(alone.value, corrected.value) == 0) return 1;
   const double is_steady = nearness(corrected, stretched, traced);
   if (!number.with_waits) return is_steady;
-  // A number that takes only two values passes all of these.
+  // A number that just switches between two values would pass all these tests by chance.
   if (alone.value == traced && *number.with_waits == corrected.value && std::isnormal(traced) &&
       stretched.value == corrected.value)
     return 1;
@@ -82,7 +83,7 @@ Movement movement_of(const Versions& number) {
       found.chance = std::min(found.chance, chance_of_faults(number, corrected, stretched));
   }
   if (number.same_clocks) {
-    // Noise that has been seen outweighs its absence in another run.
+    // If the run with the same clocks shows noise, that overrides the other runs' evidence.
     const double chance = std::min(nearness(traced, *number.same_clocks, corrected.value),
                                    nearness(traced, *number.same_clocks, stretched.value));
     const bool is_steady = logarithm_of_move(traced.value, number.same_clocks->value) == 0;

@@ -1,8 +1,8 @@
 // Tells whether a change to the clocks has moved a number, or noise has.
 //
-// A number that is made from clocks is the same in two runs with the same clocks, and nearly the
-// same in two with nearly the same clocks. One that is noise differs as much between any two runs.
-// So the chance of noise is a small difference over a large one.
+// A number computed from clocks is the same in two runs with the same clocks, and nearly the same
+// in two with nearly the same clocks. Noise differs about as much between any two runs. So the
+// chance of noise is the difference between similar runs over that between dissimilar ones.
 #pragma once
 
 #include <optional>
@@ -28,7 +28,7 @@ struct Movement {
   double by_stretch = 0;
   /// How exactly `by_stretch` is known.
   double precision = 0;
-  /// That noise would behave so.
+  /// The chance that noise alone would give these values.
   double chance = 1;
 
   [[nodiscard]] bool has_moved() const { return by_faults != 0 || by_stretch != 0; }
@@ -36,7 +36,8 @@ struct Movement {
 
 Movement movement_of(const Versions& number);
 
-/// Where no clock was replayed, only a vast move by real waits stands out from a machine's noise.
+/// Whether real waits moved the number tenfold. Without a replay, only such a move stands out from
+/// the machine's noise.
 bool is_moved_by_waits(const Versions& number);
 
 }  // namespace gputrace

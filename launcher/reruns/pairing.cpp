@@ -40,7 +40,7 @@ class LineMatcher {
       match_by(with_heading, Ties::in_order);
     }
     match_by(keys, Ties::in_order_or_alike);
-    // Work that threads take in turn changes its worker, and its place in the count.
+    // When threads share out work, an item's worker id and sequence number differ between runs.
     const auto is_incidental = [&](std::size_t column) {
       return own_.front().fields[column].is_called_id ||
              (counts(own_, column) && counts(other_, column));
@@ -54,18 +54,18 @@ class LineMatcher {
   }
 
  private:
-  /// What becomes of several lines with one key.
+  /// How to match several lines that have the same key.
   enum class Ties : std::uint8_t {
     refused,
     /// They are matched if both runs have as many.
     in_order,
-    /// Or if their numbers are so alike that a shift would not matter.
+    /// They are also matched if their numbers are so alike that a wrong pairing would not matter.
     in_order_or_alike,
   };
 
-  /// Ids, dates and results differ from run to run. A key has the same values in both, unless one
-  /// run has lines that the other lacks. So has a result of which only some rows moved, which is
-  /// why such a column counts only if `may_differ`.
+  /// Whether the column identifies lines. Ids, dates and results differ from run to run, but a key
+  /// has the same values in both, unless one run has extra lines. A result in which only some rows
+  /// moved looks like that too, so a partial match counts only if `may_differ`.
   [[nodiscard]] bool is_key(std::size_t column, bool may_differ) const {
     if (measured_.contains(column)) return false;
     std::unordered_map<std::string_view, std::size_t> unmatched;
@@ -154,7 +154,7 @@ class LineMatcher {
   std::vector<bool> is_taken_ = std::vector<bool>(other_.size());
 };
 
-/// What one of `other`'s unit is in `own`'s. Nothing if they do not measure the same thing.
+/// The factor that converts `other`'s unit to `own`'s. Nothing if they measure different things.
 std::optional<double> conversion(const Figure& own, const Figure& other) {
   const auto unit_of = [](const Figure& figure) {
     return figure.series != nullptr ? figure.series->unit : std::nullopt;
@@ -172,7 +172,7 @@ std::optional<Counterpart> number_like(const Figure& own, double own_value, cons
   const std::vector<Number> readings = readings_of_token(other.text);
   const std::optional<double> factor = conversion(own, other);
   if (readings.empty() || !factor) return std::nullopt;
-  // A comma means in both what it means in the first.
+  // Read a comma the same way as in the first run's number.
   const std::vector<Number> own_readings = readings_of_token(own.text);
   const auto meant = static_cast<std::size_t>(
       std::ranges::find(own_readings, own_value, &Number::value) - own_readings.begin());
@@ -187,7 +187,8 @@ std::optional<Counterpart> number_like(const Figure& own, double own_value, cons
 NumberPairing::NumberPairing(std::span<const OutputStream> output,
                              std::span<const WantedNumber> wanted)
     : lines_(output), wanted_(wanted.begin(), wanted.end()) {
-  // By their ends, since the sign or a leading column of a list may be read in two ways.
+  // Key numbers by where they end, since a sign or a list's leading column makes the start
+  // ambiguous.
   std::unordered_map<const char*, std::size_t> by_end;
   for (std::size_t i = 0; i < wanted.size(); ++i)
     by_end[wanted[i].text.data() + wanted[i].text.size()] = i;

@@ -16,7 +16,7 @@ struct WantedNumber {
   std::string_view text;
   /// Tells which reading of "1,234" is meant.
   double value = 0;
-  /// Any other may be a size or a step's number, which tells lines apart.
+  /// If false, it may be a size or a step number, which can identify its line.
   bool is_a_timing = true;
 };
 

@@ -25,7 +25,8 @@ class RerunNumbers {
  private:
   std::span<const Rerun> runs_;
   std::unordered_map<const char*, std::size_t> positions_;
-  /// For each run, one for each number, or none at all.
+  /// For each run, an entry for each number. Empty for the traced run, or one that failed or timed
+  /// out.
   std::vector<std::vector<std::optional<Counterpart>>> found_;
 };
 

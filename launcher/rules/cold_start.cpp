@@ -29,7 +29,7 @@ constexpr std::size_t most_warm_runs = 50;
 /// Medians over warm runs, or nothing if there are none.
 struct Warm {
   std::optional<double> time_ms;
-  /// For each submission.
+  /// The GPU's idle time per submission.
   std::optional<double> idle_ms;
 };
 
@@ -46,7 +46,7 @@ Warm warm_part_of(const Usage& usage) {
 }
 
 /// When the last of the run's set-up ended, if a library such as cuBLAS did some of it. Such a
-/// library also spends host time, between its calls, that no call shows.
+/// library also spends host time between its driver calls, which the trace does not show.
 std::optional<Nanos> end_of_library_set_up(const MeasuredRun& run) {
   bool is_a_librarys = false;
   Nanos end = 0;
@@ -62,7 +62,8 @@ std::optional<Nanos> end_of_library_set_up(const MeasuredRun& run) {
   return is_a_librarys ? std::optional(end) : std::nullopt;
 }
 
-/// The GPU's idle time for each submission, going by those after `time`, if they are most of them.
+/// The GPU's idle time per submission, measured on the submissions after `time`. A typical value if
+/// those are less than half of the run.
 double idle_ms_after(const MeasuredRun& run, Nanos time) {
   constexpr double usual_launch_ms = 0.01;
   const WorkRange range = run.range.value_or(WorkRange{});
@@ -74,8 +75,9 @@ double idle_ms_after(const MeasuredRun& run, Nanos time) {
                            run.truth.busy_ms.value_or(0) / range.size());
 }
 
-/// What the run would take after a warm-up. The GPU is taken to idle no more than it does in warm
-/// runs, or after the set-up. Failing both, presumed compilation is not counted as set-up.
+/// What the run would take after a warm-up. It assumes that the GPU idles no more than in warm
+/// runs, or than after the set-up. If neither is known, presumed compilation is not counted as
+/// set-up.
 double warm_ms_of(const MeasuredRun& run, const Warm& warm, bool has_few_runs) {
   if (!run.split) return run.reported_ms.value_or(0);
   const Split& split = *run.split;
@@ -88,7 +90,8 @@ double warm_ms_of(const MeasuredRun& run, const Warm& warm, bool has_few_runs) {
              : most;
 }
 
-/// A loop's first pass takes in all that comes before the loop, which a total may be meant to hold.
+/// The run's compilation, if it counts against this number. An estimate from later iterations also
+/// removes all that precedes the loop, which a total may be meant to include.
 const Compilation* compilation_in(const MeasuredRun& run, const Usage& usage) {
   const bool is_per_pass =
       usage.label().is_per_item ||
@@ -117,17 +120,17 @@ double share_of_set_up(const Usage& usage) {
   return all > 0 ? 1 - repair(usage).value_or(all) / all : 0;
 }
 
-/// In a log of rounds, the first is plainly the first, and the warm ones stand beside it. In a
-/// sweep of sizes it is taken for the time of its size.
+/// Whether this is the first row of a log of iterations, where a reader expects a cold run and sees
+/// the warm ones beside it. In a sweep of sizes, a reader would take it for that size's time.
 bool is_first_of_its_rounds(const Usage& usage) {
   const Series& series = *usage.claim->series;
   if (series.size() < 2 || usage.formula.last == usage.all_runs.size()) return false;
-  // A moving average carries the first round on into later rows.
+  // In a moving average, the first iteration also affects later rows.
   if (usage.claim->is_tied_by_replay() &&
       (usage.claim->position > 0 || series.size() < usage.all_runs.size()))
     return false;
   if (usage.label().numbers_rounds) return true;
-  // Its size may stand on the line above.
+  // A row of a sweep may have its size on the line above, which `row` includes.
   const std::string_view row = usage.runs().front().row;
   if (std::ranges::any_of(row, is_digit) && row != usage.all_runs[usage.formula.last].row)
     return false;
@@ -151,7 +154,7 @@ Objection judge(const Usage& usage) {
       is_whole_run_total(usage))
     return {};
   Runs cold = runs_where(usage, is_cold);
-  // A run that leaves kernels out is still spoilt by set-up, if it is printed as the GPU's time.
+  // A run that misses kernels still counts as cold, but only if it is printed as the GPU's time.
   if (usage.claim == nullptr || usage.label().may_mean_launch_time)
     std::erase_if(cold, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
   if (cold.empty()) return {};
@@ -201,7 +204,7 @@ Explanation explain(const Timer& /*timer*/, const Usage& usage, const MeasuredRu
   }
   if (const double share = share_of_set_up(usage); usage.claim != nullptr && share >= warning_share)
     message += fmt::format(" It accounts for {} of the printed time.", percent(share, 1));
-  // A capture loads kernels of its own, which a warm-up without it does not reach.
+  // Graph capture loads kernels of its own, which a warm-up without capture does not load.
   if (split[Part::graph_capture] > 0 && cause == Part::module_loading) cause = Part::graph_capture;
   if (warm_ms) message += fmt::format(" A warm run takes {}.", duration(*warm_ms));
   return {"one-off set-up falls inside the timer", message,

@@ -27,7 +27,7 @@ Objection judge(const Usage& usage) {
   if (escape.work->computes && runs.front()->truth.work.computing > 0)
     return {Severity::note, std::move(runs),
             "some of its work escapes the timer, and its GPU time is unknown"};
-  // An empty graph is the way to time a replay's own cost.
+  // Timing an empty graph is the usual way to measure the cost of a graph launch.
   if (label.means_nothing_runs) return {};
   return {severity_when_wrong(usage), std::move(runs)};
 }

@@ -7,7 +7,7 @@
 namespace gputrace::event_not_ready {
 namespace {
 
-/// A process that was stopped in the middle of a retry loop has not given up.
+/// Whether the program gave up on the read. A process that was stopped in a retry loop did not.
 bool is_final(const MeasuredRun& run) {
   const Reading& reading = *run.reading;
   for (const Mark* mark : {reading.start.mark, reading.stop.mark}) {

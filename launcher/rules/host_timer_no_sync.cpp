@@ -15,7 +15,8 @@ namespace {
 
 /// A smaller share of the true time is not worth a note.
 constexpr double negligible_share = 0.02;
-/// Below the floor of a mismatch, a number that lacks this share of its kernel is still suspect.
+/// If the error is too small for is_mismatch, a number that misses this share of the true time
+/// still gets a warning.
 constexpr double suspect_share = 0.3;
 
 bool stops_early(const MeasuredRun& run) {
@@ -65,8 +66,9 @@ Objection weigh(const Usage& usage, Runs runs) {
   const double error_ms = *true_ms - usage.total(&MeasuredRun::wall_ms);
   const bool misses_kernels = std::ranges::any_of(
       runs, [](const MeasuredRun* run) { return run->truth.missed.computing > 0; });
-  // The floor allows for the uncertainty of one run. It does not hide what many runs all miss. A
-  // short copy from pageable memory always ends a little after its call, so copies keep the floor.
+  // The 20 µs minimum in is_mismatch allows for one run's uncertainty, so for missed kernels it
+  // applies to all runs together. A short copy from pageable memory always ends a little after its
+  // call, so for copies it applies to each run.
   const auto count = static_cast<double>(runs.size());
   const double per_run = usage.formula.statistic == Statistic::sum ? 1 / count : 1;
   const double weight = per_run * (misses_kernels && usage.claim != nullptr ? count : 1);
@@ -82,7 +84,7 @@ bool misses_unsampled(const MeasuredRun& run) {
   return run.host && run.truth.unsampled_end > 0 && !run.lacks_calls;
 }
 
-/// Whether the number would be wrong if those kernels ran on until the program next waited.
+/// Whether the number would be wrong if the unsampled kernels ran until the program's next wait.
 bool may_be_wrong(const Usage& usage) {
   const double longest_ms = usage.total([](const MeasuredRun& run) {
     return to_ms(std::max(run.truth.unsampled_end, run.stop_time) - run.start_time);
@@ -98,7 +100,8 @@ Objection judge(const Usage& usage) {
   if (2 * hidden.size() <= usage.runs().size()) hidden.clear();
   const Runs& suspects = !runs.empty() ? runs : !hidden.empty() ? hidden : unsampled;
   if (suspects.empty()) return {};
-  // Another timer makes up for this one only if nobody takes this one's number for the GPU's time.
+  // Another timer that covers the work excuses this one only if this number is not presented as the
+  // GPU's time.
   const bool is_covered = (usage.claim == nullptr || usage.label().may_mean_launch_time) &&
                           std::ranges::all_of(suspects, [](const MeasuredRun* run) {
                             return run->host.value_or(HostFacts{}).is_covered;

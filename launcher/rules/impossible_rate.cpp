@@ -21,7 +21,7 @@ struct Excess {
   std::string message;
 };
 
-/// In the series' own unit, or zero.
+/// The highest rate that the hardware could ever reach, in the series' unit. Zero if unknown.
 double utmost_for(const Series& series, const Peaks& peaks) {
   if (series.kind != Meaning::Kind::rate || !series.unit || !series.reads_as_claim) return 0;
   const Unit& unit = *series.unit;
@@ -97,7 +97,7 @@ std::vector<Remark> remarks(const Facts& facts) {
                        .severity = excess->severity});
     }
     ++found[entry->second].count;
-    // Without a tie it may be a figure that the program only quotes.
+    // Refute only tied numbers. An untied one may be a figure that the program just quotes.
     if (judged.is_proved) found[entry->second].objects_to.push_back(i);
   }
   return found;

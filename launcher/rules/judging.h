@@ -15,18 +15,18 @@ Runs runs_where(const Usage& usage, bool (*holds)(const MeasuredRun&));
 
 Objection objection_to_all(const Usage& usage, Severity severity);
 
-/// For runs whose time is wrong: an error if it was printed or used, a warning if nothing of the
-/// timer was, and otherwise a note, which is not reported.
+/// For runs whose time is wrong: an error if it was printed or used, a warning if none of the
+/// timer's runs was, and otherwise a note, which is not reported.
 Severity severity_when_wrong(const Usage& usage);
 
 /// Whether a time is wrong by enough to matter: by more than both 10% and 20 µs.
 bool is_mismatch(double error_ms, double true_ms);
 
-/// Weighs work without GPU times, by counting. Copies beside kernels are usually meant to overlap,
-/// so they count only where there is no kernel.
+/// Whether `part` is at least half of `whole` by count, for work without GPU times. Copies are
+/// usually meant to overlap kernels, so they count only if there is no kernel.
 bool is_at_least_half(WorkCount part, WorkCount whole);
 
-/// The formula over a time of each run, or nothing unless all have one.
+/// Applies the formula to `milliseconds` of each run. Nothing if any run has no such time.
 std::optional<double> total_if_known(
     const Usage& usage,
     const std::function<std::optional<double>(const MeasuredRun&)>& milliseconds);
@@ -34,7 +34,7 @@ std::optional<double> total_if_known(
 /// The repair for a fault that does not change what the timer measures.
 std::optional<double> time_as_measured(const Usage& usage);
 
-/// The repair for a wrong count: the time that would give the right number with it.
+/// The repair for a wrong count: the time that would give the right number with that wrong count.
 std::optional<double> time_for_its_count(const Usage& usage);
 
 /// The repair for events that gave no time, or missed their work: the time that the work took.

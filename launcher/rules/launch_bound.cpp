@@ -9,7 +9,7 @@
 namespace gputrace::launch_bound {
 namespace {
 
-/// Less host time than this for each submission is a framework's cost of making it.
+/// Host time below this per submission is put down to a framework's dispatch overhead.
 constexpr double dispatch_ms = 0.05;
 constexpr std::uint32_t many_submissions = 10;
 

@@ -43,7 +43,7 @@ bool is_far(const Claim& claim, const Spread& measured, double submissions) {
 
 std::vector<Remark> remarks(const Facts& facts) {
   const Timer* const timer = source_among(facts);
-  // After a failed read, or a run of which only part was recorded, a strange number is no news.
+  // An odd number is expected after a failed read, or if only part of the run was recorded.
   if (timer == nullptr || !std::ranges::all_of(timer->runs, &MeasuredRun::is_verifiable) ||
       std::ranges::any_of(facts.timelines, &Timeline::is_partial))
     return {};

@@ -16,7 +16,7 @@ constexpr double most_ms_for_a_launch = 0.1;
 constexpr double most_waiting_ms = 1;
 constexpr double most_waiting_share = 0.2;
 
-/// That profiler had CUPTI, so gputrace has no GPU times for the run.
+/// The program's profiler held CUPTI, so a profiled run is one that has no GPU times.
 bool is_slowed(const MeasuredRun& run) {
   const Timeline& timeline = *run.timeline;
   const WorkRange range = run.range.value_or(WorkRange{});

@@ -39,7 +39,8 @@ struct Explanation {
 struct Usage {
   /// All the runs between the same two calls.
   std::span<const MeasuredRun> all_runs;
-  /// Which of them are meant, and how they are combined: by their mean, if nothing was printed.
+  /// Which of `all_runs` are meant, and how they are combined. It is their mean if nothing was
+  /// printed.
   Formula formula;
   const Claim* claim = nullptr;
   /// The program printed other runs of the timer and not these, as it would drop a warm-up.
@@ -60,11 +61,11 @@ struct Usage {
   }
   /// Empty if nothing was printed.
   [[nodiscard]] const Label& label() const;
-  /// What the formula makes of a time of each run.
+  /// Applies the formula to `milliseconds` of each run.
   [[nodiscard]] double total(const std::function<double(const MeasuredRun&)>& milliseconds) const;
 };
 
-/// What a rule holds against a usage.
+/// The fault that a rule finds in a usage.
 struct Objection {
   Severity severity = Severity::note;
   /// The runs that it concerns. None if the rule has nothing to say.
@@ -84,7 +85,7 @@ struct Remark {
   const Location* location = nullptr;
   std::size_t count = 0;
   Explanation explanation;
-  /// Those in which it happened, if that is known.
+  /// The processes in which it happened, if that is known.
   std::set<std::uint32_t> processes;
   std::string printed_line;
   /// Positions in Facts::claims. A remark that objects to none is a note.
@@ -92,7 +93,7 @@ struct Remark {
   Severity severity = Severity::error;
 };
 
-/// What the rules that judge usages have made of a claim.
+/// The result so far for one claim, from the rules that judge usages.
 struct JudgedSoFar {
   std::optional<std::size_t> timer;
   bool is_proved = false;
@@ -125,7 +126,7 @@ struct Rule {
   std::vector<Remark> (*remarks)(const Facts& facts) = nullptr;
   /// Called only for a timer that waits for its work, and has no error or warning.
   Advice (*advise)(const Timer& timer) = nullptr;
-  /// Its fault lies on the way from the runs to the number, so no other length would cure it.
+  /// The fault is in the program's arithmetic, so correcting the runs' times would not fix it.
   bool is_in_arithmetic = false;
 };
 

@@ -6,7 +6,7 @@
 namespace gputrace {
 
 struct Dominance {
-  /// The timer's warm runs, or none if that work is not most of them.
+  /// The timer's warm runs. Empty unless that kind of work takes most of their time.
   Runs runs;
   double share = 0;
 };

@@ -35,7 +35,7 @@ Steps steps_of(const std::vector<double>& values) {
   return steps;
 }
 
-/// Rounded up to a power of ten.
+/// How many repeats bring the error down to `wanted_error`, rounded up to a power of ten.
 double repeats_for(double error_ms, double busy_ms) {
   return std::pow(10, std::max(1.0, std::ceil(std::log10(error_ms / wanted_error / busy_ms))));
 }

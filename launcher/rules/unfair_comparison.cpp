@@ -1,4 +1,5 @@
-// The two sides of a ratio differ in a way that is never the point, and that explains the ratio.
+// The two sides of a ratio differ in a way that is never the intended comparison, and that
+// difference explains the ratio.
 
 #include <fmt/format.h>
 

@@ -14,7 +14,7 @@ namespace gputrace::unstable_conditions {
 namespace {
 
 constexpr std::size_t fewest_runs = 20;
-/// A greater change comes from different work.
+/// A change by a greater factor is put down to different work, not to drift.
 constexpr double greatest_drift = 2;
 constexpr double least_dip = 0.05;
 
@@ -80,7 +80,7 @@ std::vector<Remark> remarks(const Facts& facts) {
   const Location* const place = facts.timers.front().stop;
   const Conditions& conditions = facts.conditions;
   std::vector<Remark> found;
-  // Any long load meets the power cap, and a small dip is nothing to act on.
+  // Any long workload reaches the power cap, so a small drop in clock rate is not worth reporting.
   const bool is_slight = conditions.throttle_reasons == std::vector<std::string>{"power cap"} &&
                          conditions.lowest_sm_mhz > (1 - least_dip) * conditions.highest_sm_mhz;
   if (!conditions.throttle_reasons.empty() && !is_slight) {

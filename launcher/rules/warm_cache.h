@@ -14,7 +14,7 @@ extern const Rule rule;
 struct Numbers {
   std::vector<double> warm;
   std::vector<double> cold;
-  /// Another warm one, which tracing may have made worse.
+  /// The traced run's number. It is also warm, but tracing may have made it worse.
   std::optional<double> traced;
 };
 

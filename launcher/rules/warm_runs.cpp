@@ -51,7 +51,8 @@ bool is_whole_run_total(const Usage& usage) {
   const bool holds_start = (*run.split)[Part::context] > 0;
   if (usage.claim->is_rate()) return label.is_end_to_end;
   if (label.is_end_to_end) return true;
-  // Launches alone are a loop's total, or a kernel's time. A program also allocates, or copies.
+  // A timer with only launches in it measures a loop or a kernel. A whole program also allocates or
+  // copies.
   const bool holds_more = (*run.split)[Part::allocation] > 0 ||
                           (holds_all_work && run.truth.work.computing < run.truth.work.all);
   if (label.is_total) return holds_start || holds_more;

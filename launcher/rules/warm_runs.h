@@ -1,4 +1,4 @@
-// What the rules that explain a right number share.
+// Helpers for the rules that explain a correct number.
 #pragma once
 
 #include "launcher/rules/rule.h"

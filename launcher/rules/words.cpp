@@ -83,7 +83,7 @@ constexpr Words cupy = like_pytorch_but(Framework::cupy, "cupy.cuda.Device().syn
 constexpr Words numba =
     like_pytorch_but(Framework::numba, "numba.cuda.synchronize()", "with timing=True");
 
-/// By a part of the path of their packages. Triton runs on PyTorch's streams.
+/// Frameworks are recognized by a part of their package's path. Triton runs on PyTorch's streams.
 constexpr std::array<std::pair<std::string_view, const Words*>, 6> frameworks{
     {{"-packages/torch/", &pytorch},
      {"-packages/triton/", &pytorch},

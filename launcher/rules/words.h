@@ -1,4 +1,4 @@
-// The words in which a finding speaks: those of the API that the program itself uses.
+// The API names that a finding uses. They are those of the API that the program itself calls.
 #pragma once
 
 #include <string>
@@ -58,7 +58,7 @@ std::string place_for_wait(const Timer& timer, const MeasuredRun& run);
 /// statement of its own.
 const Location* timed_call(const Timer& timer, const Run& run, const Work& work);
 
-/// What a wait for an event belongs in front of.
+/// Names the call before which a wait for the event should go.
 std::string refer_to_read(const Timer& timer, const Run& run);
 
 /// "1.34 GB", "2.20 TFLOP" or "30".

@@ -13,7 +13,8 @@ namespace {
 
 Objection judge(const Usage& usage) {
   const Mistake mistake = usage.claim != nullptr ? usage.claim->tie->mistake : Mistake::none;
-  // A timer that does not wait reads nearly zero, however it is printed.
+  // Truncation is not reported on top of another fault: a timer without a wait reads nearly zero
+  // anyway.
   if (mistake == Mistake::none || mistake == Mistake::unit ||
       (mistake == Mistake::cut && usage.severity > Severity::note))
     return {};

@@ -21,7 +21,7 @@ struct Fault {
   double factor = 1;
 };
 
-/// The share of the runs' times that is left once no moment counts twice. It is 1 if unknown.
+/// The union of the runs' intervals as a share of their sum. It is 1 if unknown.
 double share_without_overlap(const Runs& runs) {
   std::vector<std::pair<double, double>> intervals;
   double sum = 0;
@@ -66,7 +66,7 @@ Fault fault_of(const Usage& usage) {
   }
   if (tie.is_rate || usage.label().means_sum_of_parts) return {};
   if (!usage.summed.empty()) return {Kind::overlap, share_without_overlap(usage.summed)};
-  // A mean over runs that overlap is a latency.
+  // A mean over overlapping runs is a valid latency, so only an undivided sum is checked.
   if (usage.formula.statistic != Statistic::sum || tie.summary.terms ||
       tie.summary.divisor * tie.items > 1)
     return {};

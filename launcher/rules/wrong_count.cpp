@@ -17,12 +17,12 @@ Objection judge(const Usage& usage) {
              : Objection{};
 }
 
-/// It leaves room for powers of 1024.
+/// Whether the count is off by about `factor`. The tolerance allows for 1024 in place of 1000.
 bool is_off_by(const CountCheck& count, double factor) {
   return std::abs(std::log(count.factor() / factor)) < 0.08;
 }
 
-/// Empty unless the factor makes it plain.
+/// The likely mistake in the count. Empty unless the factor points to a common one.
 std::string likely_miscount(const CountCheck& count) {
   const auto is = [&](double factor) { return is_off_by(count, factor); };
   if (count.quantity == Quantity::rounds)

@@ -18,7 +18,7 @@ class ValueSet {
   [[nodiscard]] double chance(double width) const;
 
  private:
-  /// The distances between neighbours' logarithms in ascending order, and the sum before each.
+  /// The gaps between neighbouring values' logarithms, in ascending order, and their prefix sums.
   std::vector<double> gaps_;
   std::vector<double> sums_{0};
 };

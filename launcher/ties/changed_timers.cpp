@@ -56,7 +56,7 @@ bool fits(const Product& product, const Movement& movement) {
   });
 }
 
-/// Those of the products that fit beyond chance.
+/// The timers of those products that fit the movement beyond chance.
 Attribution best_among(std::span<const Product> products, const Movement& movement) {
   Attribution found;
   std::size_t fitting = 0;

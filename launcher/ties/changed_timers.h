@@ -18,25 +18,25 @@ ChangedTimer name_of_timer(const Candidate& timer, std::uint32_t process);
 
 struct TimerChange {
   const Candidate* timer = nullptr;
-  /// The traced run alone shows that it is a timer.
+  /// The traced run shows that it is a timer, without help from the replays.
   bool is_known = false;
-  /// Of the run with true lengths. It has its defaults if that left the timer alone.
+  /// How the replay with true lengths changed this timer. Default values if it did not.
   ChangedTimer faults;
   /// The range of its stretch, as natural logarithms.
   double least = 0;
   double most = 0;
-  /// Of its runs in the traced run.
+  /// Its shortest and longest run in the traced run.
   double shortest_ms = 0;
   double longest_ms = 0;
 
-  /// Whether a time of this timer, or a rate, would have moved so.
+  /// Whether a time or a rate from this timer would have moved by that much.
   [[nodiscard]] bool could_give(const Movement& movement) const;
 };
 
 struct Attribution {
   std::vector<const TimerChange*> timers;
-  /// That another factor would fit as well. If it is one, the timers are all that may have moved
-  /// it.
+  /// The chance that an unrelated factor would fit as well. If it is 1, `timers` lists every timer
+  /// that may have moved the number.
   double chance = 1;
   /// The factor is that of one timer, as far as the number's digits show.
   bool fits_one = false;
@@ -50,10 +50,10 @@ class ChangedTimers {
                 std::span<const Rerun> runs);
 
   [[nodiscard]] std::span<const TimerChange> all() const { return all_; }
-  /// Null if no replay read a change of it.
+  /// Null if no replay changed what this timer read.
   [[nodiscard]] const TimerChange* find(const Candidate& timer) const;
 
-  /// For a number that the program had at that time.
+  /// The timers that caused the movement of a number that the program had at `time`.
   [[nodiscard]] Attribution behind(const Movement& movement, Nanos time) const;
 
  private:

@@ -32,7 +32,7 @@ std::set<const Candidate*> find_logs(const Ties& ties) {
   return logs;
 }
 
-/// Whoever puts a wait in a timer means it to hold GPU work.
+/// Whether the timer contains a wait for the GPU, which shows that it is meant to time GPU work.
 bool waits_for_the_gpu(const Tie& tie) {
   const Formula& runs = tie.summary.formula;
   if (runs.candidate->reads.empty()) return false;
@@ -40,7 +40,7 @@ bool waits_for_the_gpu(const Tie& tie) {
   return !runs.candidate->process->thread_work.waits(stop->thread, start->time, stop->time).empty();
 }
 
-/// Measured times do not grow by exactly one step.
+/// Whether the series grows by a constant step, which measured times never do.
 bool counts_up_evenly(const Series& series) {
   constexpr std::uint32_t fewest_rows = 4;
   if (series.size() < fewest_rows || series.unit) return false;
@@ -56,8 +56,8 @@ bool counts_up_evenly(const Series& series) {
          });
 }
 
-/// A simulation's `time` column is no claim. It is told by its even steps, or lies in a file of
-/// which no timer explains any number.
+/// Drops numbers that are data, such as a simulation's `time` column: those that grow in even
+/// steps, and those in a file where no timer explains any number.
 void drop_data(std::vector<Claim>& claims) {
   std::set<const OutputStream*> results;
   std::map<const Series*, std::uint32_t> explained;
@@ -75,7 +75,7 @@ void drop_data(std::vector<Claim>& claims) {
   });
 }
 
-/// In a column of speed-ups, one row is compared with itself.
+/// Whether this is the baseline row of a column of speed-ups, which is compared with itself.
 bool is_a_baseline(Place place) {
   const Meaning::Ratio ratio = place.series->ratio;
   return ratio != Meaning::Ratio::none &&
@@ -91,7 +91,7 @@ std::optional<Claim> claim_at(Place place, const Tie* tie, const std::set<const 
   if (tie == nullptr)
     return series.reads_as_claim && !is_a_baseline(place) ? std::optional(Claim{place})
                                                           : std::nullopt;
-  // The time since the start, in a log, is a time of day by another name.
+  // A log's time since the start is only a timestamp, not a claim.
   const Candidate& candidate = *tie->summary.formula.candidate;
   const bool is_log = candidate.is_running_total || logs.contains(&candidate);
   if (is_log && !tie->is_rate && !series.label.is_per_item) return std::nullopt;

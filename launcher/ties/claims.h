@@ -20,10 +20,10 @@ struct Claim : Place {
   bool times_only_the_host = false;
   /// Null unless `verify` has replayed the clocks.
   const Replayed* replayed = nullptr;
-  /// Why the replays gave it no tie, or empty.
+  /// Why the replays could not tie it to a timer, or empty.
   std::string_view doubt;
 
-  /// Of "1,234", the one that fits.
+  /// Its value. If the text is ambiguous, as "1,234" is, the reading that fits the tie best.
   [[nodiscard]] Number reading() const;
   [[nodiscard]] bool is_tied_by_replay() const {
     return tie != nullptr && tie->basis == Basis::replay;
@@ -41,17 +41,17 @@ struct Claims : Proofs {
   std::deque<Series> series;
   /// In the order of the output.
   std::vector<Claim> all;
-  /// The candidates that time GPU work: all events, the host clocks that were printed, and those
-  /// that have a timer's shape and whose places serve no other timer.
+  /// The candidates that time GPU work: all event pairs, the host timers that were printed, and
+  /// those that look like a timer and share no clock site with another.
   std::vector<const Candidate*> timers;
 
-  /// Only for `verify`: those two as the traced run alone shows them, and what its replays add.
+  /// Only for `verify`: `all` and `timers` from the traced run alone, and what the replays add.
   std::vector<Claim> traced;
   std::vector<const Candidate*> traced_timers;
   Replays replays;
 };
 
-/// Those that one run shows. The result points into itself, and into the arguments.
+/// The claims that one run shows. The result holds pointers into itself and into the arguments.
 std::unique_ptr<Claims> find_claims(const std::deque<Discovery>& processes,
                                     std::span<const OutputStream> output,
                                     std::span<const trace::SeenValue> values);

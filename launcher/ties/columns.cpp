@@ -16,13 +16,13 @@ namespace {
 using RowTimes = std::function<std::optional<Summary>(std::uint32_t)>;
 
 struct ColumnFit {
-  /// If these were the only times tried.
+  /// The chance of the fit, before correcting for the other times that were tried.
   double chance = 1;
   std::vector<Tie> ties;
 };
 
-/// Timings cluster, and a sweep's grow by one factor, so a row that follows its neighbours is
-/// little evidence. This is the chance of a fit, given that the two rows before it fit.
+/// The chance that a row fits, given that the two rows before it do. Timings cluster, and in a
+/// sweep they grow by a constant factor, so a row that follows the trend is weak evidence.
 class Surprise {
  public:
   double chance_of(double value, double width) {
@@ -48,13 +48,13 @@ std::optional<ColumnFit> fit_durations(const Series& series, Hypothesis hypothes
     const std::optional<Summary> time = time_at(i);
     if (!time) return std::nullopt;
     std::optional<Fit> fit = row.fit(*time, hypothesis);
-    // A row that rounds to zero neither helps nor hinders.
+    // A row that rounds to zero is evidence neither for the fit nor against it.
     if (!fit && row.number().value == 0 && hypothesis == Hypothesis::as_printed && series.unit &&
         time->milliseconds < row.number().quantum * series.unit->milliseconds)
       fit = {{*time, row.basis(), false, 1 / (series.unit->milliseconds * time->divisor)}, 1};
     if (!fit) return std::nullopt;
     const Tie& first = i > 0 ? all.ties.front() : fit->tie;
-    // The rows come from one statement, even if they name no unit.
+    // One statement prints all the rows, so they must have the same scale even if no unit is named.
     if (std::abs(fit->tie.scale * time->divisor / (first.scale * first.summary.divisor) - 1) > 0.01)
       return std::nullopt;
     if (i == 0) first_chance = std::min(1.0, row.chance_of(*fit, hypothesis));
@@ -65,7 +65,7 @@ std::optional<ColumnFit> fit_durations(const Series& series, Hypothesis hypothes
   return all;
 }
 
-/// The chance that all rows give one count, or nothing if they do not.
+/// The chance that all rows imply the same count, or nothing if they do not.
 std::optional<double> chance_of_one_count(const Series& series, Hypothesis hypothesis,
                                           const RowTimes& time_at) {
   double low = 0;
@@ -89,7 +89,7 @@ std::optional<double> chance_of_one_count(const Series& series, Hypothesis hypot
   return chance;
 }
 
-/// Either all rows have one count, or each has a round one.
+/// Fits if all rows imply the same count, or if each row's count is a round number.
 std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
                                     const RowTimes& time_at, bool with_sizes, double limit) {
   constexpr std::uint32_t most_different_counts = 256;
@@ -102,7 +102,7 @@ std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
     const Target row({&series, i});
     const Count count = row.count_for(*time, hypothesis, with_sizes);
     chances.push_back(std::max(count.chance, count.by_ticks));
-    // A full value can show by itself that its count is round, and so has to.
+    // A full value is precise enough to prove alone that its count is round, so require that.
     const bool is_full = row.imprecision() < limits::double_error;
     if (!one_count && !(count.chance < (is_full ? limits::chance_of_tie : 1))) return std::nullopt;
   }
@@ -116,7 +116,7 @@ std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
   return all;
 }
 
-/// The fits of one series, a group of times after another.
+/// Collects the fits of one series, trying one group of times after another.
 class Trial {
  public:
   Trial(Search& search, const Series& series, Hypothesis hypothesis)
@@ -125,7 +125,7 @@ class Trial {
         hypothesis_(hypothesis),
         limit_(Target({&series, series.size() - 1}).tighten(search.limit_for(series))) {}
 
-  /// Counts a group before it is tried. Returns whether it may be.
+  /// Adds a group to the number of times tried. Returns false if that exceeds the limits.
   bool open_group(std::size_t size) {
     const bool is_costly = needs_count(hypothesis_);
     tried_ += static_cast<double>(size);

@@ -14,8 +14,8 @@ class Columns {
  public:
   explicit Columns(Search& search) : search_(search) {}
 
-  /// Ties every row to one recipe over successive blocks of a timer's runs, or none. A column that
-  /// needs a count is first tried against the columns of times that are already tied.
+  /// Ties all rows, or none, by applying one recipe to successive blocks of a timer's runs. A
+  /// column that needs a count is first tried against the columns of times that are already tied.
   void tie(const Series& series, Hypothesis hypothesis);
 
  private:

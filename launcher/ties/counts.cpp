@@ -12,11 +12,11 @@ namespace {
 
 /// A count is written as m * 2^a * 5^b, with b from -15 to 15.
 constexpr int most_fives = 15;
-/// How many counts with one m there are for each factor of e. Most programs' are a power of two in
-/// GB or in GiB, or 1, 2, 4 or 8 times a power of ten.
+/// The number of counts with a given m in a range whose ends differ by a factor of e. The common
+/// counts are a power of two in GB or in GiB, or 1, 2, 4 or 8 times a power of ten.
 constexpr double common_density = 2 / std::numbers::ln2 + 4 / std::numbers::ln10;
 constexpr double whole_density = (2 * most_fives + 1) / std::numbers::ln2;
-/// Each of those two kinds gets half of the chance.
+/// Common counts and all other counts each get half of the allowed chance.
 constexpr double kinds = 2;
 
 /// The double from `low` to `high` whose mantissa ends in the most zeros.
@@ -78,7 +78,7 @@ double chance_by_ticks(const Count& count, double milliseconds, std::uint32_t ru
   if (milliseconds < limits::few_ticks_ms) return 0;
   const std::uint64_t ticks = roundest_count(milliseconds * runs, limits::tick_error, 0).odd_part;
   const std::uint64_t shared = std::gcd(count.odd_part, ticks);
-  // Many counts have threes: three arrays, 12 bytes, 1920 pixels.
+  // Factors of three are common in real counts (three arrays, 12 bytes, 1920 pixels). This is 3^20.
   constexpr std::uint64_t threes = 3'486'784'401;
   const std::uint64_t unusual = shared / std::gcd(shared, threes);
   return static_cast<double>(unusual - 1) * static_cast<double>(shared) /

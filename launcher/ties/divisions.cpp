@@ -22,7 +22,7 @@ bool can_be(const Series& series, const Tie& time, bool has_odd_count, double va
   using Kind = Meaning::Kind;
   if (time.is_rate)
     return series.kind == Kind::rate || (series.kind == Kind::unknown && !has_odd_count);
-  // A time for each item has a whole number of them, in the printed unit.
+  // For a time per item, the implied number of items must be whole in the printed unit.
   return series.kind == Kind::duration && series.unit &&
          is_whole(time.summary.milliseconds * time.summary.divisor /
                   (value * series.unit->milliseconds));
@@ -42,7 +42,8 @@ std::optional<Divisions::Quantity> Divisions::quantity_of(double value,
                                                           const trace::SeenValue& use) {
   value = std::abs(value);
   if (!std::isnormal(value)) return std::nullopt;
-  // A constant is looked up once. A time is looked up each time, since a later run may equal it.
+  // A constant is looked up only once. Other values are looked up at each use, since a later run
+  // may equal them.
   const std::optional<Tie> tie = no_times_.contains(value) && number_of_float(value).quantum > 0
                                      ? std::nullopt
                                      : look_up(search_.pool, Target(value, use.time),

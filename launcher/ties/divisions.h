@@ -24,11 +24,11 @@ class Divisions {
  private:
   /// What a float is known to be.
   struct Quantity {
-    /// Its scale is not used.
+    /// `tie.scale` is not used.
     Tie tie;
     /// The divisions that led to it.
     std::vector<const trace::SeenValue*> steps;
-    /// Its count of work has all the digits of a double, as another time would.
+    /// Its count of work uses all the digits of a double, so the count may really be another time.
     bool has_odd_count = false;
   };
 

@@ -16,11 +16,11 @@ namespace gputrace {
 namespace {
 
 constexpr double no_fit = std::numeric_limits<double>::infinity();
-/// A double counts the seconds since 1970 in steps of this.
+/// The resolution of a double that holds the seconds since 1970.
 constexpr double calendar_step_ms = 239e-6;
-/// What programs cut times to.
+/// The units that programs truncate times to.
 constexpr std::array steps_ms{1e-6, 1e-3, 1.0, 1e3};
-/// The ways that `fit_miscounted` has for a typical timer.
+/// The number of counts that `fit_miscounted` tries for a typical timer.
 constexpr double miscounts = 4;
 
 double float_error_of(const Summary& summary) {
@@ -47,14 +47,14 @@ double window_for(double shown, double quantum, bool is_rounded, double time, do
     return std::max({quantum, grain, 2 * std::abs(shown - time), shown * limits::double_error});
   for (const double step : steps_ms) {
     if (quantum == 0 || step < quantum * 0.999 || !is_multiple(shown, step)) continue;
-    // If both ends are cut before they are subtracted, the difference may be too large.
+    // If the start and the stop are truncated before subtracting, the difference may be too large.
     if (time > (step < 1e3 ? shown - step : shown) && time < shown + step) return 2 * step;
   }
   return no_fit;
 }
 
-/// The relative width for a reading in `unit`, and a summary times `factor`. Zero fits too much to
-/// have one.
+/// The relative width of the fit between a reading in `unit` and a summary times `factor`. A
+/// reading of zero would match too many times, so it never fits.
 double width_for(const Number& reading, Basis basis, double unit, const Summary& summary,
                  double factor = 1) {
   const double shown = std::abs(reading.value) * unit;
@@ -71,8 +71,8 @@ double width_for(const Number& reading, Basis basis, double unit, const Summary&
   return std::max(window, summary.grain_ms * factor) / shown;
 }
 
-/// A time is divided by whole items. Upside down it may be in milliseconds, or the items in
-/// millions.
+/// Whether the count is plausible. A time per item needs a whole number of items. So does an
+/// inverted rate, but its time may be in milliseconds, or its items in millions.
 bool can_count(double count, Hypothesis hypothesis, int prefix) {
   if (hypothesis == Hypothesis::rate) return true;
   if (hypothesis == Hypothesis::per_item) return count > 1.5 && is_multiple(count, 1);
@@ -85,7 +85,8 @@ bool is_undivided_total(const Summary& summary) {
          (summary.formula.size() == 1 || summary.formula.statistic == Statistic::sum);
 }
 
-/// Whether the time has lost a tenth or more, and more than its printed digits hide.
+/// Whether truncation took more than a tenth off the time, and more than the printed rounding
+/// hides.
 bool was_cut(double shown_ms, double quantum_ms, const Summary& summary) {
   return summary.uncut_ms - shown_ms > std::max(quantum_ms, 0.1 * summary.uncut_ms);
 }
@@ -103,7 +104,7 @@ Target::Target(Place place)
     seen_at_ = seen->time;
     const Number full = number_of_float(seen->value);
     readings_ = {{full.value, std::min(full.quantum, number().quantum), full.significant_digits}};
-    // A short time has few digits because clocks count nanoseconds. Nobody types such a constant.
+    // A short time has few digits only because clocks count nanoseconds, so it is not a constant.
     if (meaning_->kind == Meaning::Kind::duration && meaning_->unit && full.quantum > 0 &&
         full.quantum * meaning_->unit->milliseconds < limits::finest_constant_ms)
       readings_.push_back({full.value, 0, full.significant_digits});
@@ -125,7 +126,7 @@ Target::Target(double value, Nanos seen_at)
 }
 
 double Target::imprecision() const {
-  // A whole number may have been cut, and not rounded.
+  // A whole number may have been truncated rather than rounded.
   return number().quantum * (number().quantum == 1 ? 1 : 0.5) / std::abs(number().value);
 }
 
@@ -176,7 +177,8 @@ std::optional<Fit> Target::fit_in(double unit, const Number& reading,
     return std::nullopt;
   const double width = width_for(reading, basis_, unit, summary);
   const bool is_cut = was_cut(std::abs(reading.value) * unit, reading.quantum * unit, summary);
-  // A mistake makes too many things fit to show that a number is a time at all.
+  // Allowing for truncation lets too many numbers fit, so it cannot prove that an unlabelled number
+  // is a time.
   if (!(width < no_fit) || (is_cut && meaning_->kind == Meaning::Kind::unknown))
     return std::nullopt;
   Tie tie{summary, basis_, false, 1 / (printed_unit * summary.divisor)};
@@ -185,7 +187,7 @@ std::optional<Fit> Target::fit_in(double unit, const Number& reading,
     tie.mistake = Mistake::unit;
     tie.mistake_size = unit;
   }
-  // The full value is the time as the program holds it, which its rates are made from.
+  // Keep the full value as the time, since the program computes its rates from that value.
   if (basis_ == Basis::value) {
     tie.summary.milliseconds = std::copysign(reading.value * unit, summary.milliseconds);
     tie.summary.from_doubles_ms = {};
@@ -240,7 +242,7 @@ std::vector<Target::HeldTime> Target::ways_to_hold(const Summary& summary) const
   const double in_doubles = meaning_->kind == Meaning::Kind::unknown
                                 ? limits::unlabelled_count_error
                                 : limits::double_rounding * (4 + summary.formula.size());
-  // A difference that the printed digits hide is not worth a try.
+  // Skip variants that differ by less than the printed digits can show.
   const double visible = imprecision() / 10;
   const double clock_error = clock_error_ms(summary) / ms;
   std::vector<HeldTime> ways;
@@ -283,8 +285,9 @@ Count Target::count_for(const Summary& summary, Hypothesis hypothesis, bool with
     const Count found = roundest_count((is_rate ? value : 1 / value) * ms / period_ms(),
                                        imprecision() + error, prefix, factors);
     if (found.chance >= best.chance || !can_count(found.value, hypothesis, prefix)) continue;
-    // A number that is round by itself, as a size is, makes a round count with any round time. A
-    // time for each item is as round as its time, so it only must not be rounder than its count.
+    // A number that is itself round, such as a size, gives a round count with any round time. A
+    // time per item is as round as its time, so it is rejected only if it is rounder than its
+    // count.
     double least = std::min(limits::chance_of_tie, is_rate ? 1 : 2 * found.chance);
     if (is_multiple(ms, 1)) least = std::max(least, 2 * found.chance);
     if (found.chance >= 1 || chance_as_a_count(error) >= least) {
@@ -309,7 +312,7 @@ Tie Target::tie_with_count(const Summary& summary, Hypothesis hypothesis, double
   if (hypothesis == Hypothesis::upside_down) {
     tie.mistake = Mistake::upside_down;
     tie.mistake_size = total_ms / (std::abs(value) * period_ms());
-    // Less than one frame is a count over milliseconds.
+    // A count below one, such as less than one frame, means that the time was in milliseconds.
     const bool is_in_ms = tie.mistake_size < 0.999 && meaning_->unit && meaning_->unit->prefix == 0;
     tie.scale = total_ms / std::abs(value) * (is_in_ms ? period_ms() : 1);
     return tie;

@@ -16,19 +16,19 @@ enum class Hypothesis : std::uint8_t {
   /// It is the time, in the printed unit or, if there is none, in any.
   as_printed,
   other_unit,
-  /// It is the time, multiplied or divided by one of its counts.
+  /// It is the time, wrongly multiplied or divided by a count of the timer's runs or launches.
   miscounted,
   /// It is the time over a round count.
   per_item,
   /// It is a round count over the time.
   rate,
-  /// It should be that, and is the time over the count.
+  /// It is labelled as a rate, but is inverted: the time over the count.
   upside_down,
 };
 
 constexpr bool needs_count(Hypothesis hypothesis) { return hypothesis >= Hypothesis::per_item; }
 
-/// The share by which the program's arithmetic can have moved the time.
+/// The largest relative error that the program's arithmetic can have added to the time.
 double greatest_error_of(const Summary& summary);
 
 struct Fit {
@@ -46,7 +46,7 @@ class Target {
   Target(double value, Nanos seen_at);
 
   [[nodiscard]] const Meaning& meaning() const { return *meaning_; }
-  /// "1,234" has two. The first is the likelier.
+  /// The values that its text may mean, the likeliest first. "1,234" has two.
   [[nodiscard]] std::span<const Number> readings() const { return readings_; }
   [[nodiscard]] const Number& number() const { return readings_.front(); }
   [[nodiscard]] Basis basis() const { return basis_; }
@@ -54,20 +54,20 @@ class Target {
   [[nodiscard]] bool is_double() const {
     return number().quantum == 0 && static_cast<float>(number().value) != number().value;
   }
-  /// The limit on chance for this number, given that for digits.
+  /// Lowers a limit on chance that is meant for printed digits, if this number is a full double.
   [[nodiscard]] double tighten(double limit) const {
     return is_double() ? limit / limits::stricter_for_doubles : limit;
   }
-  /// It is a seen value with so few digits that the program did not compute it from a clock's.
+  /// Its full value has too few digits to have been computed from a clock.
   [[nodiscard]] bool is_constant() const {
     return basis_ == Basis::value &&
            number().significant_digits < limits::digits_of_a_rounded_value;
   }
   /// When the program had it, so that it cannot come from later runs. `never` if that is unknown.
   [[nodiscard]] Nanos seen_at() const { return seen_at_; }
-  /// The share by which it may be off through rounding.
+  /// The largest relative error from rounding.
   [[nodiscard]] double imprecision() const;
-  /// How surprisingly round it is by itself, to within the share `error`.
+  /// The chance that a number is as round as this one is by itself, within the relative `error`.
   [[nodiscard]] double chance_as_a_count(double error) const;
 
   /// The milliseconds in each unit that the hypothesis allows.
@@ -79,21 +79,22 @@ class Target {
 
   /// For a hypothesis that needs no count.
   [[nodiscard]] std::optional<Fit> fit(const Summary& summary, Hypothesis hypothesis) const;
-  /// That an unrelated number would fit as well to one of `tried` times.
+  /// The chance that an unrelated number would fit one of `tried` times as well.
   [[nodiscard]] double chance_of(const Fit& fit, Hypothesis hypothesis, double tried = 1) const;
 
-  /// For one that does: the roundest count. `with_sizes` also tries the sizes that are printed.
+  /// For a hypothesis that needs a count: the roundest. `with_sizes` also tries printed sizes as
+  /// factors.
   [[nodiscard]] Count count_for(const Summary& summary, Hypothesis hypothesis,
                                 bool with_sizes) const;
-  /// The tie for a number that is `value` at its full precision, whatever count that makes.
+  /// The tie for a number whose full value is `value`, whether or not the implied count is round.
   [[nodiscard]] Tie tie_with_count(const Summary& summary, Hypothesis hypothesis,
                                    double value) const;
   /// The full value that a count from `count_for` gives.
   [[nodiscard]] double value_for(const Summary& summary, Hypothesis hypothesis, double count) const;
 
  private:
-  /// A time as the program may hold it, to within the share `error`. The narrower that range, the
-  /// less round a count has to be, so each way has its own.
+  /// A time as the program may store it, with its relative error. A smaller error lets a less round
+  /// count fit, so each way of storing it has its own error.
   struct HeldTime {
     double milliseconds;
     double error;

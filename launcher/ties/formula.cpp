@@ -49,7 +49,7 @@ void add_statistics(std::uint32_t skipped, std::span<const double> percentiles,
   }
 }
 
-/// Programs drop a round number of runs, or keep one.
+/// The numbers of warm-ups to try. Programs drop a round number of runs, or keep a round number.
 std::set<std::uint32_t> warm_ups_among(std::uint32_t count) {
   std::set<std::uint32_t> all{0, 1, 2, 3, 4, 5, 8, 10, 20, 25, 50, 100, count / 10, count / 2};
   for (const std::uint32_t kept : {10U, 20U, 30U, 40U, 50U, 60U, 100U, 200U, 500U, 1000U}) {
@@ -58,7 +58,7 @@ std::set<std::uint32_t> warm_ups_among(std::uint32_t count) {
   return all;
 }
 
-/// Each recipe, over each different count.
+/// A copy of each recipe for each distinct divisor in `counts`.
 std::vector<Recipe> with_divisors(std::span<const Recipe> plain, const Counts& counts) {
   std::vector<Recipe> recipes;
   for (const Recipe& recipe : plain) {
@@ -74,7 +74,7 @@ std::vector<Recipe> with_divisors(std::span<const Recipe> plain, const Counts& c
 }
 
 /// How often a sample repeats each of `most` submissions, from `position` on in the direction of
-/// `step`. Those of other threads are passed over, unless there are only such.
+/// `step`. Other threads' submissions are skipped, unless there are no others.
 std::vector<std::uint32_t> repeats_near(const Candidate& candidate, std::uint32_t sample,
                                         WorkIndex position, int step, std::size_t most = 1) {
   constexpr int most_steps = 32;
@@ -92,7 +92,7 @@ std::vector<std::uint32_t> repeats_near(const Candidate& candidate, std::uint32_
   return repeats;
 }
 
-/// As duration_cast does.
+/// Adds recipes that first truncate each sample, as duration_cast does.
 void add_cut_recipes(std::vector<Recipe>& recipes) {
   for (Recipe recipe : std::vector(recipes)) {
     if (recipe.skipped > 1 || recipe.statistic > Statistic::sum) continue;
@@ -162,7 +162,7 @@ Summary sum_of(std::vector<Term> terms) {
 
 bool involves_gpu(const Summary& time) {
   const Formula& runs = time.formula;
-  // A running mean has this asked for each of its rows, so only its ends are looked at.
+  // This is called for every row of a running mean, so check only the first and last runs.
   const std::uint32_t end = std::min(runs.size(), 64U);
   return runs.candidate->involves_gpu(runs.last - end, runs.last) ||
          runs.candidate->involves_gpu(runs.first, runs.first + end) ||

@@ -1,4 +1,4 @@
-// How a program boils a timer's runs down to one time.
+// How a program reduces a timer's runs to one time.
 #pragma once
 
 #include <array>
@@ -37,17 +37,17 @@ struct Summary {
   /// The launches, or the rounds of a loop, that it is divided by.
   double divisor = 1;
   double milliseconds = 0;
-  /// What it would be if the samples had not been cut to whole units first.
+  /// The time if the samples had not been truncated to whole units first.
   double uncut_ms = 0;
-  /// What it is if the program holds a clock's seconds, or its milliseconds, in doubles. That
-  /// rounds a date to about 240 ns. Zeros for any other timer.
+  /// The time if the program stores clock values in doubles, as seconds and as milliseconds. That
+  /// rounds a calendar time to about 240 ns. Zeros unless the timer is a host clock.
   std::array<double, 2> from_doubles_ms{};
-  /// If its samples were cut to whole units, the steps in which it moves.
+  /// The time's resolution, if its samples were truncated to whole units.
   double grain_ms = 0;
-  /// Null unless it adds up other times. The formula is then the last one's.
+  /// Null unless it is a sum of other times. `formula` is then that of the last term.
   std::shared_ptr<const std::vector<Term>> terms;
 
-  /// How far it moves if every sample moves by one.
+  /// How much the time changes if every sample changes by one.
   [[nodiscard]] double leverage() const {
     return (formula.statistic == Statistic::sum ? formula.size() : 1) / divisor;
   }
@@ -57,7 +57,7 @@ struct Tie;
 
 struct Term {
   Summary summary;
-  /// If the term is printed by itself too.
+  /// The term's own tie if it is also printed, or null.
   const Tie* tie = nullptr;
 };
 
@@ -66,8 +66,8 @@ Summary sum_of(std::vector<Term> terms);
 /// Whether its runs, or those of one of its terms, time GPU work.
 bool involves_gpu(const Summary& time);
 
-/// The steps by which a formula departs from the plainest, which is the mean or the sum of all runs
-/// of a timer, whole or for each launch. Dropping the first run is one step, and so is a median.
+/// How many steps a formula is from the simplest: the mean or the sum of all a timer's runs, as it
+/// is or per launch. Dropping the first run is one step, and so is taking a median.
 using Steps = int;
 
 /// A way to make a Summary from any block of samples.
@@ -82,17 +82,17 @@ struct Recipe {
   Statistic statistic = Statistic::mean;
   double fraction = 0;
   Rank rank = Rank::interpolated;
-  /// Each sample is cut to a multiple of this, unless it is zero.
+  /// Each sample is truncated to a multiple of this. Zero means no truncation.
   double step_ms = 0;
   /// A position in the result of counts_in.
   std::uint8_t divisor = 0;
   Steps steps = 0;
 };
 
-/// What a program may divide a sample by: one, its launches, how often the middle, first and last
-/// submission came from their places, all its submissions, the nodes of its graphs, and how often
-/// the rarest of its last few came. A harness's loop may also have gone round a half, a third or a
-/// quarter as often as that, if one line launches several times.
+/// What a program may divide a sample by, in order: 1; its launches; how often its middle, first
+/// and last submissions repeat; all its submissions; its graph nodes; and how often the rarest of
+/// its last few submissions repeats. For a harness's loop, also a half, a third and a quarter of
+/// that last count, since one line may launch several times.
 using Counts = std::array<std::uint32_t, 11>;
 Counts counts_in(const Candidate& candidate, std::uint32_t sample);
 

@@ -1,5 +1,5 @@
-// A harness's own line of results can only come from that harness's timer. So its digits have to
-// fit, and need not be beyond chance.
+// A harness's result line can only come from that harness's timer. So it is enough that the digits
+// fit, even if such a fit could happen by chance.
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ void tie_harness_results(Search& search, const std::deque<Discovery>& processes)
   const std::set<const Harness*> harnesses = harnesses_of(processes);
   for (const Series& series : search.output) {
     if (series.kind != Meaning::Kind::duration || !series.unit) continue;
-    // std::regex recurses on every character.
+    // Shorten the line, since std::regex recurses on every character and could overflow the stack.
     const std::string line(series.line_of(0).substr(0, 400));
     for (const Harness* harness : harnesses) {
       if (!harness->result || !std::regex_search(line, *harness->result)) continue;

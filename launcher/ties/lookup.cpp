@@ -51,22 +51,23 @@ const Found* plainest_of(std::span<const Found> all, const Target& target) {
   return &*std::ranges::min_element(all, {}, [&](const Found& found) {
     const Formula& runs = found.fit.tie.summary.formula;
     const bool is_on_the_cpu = runs.candidate->shape == Candidate::Shape::cpu_timer;
-    // Events count in steps, so runs are often equal. The last before the use is the likeliest.
+    // Event times are coarse, so runs are often equal. Prefer the last run before the value's use.
     return std::tuple(found.family, is_on_the_cpu != (label.is_cpu_work && !label.is_gpu_work),
                       !is_meant(runs, label), found.fit.width,
                       target.seen_at() < never ? -end_of(found) : 0);
   });
 }
 
-/// A minimum or a median is a single run too, and may be that of one row and of all rows alike.
-/// Returns whether `other` says better than `chosen` which runs are meant.
+/// Whether `other` identifies the runs better than `chosen`, with the same value. A minimum or a
+/// median also equals a single run, and may be the same for one row as for all rows.
 bool is_more_exact(const Found& other, const Found& chosen, const Target& target) {
   const Formula& own = chosen.fit.tie.summary.formula;
   const Formula& runs = other.fit.tie.summary.formula;
   if (runs.candidate != own.candidate ||
       other.fit.tie.summary.uncut_ms != chosen.fit.tie.summary.uncut_ms)
     return false;
-  // A median is meant if its runs are the last before the use, and more follow.
+  // Prefer a median to a single run if its runs are the last before the value's use, and more runs
+  // follow.
   if (own.size() == 1)
     return runs.position > 1 && runs.position < runs.size() - 2 && end_of(other) > end_of(chosen) &&
            runs.last < runs.candidate->size() &&
@@ -102,12 +103,12 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
   const double least_width = target.number().quantum / std::abs(target.number().value);
   for (Steps family = 0; family < family_count; ++family) {
     const double most = limit_in(family);
-    // With so few digits, no fit in this family or a later one could convince.
+    // With so few digits, no fit in this family or a later one could be beyond chance.
     const double least_chance = pool.chance(least_width, family) * target.tries(hypothesis);
     if (target.readings().size() == 1 && least_chance > most) break;
     add_fits(pool, target, hypothesis, family, most, all);
   }
-  // The rounding of dates is wide enough to let another double fit, even among the plainest.
+  // Calendar times are rounded so coarsely that an unrelated double may fit, even in family 0.
   std::erase_if(all, [&](const Found& found) {
     const Tie& tie = found.fit.tie;
     return target.is_double() &&
@@ -116,7 +117,7 @@ std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hy
   });
   if (all.empty() || may_be_a_size(target)) return std::nullopt;
 
-  // A time that fits to the last digit leaves no room for one that fits far more loosely.
+  // Drop fits that are far looser than the tightest one.
   const auto width_of = [](const Found& found) { return found.fit.width; };
   const double narrowest = std::ranges::min(all, {}, width_of).fit.width;
   std::erase_if(

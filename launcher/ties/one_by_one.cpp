@@ -1,5 +1,5 @@
-// Compares a number with one time after another, from the plainest on. Each comparison counts all
-// those of its group and of the groups before it, as the Bonferroni correction does.
+// Compares a number with one time after another, simplest first. Each chance is multiplied by the
+// number of times in its group and the groups before it (the Bonferroni correction).
 
 #include <algorithm>
 #include <cmath>
@@ -11,11 +11,11 @@ namespace {
 
 struct SingleFit {
   Tie tie;
-  /// It proves nothing, but may be the true time, and so keeps worse fits from winning.
+  /// The fit is too weak for a tie, but may be the true time, so it keeps worse fits from winning.
   bool is_weak = false;
 };
 
-/// The chance, and the tie, if this were the only time tried.
+/// The tie with this time, if its chance, corrected for `tried` times, is within `limit`.
 std::optional<SingleFit> compare(const Target& target, const Summary& summary,
                                  Hypothesis hypothesis, double tried, double limit) {
   if (!needs_count(hypothesis)) {
@@ -60,7 +60,7 @@ Groups groups_for(const Search& search, Hypothesis hypothesis,
     if (count + search.pool.family(family).size() > 4 * limits::times_for_a_count) break;
     groups.emplace_back();
     for (const Summary& summary : search.pool.family(family)) {
-      // A count takes in any divisor.
+      // A fitted count absorbs any divisor, so divided times need not be tried.
       if (summary.divisor == 1 || !needs_count(hypothesis)) groups.back().push_back(&summary);
     }
   }
@@ -75,8 +75,8 @@ std::optional<Tie> find_in(const Groups& groups, const Target& target, Hypothesi
                                  : limit;
   double tried = 0;
   std::vector<SingleFit> fits;
-  // The first three groups are all tried, so that a printed time hides no plain one that fits
-  // better.
+  // Always try the first three groups, so that a printed time cannot hide a simple formula that
+  // fits better.
   for (std::size_t i = 0; i < groups.size() && (i < 3 || fits.empty()); ++i) {
     tried += static_cast<double>(groups[i].size());
     const std::size_t cost = tried <= limits::times_for_printed_sizes ? 100 : 10;

@@ -33,12 +33,13 @@ std::vector<Block> blocks_of(const Candidate& candidate, bool with_size) {
 
 struct BlockToTry {
   Block block;
-  /// Its own steps, and the most that its recipes may have.
+  /// The steps that choosing this block adds, and the most steps that its recipes may have.
   Steps steps = 0;
   Steps most = family_count;
 };
 
-/// All the runs, each by itself, and the parts of a sweep. A few parts are plainer than many.
+/// All the runs together, each run alone, and the parts of a sweep. Few parts cost fewer steps than
+/// many.
 std::vector<BlockToTry> blocks_to_try(const Candidate& candidate) {
   const std::uint32_t count = candidate.size();
   std::vector<BlockToTry> all{{{0, count}}};

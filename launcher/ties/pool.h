@@ -45,8 +45,8 @@ class Pool {
   [[nodiscard]] std::span<const Summary> family(Steps steps) const {
     return families_.at(static_cast<std::size_t>(steps)).summaries;
   }
-  /// That an unrelated number lies in a window of this relative width around some time of this
-  /// family, or of an earlier one.
+  /// The chance that an unrelated number lies in a window of this relative width around some time
+  /// of this family, or of an earlier one.
   [[nodiscard]] double chance(double width, Steps steps) const;
 
   /// Visits the family's times that lie nearest to `milliseconds`, and within `reach` of it.

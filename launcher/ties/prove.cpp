@@ -26,7 +26,8 @@ std::vector<const Tie*> printed_times(const Ties& ties) {
 /// A number without a label can be a rate only by its full value.
 bool may_have_count(const Series& series, Hypothesis hypothesis) {
   if (hypothesis == Hypothesis::per_item) return series.kind == Kind::duration && series.unit;
-  // Without its own unit and its full value, it may be a time under a heading that was misread.
+  // Require a unit on the number and a full value. Otherwise it may be a time under a misread
+  // heading.
   if (hypothesis == Hypothesis::upside_down)
     return series.kind == Kind::rate && series.unit && series.column.empty() &&
            series.numbers.back().seen != nullptr;
@@ -54,7 +55,7 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
   Search search{pool, output, values, ties};
   Columns columns(search);
 
-  // Results are mostly printed at the end, so if the work has to stop, it stops before the rest.
+  // Results are mostly printed last, so search from the end in case the comparisons run out.
   std::vector<const Series*> in_turn;
   for (const Series& series : output | std::views::reverse) {
     if (series.kind != Kind::other) in_turn.push_back(&series);
@@ -78,7 +79,8 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
   tie_failed_reads(search);
   tie_sums(search);
   for (const Series* series : in_turn) {
-    // One statement does not print some of its numbers rightly and others with a mistake.
+    // One statement prints all of a series, so do not look for mistakes if some of it is already
+    // tied.
     if (series->kind != Kind::duration || !series->unit || !series->reads_as_claim ||
         ties.has_any(*series))
       continue;
@@ -95,7 +97,8 @@ void prove_ties(const std::deque<Discovery>& processes, const std::deque<Series>
   for (const Series* series : in_turn) divisions.tie(*series);
   tie_with_counts(in_turn, Hypothesis::per_item, search, columns);
   tie_with_counts(in_turn, Hypothesis::rate, search, columns);
-  // Beside a rate, such a number is its time, which has only taken over the label.
+  // If a true rate is printed too, a number that looks inverted is just its time, under the same
+  // label.
   const auto is_rate = [](const Ties::Entry& entry) { return entry.tie.is_rate; };
   if (std::ranges::none_of(ties.entries(), is_rate))
     tie_with_counts(in_turn, Hypothesis::upside_down, search, columns);

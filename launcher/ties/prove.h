@@ -25,10 +25,10 @@ namespace gputrace {
 
 struct Proofs {
   Ties ties;
-  /// The timers whose intervals the program uses, though no tie may show how. Each has a division
-  /// of its interval, or else null: the program prints a time of zero, as that interval would give.
+  /// The timers whose intervals the program uses, even if no tie shows how. Each maps to a division
+  /// of its interval, or to null if the evidence is a printed zero that the interval would give.
   std::map<const Candidate*, const trace::SeenValue*> used;
-  /// The limit on work ended some search.
+  /// Some search stopped early because it reached limits::comparisons.
   bool is_cut_short = false;
 };
 

@@ -38,14 +38,14 @@ std::optional<Side> side_of(const Ties::Entry& printed) {
              : std::nullopt;
 }
 
-/// A sum and a mean of the same runs differ by a constant.
+/// Whether both are the same time up to a constant, as the sum and the mean of the same runs are.
 bool are_one_time(const Formula& a, const Formula& b) {
   return a.candidate == b.candidate && a.first == b.first && a.last == b.last &&
          (a.size() == 1 || (a.statistic <= Statistic::sum && b.statistic <= Statistic::sum));
 }
 
-/// Among pairs with one quotient, the one with the least cost is meant. Divisors may cancel, and a
-/// minimum or a median is a single run too.
+/// Ranks pairs that give the same quotient: the lowest cost is chosen. Such pairs arise because
+/// divisors may cancel, and because a minimum or a median also equals a single run.
 int cost_of(const Summary& a, const Summary& b) {
   const bool overlap = a.formula.candidate == b.formula.candidate &&
                        a.formula.first < b.formula.last && b.formula.first < a.formula.last;
@@ -58,7 +58,7 @@ int cost_of(const Summary& a, const Summary& b) {
   return cost;
 }
 
-/// The share by which the quotient is off, in the way of holding the times that fits best.
+/// The quotient's relative error, for whichever way of storing the times fits best.
 double error_of(double quotient, const Side& first, const Side& second) {
   const Ratio plain{.counts = {first.count, second.count}};
   const Summary& a = *first.time;
@@ -73,7 +73,7 @@ double error_of(double quotient, const Side& first, const Side& second) {
   return least;
 }
 
-/// One number against groups of pairs. Each group counts those before it too.
+/// Tries one number against groups of pairs. Each chance is corrected for all pairs tried so far.
 class RatioTrial {
  public:
   RatioTrial(Search& search, Place place) : search_(search), target_(place) {
@@ -128,7 +128,7 @@ class RatioTrial {
     for (const Formula& runs : {a.formula, b.formula}) {
       if (runs.candidate->time_of(runs.last - 1) > target_.seen_at()) return;
     }
-    // Runs that repeat each other give many quotients near one.
+    // Repeated runs of the same work give many quotients near 1, so a fit there is weaker evidence.
     const double spread = std::min(limits::spread_of_ratios, 4 * std::abs(std::log(quotient)));
     const double chance =
         tried_ * std::max({2 * rounding, 2 * error, limits::double_error}) / spread;
@@ -193,7 +193,7 @@ class RatioFinder {
     std::optional<Tie> found =
         trial.among(neighbours, neighbours,
                     place.series->reads_as_claim ? limit * limits::laxer_for_plainest : strict);
-    // Digits alone fit one of so many pairs too easily.
+    // Without a full value, the printed digits would too easily fit one of the many pairs below.
     if (target.basis() != Basis::value) return found;
     for (const std::vector<Side>& all : groups_) {
       if (!found) found = trial.among(neighbours, all, limit);
@@ -217,7 +217,7 @@ class RatioFinder {
     return by_value(std::move(sides));
   }
 
-  /// A printed rate over a constant, which is round if it is a peak.
+  /// Ties a percentage to a printed rate over a round constant, such as a peak bandwidth.
   static std::optional<Tie> share_of_peak(const Target& target,
                                           std::span<const Ties::Entry* const> nearest,
                                           double limit) {
@@ -241,7 +241,7 @@ class RatioFinder {
   Search& search_;
   /// In the order of the output.
   std::vector<const Ties::Entry*> printed_;
-  /// All of those, unless they are too many.
+  /// The sides of all of `printed_` as one group. Empty if there are too many.
   std::vector<std::vector<Side>> groups_;
   /// For each family, its times and those of the plainer ones.
   std::vector<std::vector<Side>> pooled_;

@@ -26,7 +26,7 @@ struct Tested {
   std::vector<const trace::SeenValue*> values;
   Movement movement;
   Attribution source;
-  /// The chance of noise, over the most that it may be.
+  /// The chance that the move is noise, divided by its limit. At most 1 means a real move.
   double noise = 0;
 };
 
@@ -35,13 +35,14 @@ Number full_number(const Number& printed, const trace::SeenValue& seen) {
   return {full.value, std::min(full.quantum, printed.quantum)};
 }
 
-/// As a natural logarithm. Twice the last digit is enough for a rate too, however it is rounded.
+/// The least stretch that changes the printed number, as a natural logarithm. A change of two in
+/// the last digit is enough, for a rate too, however it is rounded.
 double stretch_that_shows_in(const Number& number) {
   return std::log1p(2 * number.quantum / std::abs(number.value));
 }
 
-/// A replay shows which timer a number follows, and not its scale. Returns whether it is the size
-/// of no average or total of the runs, but would be in another unit.
+/// Whether the number is too large or too small for any average or total of the runs, but would fit
+/// in another unit. A replay shows which timer a number follows, but not its scale.
 bool may_be_in_another_unit(const Claim& claim, const TimerChange& change) {
   const Candidate& timer = *change.timer;
   const Series& series = *claim.series;
@@ -131,7 +132,8 @@ class ReplayJudge {
     double limit =
         row.was_a_claim ? limits::chance_of_moved_timing : limits::chance_of_moved_number;
     if (row.source.fits_one && row.movement.by_faults == 0) limit *= limits::laxer_for_one_factor;
-    // On another path a loss or a count of rounds changes too, but not by a timer's factor.
+    // If the replay took another code path, a loss or an iteration count changes too, though not by
+    // a timer's factor.
     const bool may_follow_the_path =
         !row.was_a_claim && !row.source.fits_one &&
         (took_another_path(RunKind::true_lengths) || took_another_path(RunKind::stretched));
@@ -140,7 +142,8 @@ class ReplayJudge {
         std::min(row.movement.chance / limit, row.source.chance / limits::chance_of_moved_number);
   }
 
-  /// In a series that is steady, a row needs only to follow the stretch.
+  /// Whether the move is real. If the series as a whole is not noise (`is_steady`), it is enough
+  /// that the row moved in line with its timer's stretch.
   static bool has_proved_move(const Tested& row, bool is_steady) {
     const auto follows = [&](const TimerChange* change) {
       return row.movement.by_stretch != 0 &&
@@ -160,7 +163,8 @@ class ReplayJudge {
            });
   }
 
-  /// The traced run's tie stands, unless the number did not follow its timer.
+  /// Keeps the traced run's tie, unless the number did not follow its timer. Returns whether the
+  /// number is a claim.
   bool judge_tied(Tested& row, bool is_steady) {
     const Tie& tie = *row.claim.tie;
     if (!row.versions) return true;
@@ -314,7 +318,7 @@ void tie_by_replay(const std::deque<Discovery>& processes, const Evidence& evide
       for (std::uint32_t i = 0; i < series.size() && !series.is_stamp; ++i) {
         const auto claim = known.find({&series, i});
         const bool is_a_claim = claim != known.end();
-        // A time of CPU work, or a log's, is proved to be none.
+        // A number that is tied to CPU work, or to a log's clock, is known not to be a claim.
         if (!is_a_claim && claims.ties.at({&series, i}) != nullptr) continue;
         const Tested& row = rows.emplace_back(
             Tested{is_a_claim ? *claim->second : Claim{{&series, i}}, is_a_claim});

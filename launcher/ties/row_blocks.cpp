@@ -27,7 +27,7 @@ void add_each_column(std::uint32_t rows, std::uint32_t columns,
 std::vector<RowBlocks> ways_to_share(const Candidate& timer, std::uint32_t rows) {
   const std::uint32_t count = timer.size();
   const std::uint32_t size = count / rows;
-  // Runs that fill no block are more often warm-ups than left over at the end.
+  // If the runs do not divide evenly, the extra ones are more often warm-ups than the last runs.
   std::vector all{equal_blocks(0, count % rows, size)};
   if (timer.shape > Candidate::Shape::user_reads && !timer.is_running_total) return all;
   if (count % rows > 0) all.push_back(equal_blocks(1, 0, size));
@@ -43,7 +43,7 @@ std::vector<RowBlocks> ways_to_share(const Candidate& timer, std::uint32_t rows)
     all.push_back({natural->size() == rows ? 0 : 1,
                    [=](std::uint32_t i) { return (*natural)[natural->size() - rows + i]; }});
   all.insert(all.end(), {equal_blocks(1, count - rows, 1), equal_blocks(1, 0, 1)});
-  // Every k-th round, counted from zero.
+  // A row is printed at every k-th iteration, starting with iteration zero.
   for (const std::uint32_t k : std::set{(count + rows - 1) / rows, (count - 1) / (rows - 1)}) {
     if (k * (rows - 1) >= count) continue;
     all.push_back(

@@ -1,4 +1,4 @@
-// The ways in which a program shares one timer's runs among the rows of a column.
+// The ways in which a program may divide one timer's runs among the rows of a column.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct RowBlocks {
   bool is_running = false;
 };
 
-/// The timer has at least `rows` runs, and that is at least two.
+/// Requires `rows` to be at least two, and the timer to have at least that many runs.
 std::vector<RowBlocks> ways_to_share(const Candidate& timer, std::uint32_t rows);
 
 }  // namespace gputrace

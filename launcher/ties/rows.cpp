@@ -47,7 +47,7 @@ std::string tidied(std::string_view text) {
   return std::string(trimmed(kept, " ,;:=-"));
 }
 
-/// The nearest line that has whole numbers only.
+/// The nearest line above that has numbers, but no decimals and no unit of time or rate.
 std::string_view size_above(std::string_view text, std::size_t line_start) {
   for (int i = 0; i < most_lines_above && line_start > 1; ++i) {
     const std::size_t end = line_start - 1;
@@ -58,8 +58,9 @@ std::string_view size_above(std::string_view text, std::size_t line_start) {
   return {};
 }
 
-/// The words before the first measured number in the claim's line, less a log's timestamp. If they
-/// hold no number, a line just above that does takes their place: "N = 1024".
+/// The row's name: the words before the first measured number in the claim's line, without a log's
+/// timestamp. If they contain no number, a line just above that has one is used instead, such as "N
+/// = 1024".
 std::string row_of(const Place& claim) {
   const std::string_view text = claim.series->stream->text;
   const std::size_t offset = claim.number().offset;
@@ -71,7 +72,8 @@ std::string row_of(const Place& claim) {
   return above.empty() ? own : above;
 }
 
-/// "step 3", or rows that differ only in a number that goes up by one.
+/// Whether the names only count iterations: "step 3", or names that differ only in a number that
+/// goes up by one.
 bool number_rounds(const std::vector<std::string>& names) {
   static const std::regex digits(R"(\d+)");
   if (label_of(std::regex_replace(names.front(), digits, "#")).numbers_rounds) return true;
@@ -98,9 +100,9 @@ void name_warm_ups(const Candidate& timer, std::string next, std::vector<std::st
   }
 }
 
-/// Each run takes the name of the first claim on it, and one that overlaps an earlier one names
-/// nothing. A mean or a sum comes first, since it proves each of its runs, where a minimum proves
-/// one. A claim on all the runs comes last.
+/// Names each run after the row of the first claim on it. A claim that overlaps an earlier claim is
+/// skipped. Means and sums go first, since they prove all their runs while a minimum proves only
+/// one. A claim on all the runs goes last.
 std::vector<std::string> names_for(const Candidate& timer, std::vector<const Claim*> claims) {
   std::ranges::stable_sort(claims, {}, [&](const Claim* claim) {
     const Formula& runs = claim->tie->summary.formula;

@@ -28,13 +28,14 @@ struct Search {
   [[nodiscard]] double limit_for(const Series& series) const {
     return limits::chance_of_tie / (series.reads_as_claim ? 1 : std::max(unlabelled, 1.0));
   }
-  /// The rows of a series share that, unless they are timings whose full values were seen.
+  /// The series' limit is divided among its rows, unless they are timings whose full values were
+  /// seen.
   [[nodiscard]] double limit_for(Place place) const {
     const bool stands_alone = place.series->reads_as_claim && place.number().seen != nullptr;
     return limit_for(*place.series) / (stands_alone ? 1 : place.series->size());
   }
 
-  /// Returns whether the limit on work allows this many more.
+  /// Takes `count` from the budget of comparisons, and returns whether the budget allowed it.
   bool can_compare(std::size_t count) {
     return (comparisons_left -= static_cast<std::int64_t>(count)) >= 0;
   }
@@ -54,8 +55,8 @@ struct Search {
 /// One number against the pool, as printed or in another unit. In lookup.cpp.
 std::optional<Tie> look_up(const Pool& pool, const Target& target, Hypothesis hypothesis,
                            double limit);
-/// A full value against only the run that had just ended when it was seen. With one time to fit,
-/// four digits can be enough, as in 0.01973. In lookup.cpp.
+/// Compares a full value only with the run that had just ended when the value was seen. With just
+/// one time to try, four digits can be enough, as in 0.01973. In lookup.cpp.
 std::optional<Tie> look_up_last_run(const Pool& pool, const Target& target, double limit);
 
 /// Each number of a series by itself, under a hypothesis that no look-up can test. In

@@ -9,7 +9,7 @@
 namespace gputrace {
 namespace {
 
-/// One time that is printed in two ways is no two parts.
+/// Whether two terms are the same time. A time that is printed twice must not be added twice.
 bool has_a_repeat(std::span<const Term> terms) {
   const auto runs_of = [](const Term& term) { return term.summary.formula; };
   return std::ranges::any_of(terms, [&](const Term& term) {
@@ -19,7 +19,7 @@ bool has_a_repeat(std::span<const Term> terms) {
 
 std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Target& target,
                              double limit) {
-  // Times in a row are tried first, and then the other choices.
+  // Sums of consecutive times count as tried first, and then the other subsets.
   const auto count = static_cast<double>(parts.size());
   std::optional<Tie> best;
   for (unsigned chosen = 1U << parts.size(); chosen-- > 1;) {
@@ -29,7 +29,7 @@ std::optional<Tie> sum_among(std::span<const Ties::Entry* const> parts, const Ta
     }
     if (terms.size() < 2 || has_a_repeat(terms)) continue;
     const bool are_in_a_row = std::has_single_bit((chosen >> std::countr_zero(chosen)) + 1);
-    // Among so many choices, one would be near a constant of the program's.
+    // With so many subsets, one would match a constant with few digits by chance.
     if (!are_in_a_row && target.number().quantum > 0 && target.basis() == Basis::value) continue;
     const double tried = are_in_a_row ? count * (count - 1) / 2 : 1U << parts.size();
     std::optional<Fit> fit = target.fit(sum_of(std::move(terms)), Hypothesis::as_printed);
@@ -57,7 +57,7 @@ void tie_sums(Search& search) {
           (series.kind == Meaning::Kind::duration || place.number().seen) &&
           (tried++ < limits::rows_to_probe || search.ties.has_any(series));
       if (!is_worth_trying || !search.can_compare(std::size_t{4} << count)) return std::nullopt;
-      // A total mostly follows its parts, and may come first.
+      // A total is usually printed after its parts, but may come before them.
       const auto next = static_cast<std::size_t>(
           std::ranges::lower_bound(times, place.order(), {}, order_of) - times.begin());
       const Target target(place);

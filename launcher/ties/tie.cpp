@@ -7,9 +7,10 @@
 namespace gputrace {
 namespace {
 
-/// Among runs that overlap, only a first run is often unlike its neighbours.
+/// Whether the two formulas could get different verdicts. Overlapping runs mostly get the same,
+/// unless only one formula includes the first run.
 bool may_differ(const Formula& a, const Formula& b) {
-  // The least of all the runs is the least of any part that holds it, too.
+  // The minimum of all the runs is also the minimum of any subset that contains that run.
   const auto holds = [](const Formula& whole, const Formula& part) {
     return whole.statistic == Statistic::quantile && part.first >= whole.first &&
            part.last <= whole.last;

@@ -18,7 +18,7 @@ namespace gputrace {
 enum class Basis : std::uint8_t {
   /// The number's full value, seen as it was formatted or divided, is what the formula gives.
   value,
-  /// Its printed digits are, beyond chance.
+  /// Its printed digits match what the formula gives, beyond chance.
   digits,
   /// A known harness printed it, and its digits fit that harness's timer.
   harness,
@@ -28,15 +28,15 @@ enum class Basis : std::uint8_t {
   replay,
 };
 
-/// On the way from the runs to the number.
+/// An error in the program's arithmetic or labelling, between the runs and the printed number.
 enum class Mistake : std::uint8_t {
   none,
   /// It is in one unit and labelled with another.
   unit,
-  /// By a count, once too often.
+  /// It is multiplied or divided by a count once too often.
   multiplied,
   divided,
-  /// To whole units, which lost much or all of it.
+  /// It is truncated to whole units, which lost much or all of it.
   cut,
   /// It is labelled as a rate, and is a time over a count.
   upside_down,
@@ -46,8 +46,7 @@ enum class Mistake : std::uint8_t {
 struct Ratio {
   enum class Form : std::uint8_t {
     factor,
-    /// These three are percentages: of the quotient, of what it is above 1, and of what it is
-    /// below.
+    /// These three are percentages of the quotient q: 100 q, 100 (q - 1) and 100 (1 - q).
     share,
     gain,
     saving,
@@ -70,7 +69,7 @@ struct Tie {
   /// Without a mistake, a duration is `scale` times the formula's value in milliseconds, and a rate
   /// is `scale` over it. NaN if that is unknown.
   double scale = 1;
-  /// That an unrelated number would fit as well, with every formula that was tried counted.
+  /// The chance that an unrelated number would fit as well, corrected for every formula tried.
   double chance = 0;
   Mistake mistake = Mistake::none;
   /// The count that was misapplied, or the milliseconds in the unit that the number is really in.
@@ -81,11 +80,11 @@ struct Tie {
   std::string doubt;
   /// Other runs that fit as well.
   std::vector<Formula> rivals;
-  /// If it has one, the summary's two terms are divided and not added, and the summary's own
-  /// formula is that of a term with GPU work.
+  /// If set, the summary's two terms are divided instead of added, and the summary's own formula is
+  /// that of a term with GPU work.
   std::optional<Ratio> ratio;
 
-  /// Keeps it if a verdict on its runs could differ.
+  /// Adds `other` to `rivals` if a verdict on its runs could differ.
   void add_rival(const Formula& other);
 };
 

@@ -39,7 +39,8 @@ bool any_shows(std::span<const Number> numbers, double milliseconds) {
   });
 }
 
-/// A place whose reads a log prints, whole or since its start, ends no timer.
+/// Whether a log prints the stop's value, as it is or since the log's start. Such a read does not
+/// stop a timer.
 bool is_logged(const Candidate& pair, const LoggedTimes& logged) {
   return any_shows(logged.since_start, pair.samples.front().milliseconds) ||
          (pair.shape == Candidate::Shape::gpu_timer &&

@@ -8,8 +8,8 @@
 
 namespace gputrace {
 
-/// Its own event pairs, the candidates that `ties` shows to be printed, and the pairs of clock
-/// reads that have a timer's shape and whose places serve no other timer.
+/// The program's own event pairs, the candidates that `ties` shows to be printed, and the pairs of
+/// clock reads that look like a timer and share no site with another timer.
 std::vector<const Candidate*> likely_timers(const std::deque<Discovery>& processes,
                                             const std::deque<Series>& output, const Ties& ties);
 

@@ -1,5 +1,5 @@
 // A time of zero, and the infinite rate that it gives, have no digits to fit. But no timer measures
-// exactly nothing, so they come from a read that failed or from a time that was cut to whole units.
+// exactly zero, so they come from a failed read or from a time that was truncated to whole units.
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,7 @@ Formula all_runs_of(const Candidate& timer, const Series& series) {
           series.label.statistic == Statistic::sum ? Statistic::sum : Statistic::mean};
 }
 
-/// The reads that failed and left a zero, in the order of time, and the timers that have no others.
+/// The reads that failed and left a zero, in time order, and the timers whose reads all did so.
 struct FailedReads {
   std::vector<Formula> reads;
   std::vector<const Candidate*> timers;
@@ -68,8 +68,8 @@ FailedReads failed_reads_in(const Pool& pool) {
   return found;
 }
 
-/// Which read a zero comes from decides only its true number. That is left open unless the zeros
-/// pair up with the reads, or with their timers.
+/// The failed reads behind zero `i`. Nothing unless the zeros pair up with the reads or with their
+/// timers. The choice affects only the corrected number, not the verdict.
 std::optional<Formula> reads_behind(std::span<const Place> zeros, std::size_t i,
                                     const FailedReads& failed) {
   const Series& series = *zeros[i].series;
@@ -115,7 +115,8 @@ void tie_times_cut_to_zero(Search& search) {
     return one->shape == Candidate::Shape::gpu_timer;
   };
   const std::span likely = search.pool.likely();
-  // With another timer, or a total that this one explains, a zero may be work that never ran.
+  // If there is a second timer, or this timer's total is printed, a zero may be work that never
+  // ran.
   if (zeros.empty() || std::ranges::count_if(likely, is_gpu_timer) != 1) return;
   const Candidate& timer = **std::ranges::find_if(likely, is_gpu_timer);
   const bool is_printed = search.ties.is_printed(timer);
@@ -130,7 +131,7 @@ void tie_times_cut_to_zero(Search& search) {
         Summarizer(timer).apply({.statistic = runs.statistic}, runs.first, runs.last);
     const double scale = scale_for(series, runs);
     if (zero.number().seen == nullptr || !time) continue;
-    // It may be cut to whole seconds, and scaled to its unit after that.
+    // The time may be truncated to whole seconds, and only then converted to the printed unit.
     if (time->milliseconds >= 1e3 && !(time->milliseconds * scale < 1)) continue;
     Summary cut = *time;
     cut.milliseconds = 0;

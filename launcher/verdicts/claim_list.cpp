@@ -31,7 +31,7 @@ std::string name_of(const Formula& runs) {
 /// "mean of bench.py:20-23, runs 11-60".
 std::string text_of(const Summary& time, const Measurements& measured) {
   if (time.terms) {
-    // One helper that is called from many places is as many timers.
+    // A timing helper counts as a separate timer for each caller, so merge equal descriptions.
     std::vector<std::string> terms;
     std::map<std::string, std::size_t> paths;
     for (const Term& term : *time.terms) {
@@ -80,11 +80,11 @@ std::string formula_of(const Ratio& ratio, std::span<const Term> terms,
                      side(1));
 }
 
-/// What a reader of a ratio that is not refuted should know besides, or empty.
+/// A remark for the reader on a ratio that is not refuted, or empty.
 std::string remark_on(const Audit& audit, const Claim& claim) {
   constexpr double least_factor = 1.2;
   const Ratio ratio = claim.tie->ratio.value_or(Ratio{});
-  // A part and its whole differ in many ways, and nobody takes them for equals.
+  // Skip a part's percentage of its whole: nobody expects those two sides to be comparable.
   if (!claim.series->reads_as_claim && ratio.form != Ratio::Form::factor) return {};
   const double printed = ratio.quotient_for(claim.reading().value);
   const double by_gpu = audit.by_gpu ? ratio.quotient_for(*audit.by_gpu) : printed;
@@ -143,7 +143,7 @@ ClaimTerm term_of(const Summary& time, double count, const Measurements& measure
 
 std::vector<ClaimTerm> terms_in(const Claim& claim, const Measurements& measured) {
   const Tie& tie = *claim.tie;
-  // The rows of a long running mean would together take quadratic time.
+  // Listing the terms of every row of a long running mean would take quadratic time.
   constexpr std::size_t most_runs_in_all_rows = 10'000'000;
   if (std::size_t{tie.summary.formula.size()} * claim.series->size() > most_runs_in_all_rows &&
       claim.position + 1 < claim.series->size())

@@ -11,7 +11,7 @@ namespace gputrace {
 
 /// Confirmed claims past this many are only counted.
 inline constexpr std::size_t most_confirmed_claims = 10'000;
-/// So are those of any other verdict past this many, which is a gap.
+/// Claims of any other verdict past this many are also only counted, and the report gets a gap.
 inline constexpr std::size_t most_other_claims = 25'000;
 
 JudgedClaim describe(const Claim& claim, const Outcome& outcome);

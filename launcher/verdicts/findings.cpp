@@ -64,7 +64,8 @@ class Gatherer {
     }
     auto objections = worst_by_timer(facts_.timers.size(), judged_.results);
     for (std::size_t i = 0; i < facts_.timers.size(); ++i) {
-      // Advice is on numbers that people read, unless the program prints none.
+      // Advise only on timers whose numbers are printed, unless the program prints no timings at
+      // all.
       const bool is_read = last_claims[i] != nullptr || facts_.claims.empty();
       add_timer(facts_.timers[i], objections[i], last_claims[i],
                 is_read && !judged_.is_meant_to_idle[i]);
@@ -120,7 +121,7 @@ class Gatherer {
   }
 
   void add_objection(const Rule& rule, const Timer& timer, Worst& worst) {
-    // A run that went into several numbers is kept with the first.
+    // A run that went into several printed numbers is listed once, with the first of them.
     std::ranges::stable_sort(worst.runs, {},
                              [](const auto& entry) { return key_of_run(*entry.first); });
     Runs runs;

@@ -95,7 +95,7 @@ void JudgedRun::judge() {
   report.claim_counts = list.counts;
   report.conditions = facts.conditions;
   if (list.gap) report.gaps.push_back(*list.gap);
-  // A replay settles what no formula was tried on.
+  // A search that stopped early is no gap if the replays have since decided every number.
   const bool is_settled = !evidence.reruns.empty() && !claims->replays.has_untested_numbers &&
                           list.counts[ClaimVerdict::unchecked] == 0;
   if ((claims->is_cut_short || judged.is_cut_short) && !is_settled) {

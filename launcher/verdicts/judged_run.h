@@ -10,7 +10,7 @@
 
 namespace gputrace {
 
-/// The stages up to the claims. It points into itself, and into the evidence.
+/// Runs the stages up to the claims. It holds pointers into itself and into the evidence.
 struct FoundClaims {
   explicit FoundClaims(const Evidence& all);
   FoundClaims(const FoundClaims&) = delete;
@@ -18,15 +18,16 @@ struct FoundClaims {
   ~FoundClaims() = default;
 
   const Evidence& evidence;
-  /// It has only what is known of the run as a whole.
+  /// A report with only the facts about the run as a whole, and no verdicts yet.
   Report outline;
-  /// These two have one for each of the evidence's processes, or none if no GPU was used.
+  /// `timelines` and `processes` have an entry for each recorded process, or none if no GPU was
+  /// used.
   std::vector<std::unique_ptr<const Timeline>> timelines;
   std::deque<Discovery> processes;
   std::unique_ptr<Claims> claims;
 };
 
-/// The rest of them, up to the verdicts.
+/// Also runs the remaining stages, up to the verdicts.
 struct JudgedRun : FoundClaims {
   explicit JudgedRun(const Evidence& all);
 

@@ -41,7 +41,8 @@ class Tally {
   std::string_view noun_;
 };
 
-/// The faults of the timers that no wrong claim speaks for. Empty if there are none.
+/// Counts the faulty timers that no wrong or doubtful claim already reports. Empty if there are
+/// none.
 VerdictLine on_timers(const Report& report) {
   std::vector<bool> is_told(report.timers.size());
   for (const JudgedClaim& claim : report.claims) {
@@ -64,8 +65,8 @@ VerdictLine on_timers(const Report& report) {
   return {tally.text, wrong > 0 ? Mood::bad : Mood::doubtful};
 }
 
-/// The confirmed claims that need no count of work, or whose count was checked. Those past the end
-/// of the list are taken to be so only if all in it are.
+/// The number of confirmed claims that need no count of work, or whose count was checked. Claims
+/// too many to list are included only if all the listed ones qualify.
 std::size_t right_claims_in(const Report& report) {
   std::size_t listed = 0;
   std::size_t right = 0;

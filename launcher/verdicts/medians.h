@@ -1,4 +1,4 @@
-// The figures that outputs show of a report's runs and lengths.
+// Medians and spreads of a report's runs and durations, for the output formats.
 #pragma once
 
 #include "launcher/verdicts/report.h"
@@ -7,7 +7,7 @@ namespace gputrace {
 
 using Time = std::optional<double> Times::*;
 
-/// The known ones, in the order of the runs.
+/// The runs' values of `time` in order, skipping those that are unknown.
 std::vector<double> values_of(std::span<const Measurement> runs, Time time);
 std::vector<double> milliseconds_of(std::span<const Nanos> lengths);
 
@@ -23,7 +23,7 @@ struct RankTimes {
   Times medians;
 };
 
-/// By rank. Processes that have none are left out.
+/// The times for each rank. Processes without a rank are left out.
 std::vector<RankTimes> ranks_of(const Report& report, std::span<const Measurement> runs,
                                 std::span<const std::uint32_t> other_processes = {});
 

@@ -64,7 +64,7 @@ std::vector<Item> merged(std::vector<Report>& reports, std::vector<Item> Report:
   std::vector<Item> all;
   std::map<std::string, std::size_t> known;
   for (Report& report : reports) {
-    // Items of one report that have one key were kept apart on purpose.
+    // Items with equal keys within one report were kept apart on purpose, so they stay apart.
     std::map<std::string, int> seen;
     for (Item& item : report.*list) {
       const std::string key = key_of(item);

@@ -1,4 +1,4 @@
-// Makes one report of those of a job's ranks.
+// Merges the reports of a job's ranks into one.
 #pragma once
 
 #include "launcher/verdicts/report.h"

@@ -59,7 +59,8 @@ std::vector<Objections> MovedClaims::objections_to_faults(const Claim& claim,
   const Objections whole = apply_rules({runs, {&timer, 0, timer.size()}, &claim});
   std::vector<Objections> all;
   for (const Correction& fault : faults_of(timer)) {
-    // A cold start is too long and a missing wait too short, which tells them apart.
+    // Skip faults in the wrong direction: a cold start makes a run too long, a missing wait too
+    // short.
     if (direction * shortfall_of(fault, runs) < 0) continue;
     Objections found = apply_rules({runs, {&timer, fault.run, fault.run + 1}, &claim});
     // Many runs may be worse together than one is, and a finding should count them all.
@@ -78,7 +79,7 @@ bool MovedClaims::has_faults(const Replayed& move) {
 
 Objections MovedClaims::objections_to(const Claim& claim) {
   const Replayed& move = *claim.replayed;
-  // A quotient's or a difference's direction says nothing of one timer's.
+  // The direction in which a ratio or a difference moved says nothing about a single timer.
   const auto has_direction = [&](const Candidate* timer) {
     return std::ranges::any_of(faults_of(*timer), [&](const Correction& fault) {
       return move.direction * shortfall_of(fault, measured_.runs_of.at(timer)) > 0;

@@ -1,7 +1,8 @@
 // Chooses the runs by which to judge a claim that a replay has moved.
 //
-// No formula says which runs it comes from. But if it stayed when the faulty runs got their true
-// lengths, no fault matters to it, and if it moved, the rules say what is wrong with those runs.
+// No formula says which runs the number comes from. But if it did not change when the faulty runs
+// got their true lengths, no fault affects it. If it did, the rules say what is wrong with those
+// runs.
 #pragma once
 
 #include <map>
@@ -23,14 +24,14 @@ class MovedClaims {
   bool has_faults(const Replayed& move);
 
  private:
-  /// For each rule, the run that it is most wrong about.
+  /// For each rule, the timer's run with the largest error under that rule.
   const std::vector<Correction>& faults_of(const Candidate& timer);
   std::vector<Objections> objections_to_faults(const Claim& claim, const Candidate& timer,
                                                double direction);
 
   const Measurements& measured_;
   std::map<const Candidate*, std::vector<Correction>> faults_;
-  /// The number of its runs, if there is none.
+  /// Each timer's first run that is not verifiable, or its number of runs if all are.
   std::map<const Candidate*, std::uint32_t> first_unverifiable_;
 };
 

@@ -42,7 +42,7 @@ std::vector<Correction> corrections_of(const Candidate& timer, std::span<const M
   std::vector<Correction> all;
   for (std::uint32_t i = 0; i < runs.size(); ++i) {
     const Objections found = apply_rules({runs, {&timer, i, i + 1}, &claim});
-    // A note counts too, since many runs that are each a little off can make a wrong number.
+    // Notes count too, since many runs that are each a little off can add up to a wrong number.
     for (const RuleResult& result :
          found.worst ? std::span(found.results).subspan(*found.worst, 1) : found.results) {
       const std::optional<double> true_ms = repaired_ms_of(result);

@@ -71,7 +71,8 @@ void keep_own_values(Evidence& evidence) {
                          [&](const trace::SeenValue& seen) { return own.contains(&seen); });
     return kept;
   };
-  // A value also stays if only it shows that a number, whose digits fit a timer, is something else.
+  // Also keep a value that is the only proof that a number is not a time, though its digits fit a
+  // timer.
   const std::vector<trace::SeenValue> kept = own_values(evidence.values);
   const auto without = find_claims(found.processes, evidence.output, kept);
   std::set<std::pair<std::uint32_t, std::uint32_t>> tied;
@@ -108,7 +109,7 @@ KeptLabels keep_own_numbers(Evidence& evidence) {
     const Series& series = *claim.series;
     if (!series.stream->is_a_file()) continue;
     const std::size_t count = rows[{series.stream, names[&series]}];
-    // A short table that a timer explains is one of results. Any other may be one of data.
+    // A short table that a timer explains holds results. Any other table may hold private data.
     const bool is_results = explained.contains(series.stream) && count <= most_named_rows;
     // A rate's count of work may be among the sizes.
     const bool with_sizes = (is_results && count > 1) || (claim.is_rate() && claim.tie != nullptr);

@@ -8,7 +8,7 @@
 
 namespace gputrace {
 
-/// Saved traces hold these numbers.
+/// Saved traces store the numeric values of this enum, so they must not change.
 enum class SliceKind : std::uint8_t { submission, wait, overhead, range, kernel, copy, timer };
 
 struct Slice {

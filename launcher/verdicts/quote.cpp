@@ -48,7 +48,7 @@ std::size_t last_pause_in(std::string_view text) {
 /// For a number that comes after another.
 std::string quote_of_later(std::string_view before, const std::string& number,
                            bool is_printed_once) {
-  // The line's subject, and then the words since the number before.
+  // Quote the line's subject, and then the words since the previous number.
   std::size_t colon = before.find(':');
   while (colon != npos && colon > 0 && is_digit(before[colon - 1]) && colon + 1 < before.size() &&
          is_digit(before[colon + 1]))

@@ -69,7 +69,7 @@ struct SourceEdit {
   int first_line = 0;
   /// Zero if the text goes in front of that line.
   int line_count = 0;
-  /// The last of them ends the file, and has no line break.
+  /// The last replaced line ends the file, and has no line break.
   bool is_unterminated = false;
   std::string text;
 };
@@ -105,7 +105,7 @@ struct Finding {
   /// These are filled in only by `verify`.
   std::vector<WaitPlace> waits;
   std::vector<SourceEdit> edits;
-  /// Why it has waits and no edits.
+  /// Why the finding has no edits although it has waits.
   std::string no_edit_because;
 };
 
@@ -114,7 +114,7 @@ inline constexpr std::string_view verdict_unverified = "unverified";
 
 struct TimerSummary {
   TimerKind kind{};
-  /// One of the two above, or the rule of the worst error or warning.
+  /// `verdict_ok`, `verdict_unverified`, or the rule of the worst error or warning.
   std::string verdict;
   Severity severity = Severity::note;
   /// Of its NVTX range, or empty.
@@ -124,7 +124,7 @@ struct TimerSummary {
   /// The printed row, or the launch size, that tells it from others at the same lines. Or empty.
   std::string shape;
   bool shape_is_launch_size = false;
-  /// Its runs are a harness's loops, of lengths that the harness may choose.
+  /// Each run covers a harness's loop, whose iteration count the harness may choose.
   bool is_a_harness_loop = false;
   Location start;
   Location stop;
@@ -146,7 +146,7 @@ inline constexpr std::string_view with_true_lengths = "with its timers' true len
 /// One of the times in a claim's formula.
 struct ClaimTerm {
   std::string formula;
-  /// What the timer and the GPU took for the work that the number speaks of.
+  /// The timer's time and the GPU's time for the work that the number refers to.
   double measured_ms = 0;
   std::optional<double> gpu_ms;
   bool is_estimated = false;
@@ -168,11 +168,11 @@ struct JudgedClaim {
   bool is_rate = false;
   /// It is a speed-up or a percentage.
   bool is_ratio = false;
-  /// It reads as no duration, rate or ratio, as a score does.
+  /// It is neither a duration, a rate nor a ratio. A score is an example.
   bool is_other = false;
   std::string label;
   std::string line;
-  /// The number with enough of its line, or of its table's headings, to know it by.
+  /// The number with enough of its line, or of its table's headings, to identify it.
   std::string quote;
   std::string source;
   /// Equal for the numbers that one statement prints in a loop.
@@ -192,14 +192,14 @@ struct JudgedClaim {
   /// Why it is unchecked.
   std::string reason;
   std::optional<double> corrected;
-  /// How the program was made to print that itself: "with waits added". Empty for an estimate.
+  /// How the program was made to print `corrected`: "with waits added". Empty for an estimate.
   std::string_view corrected_by;
   /// gputrace's own cost may have moved it by 5% or more.
   bool is_slowed = false;
   /// An estimate without that cost, where one can be trusted.
   std::optional<double> untraced;
   CheckedWork work;
-  /// Among all the run's claims, listed or not.
+  /// Its index among all the run's claims, listed or not.
   std::size_t position = 0;
 
   /// From `verify`: the medians of what the program printed in its other runs.
@@ -209,7 +209,7 @@ struct JudgedClaim {
   /// What those runs show that the verdict does not, or empty.
   std::string remark;
 
-  /// Whether it holds a count of work that nothing has borne out.
+  /// Whether the number depends on a count of work that nothing has confirmed.
   [[nodiscard]] bool rests_on_its_count() const {
     return (work.count || is_rate || is_other || (is_ratio && basis == Basis::replay)) &&
            !work.has(CountCheck::Result::right);
@@ -256,10 +256,10 @@ struct CallTimes {
 /// A kernel, or a kind of copy.
 struct WorkSummary : CallTimes {
   std::string name;
-  /// The run has timers, and it lies in none of them.
+  /// The program has timers, and this work is in none of them.
   bool is_untimed = false;
   bool is_opencl = false;
-  /// The calls that lie in a timer, or all if there is none. A kernel's are by Activity::size.
+  /// The calls inside a timer, or all if there is no timer. A kernel's are keyed by Activity::size.
   std::map<std::uint32_t, CallTimes> timed;
 };
 
@@ -282,8 +282,8 @@ struct Report {
   std::vector<WorkSummary> kernels;
   std::vector<WorkSummary> copies;
   std::vector<RangeSummary> ranges;
-  /// These two are there only if an output needs them. The source is that of the lines and the
-  /// timers, by file and line.
+  /// `lines` and `sources` are filled only if an output needs them. `sources` has the source text
+  /// of those lines and of the timers, by file and line.
   std::optional<std::vector<LineUse>> lines;
   std::map<std::string, std::map<int, std::string>> sources;
   /// While the timers ran.
@@ -315,7 +315,7 @@ bool is_cured_by_a_wait(std::string_view rule);
 /// "bench.cu:38-42".
 std::string label_of(const TimerSummary& timer);
 
-/// Equal for findings that are one.
+/// Equal for findings that should be merged.
 std::string key_of(const Finding& finding);
 
 }  // namespace gputrace

@@ -44,7 +44,7 @@ bool judge_running_mean(const RunningMean& mean, std::span<const Claim> claims,
                         const std::function<Grounds(const Claim&, const Formula&)>& judge_runs,
                         std::span<Outcome> outcomes) {
   const std::vector<std::size_t>& rows = mean.rows;
-  // For each row, how often the added runs have changed their kind so far.
+  // For each row, how often the verdict on the newly added runs has changed so far.
   std::vector<std::size_t> changes(rows.size());
   Grounds last_added;
   for (std::size_t i = 1; i < rows.size(); ++i) {
@@ -71,7 +71,7 @@ bool judge_running_mean(const RunningMean& mean, std::span<const Claim> claims,
     const bool follows =
         changes[first + 1] == changes[last] && are_alike(outcomes[rows[first]], end);
     if (!follows && runs_left > 0) {
-      // The cut is made where the runs change, if they do.
+      // Split where the added runs' verdict changes, or else in the middle.
       const auto* const change = std::lower_bound(&changes[first + 1], &changes[last],
                                                   (changes[first + 1] + changes[last] + 1) / 2);
       const std::size_t middle = changes[first + 1] == changes[last]

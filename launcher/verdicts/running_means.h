@@ -1,8 +1,8 @@
-// Judges a mean or a sum that is printed anew after each run, in linear time.
+// Judges a mean or a sum that is printed again after each run, in linear time.
 //
-// Judging each row by all its runs would take quadratic time. But while the runs that are added are
-// all alike, all right or all wrong in one way, the rows can only move one way. So if two rows have
-// the same verdict, the rows between them have it too.
+// Judging each row by all its runs would take quadratic time. But as long as the added runs are all
+// right, or all wrong in the same way, the rows' error changes in one direction only. So if two
+// rows have the same verdict, the rows between them have it too.
 #pragma once
 
 #include <functional>
@@ -13,11 +13,11 @@
 namespace gputrace {
 
 struct RunningMean {
-  /// Positions among the claims. Each has the runs of the one before, and more.
+  /// Indices of the rows' claims. Each row covers the previous row's runs, and more.
   std::vector<std::size_t> rows;
 };
 
-/// Those that are too long to judge row by row.
+/// The running means that are too long to judge row by row.
 std::vector<RunningMean> find_running_means(std::span<const Claim> claims);
 
 /// `judge_row` takes a position among the claims, and `judge_runs` judges some of a row's runs.

@@ -12,7 +12,7 @@ std::optional<Value> optional_in(const json& value) {
   return value.is_null() ? std::nullopt : std::optional(value.get<Value>());
 }
 
-/// An unknown name stands for the first.
+/// An unknown name gives the first of `all`.
 template <class Enum>
 Enum enumerator_in(const json& name, std::initializer_list<Enum> all) {
   const auto* const found =
@@ -198,7 +198,7 @@ Report read_saved_verdicts(TraceReader& reader, bool with_picture) try {
   bool has_whole_report = false;
   while (const auto line = reader.line()) {
     if (!with_picture && line->starts_with(R"({"slices")")) continue;
-    // A parsed line takes up to 50 times its length, and what is kept of it about 4 times.
+    // Parsing a line takes up to 50 times its length in memory, and its result about 4 times.
     reader.check_room(50 * line->size());
     reader.reserve(4 * line->size() + sizeof(Finding));
     const json record = json::parse(*line);

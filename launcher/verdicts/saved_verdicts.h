@@ -8,8 +8,8 @@
 
 namespace gputrace {
 
-/// A trace that is cut short gives what is whole, and a gap. Throws std::runtime_error, with the
-/// cause, for one that is corrupt.
+/// For a truncated trace, returns the complete items and adds a gap. Throws std::runtime_error,
+/// with the cause, for a corrupt trace.
 Report read_saved_verdicts(TraceReader& reader, bool with_picture);
 
 }  // namespace gputrace

@@ -62,7 +62,7 @@ std::optional<double> number_for(const Claim& claim, std::optional<double> milli
                                    : claim.tie->scale * *milliseconds);
 }
 
-/// Nothing unless the time has been moved by enough to mention.
+/// The number without gputrace's own cost. Nothing unless that cost is large enough to mention.
 std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
   constexpr double least_share = 0.05;
   const double untraced_ms =
@@ -72,7 +72,7 @@ std::optional<double> untraced_number(const Claim& claim, double own_cost_ms) {
              : std::nullopt;
 }
 
-/// Only there has the estimate been shown to be within 15%.
+/// Only for such loops has the estimate of gputrace's own cost been shown to be within 15%.
 bool is_native_loop_of_kernels(const Usage& usage) {
   constexpr std::size_t least_work = 100;
   return std::ranges::all_of(usage.runs(), [](const MeasuredRun& run) {
@@ -149,9 +149,10 @@ class UsageJudge {
                         .work = counter_.check(claim, runs, all)});
   }
 
-  /// Why the tie cannot carry the verdict that its runs would give, or nothing.
+  /// Why the tie is too weak to support the verdict on its runs, or empty.
   [[nodiscard]] std::string_view weakness_of(const Claim& claim, const Objections& found) const {
-    // A count that fits these runs speaks for them, so a rival's matters only if it does not.
+    // A count of work that matches these runs supports the tie, so check a rival's count only if it
+    // does not.
     const bool needs_work = found.usage.work.has_zero_inputs || found.is_in_arithmetic();
     const bool has_rival = std::ranges::any_of(claim.tie->rivals, [&](const Formula& rival) {
       return measured_.runs_of.contains(rival.candidate) &&
@@ -159,7 +160,8 @@ class UsageJudge {
                      .usage.severity != found.usage.severity;
     });
     if (has_rival) return "other runs, with another verdict, fit it as well";
-    // A round count hides a factor of a thousand, or of twenty.
+    // If the time is misprinted, the rate may be off by a factor such as 1000 or 20 and still have
+    // a round count.
     return claim.is_rate() && !found.worst && !found.usage.work.has(CountCheck::Result::right) &&
                    misprinted_.contains(claim.tie->summary.formula.candidate)
                ? from_a_misprint
@@ -196,8 +198,8 @@ class UsageJudge {
     return whole.outcome;
   }
 
-  /// Whether a replay has shown which of the timer's runs the number comes from, where its formula
-  /// could not, or has shown the formula's to be the wrong ones.
+  /// Whether to judge by the replay instead of the formula: either the formula could not identify
+  /// the runs, or the replay shows that it chose the wrong ones.
   static bool is_settled_by_replay(const Claim& claim, const Objections& found,
                                    std::string_view weakness) {
     constexpr double far = 0.7;
@@ -214,13 +216,14 @@ class UsageJudge {
            std::abs(std::log(*repaired_ms / *measured_ms)) >= far;
   }
 
-  /// The rows of a series that the same faults have moved alike are judged once, by all the runs.
+  /// Rows of a series that the same faults moved in the same way share one verdict, which is based
+  /// on all the runs.
   Outcome judge_moved(const Claim& claim) {
     const Replayed& move = *claim.replayed;
     if (move.by_faults < limits::move_for_an_error) {
       Outcome outcome = judge_runs_behind(claim);
       const Formula& runs = claim.tie->summary.formula;
-      // A rate's peak needs no formula.
+      // A rate can be compared with the hardware's peak even without a formula.
       if (claim.is_tied_by_replay() && claim.is_rate() && move.timers.size() == 1)
         outcome.work = counter_.check(claim, runs, measured_.runs_of.at(runs.candidate));
       return outcome;
@@ -245,7 +248,7 @@ class UsageJudge {
         !moved_.has_faults(move))
       return {{.doubt = "it moved in a replay, by a fault that none of its timers shows"},
               outcome.timer};
-    // The runs that it does not depend on are dropped ones, as warm-ups are.
+    // Treat the runs that the number does not depend on as dropped by the program, like warm-ups.
     for (const Candidate* timer : move.timers) {
       if ((move.needs_all || !found.worst) && !claims_.replays.has_unexplained_move)
         printed_[timer].resize(timer->size());
@@ -254,7 +257,8 @@ class UsageJudge {
     return outcome;
   }
 
-  /// No length puts right a mistake in the program's arithmetic.
+  /// Takes the corrected number from the replay, unless the fault is in the program's arithmetic,
+  /// which true lengths cannot fix.
   static void take_true_number(const Claim& claim, Outcome& outcome) {
     const Replayed* const move = claim.replayed;
     if (move == nullptr || !move->corrected || move->by_faults < limits::move_for_an_error ||
@@ -264,8 +268,8 @@ class UsageJudge {
     outcome.was_printed = true;
   }
 
-  /// A "best so far" column often prints the same run twice, and then means more runs than that
-  /// one.
+  /// Whether the row fits the same runs as the row before. A "best so far" column often repeats a
+  /// value, and that row then stands for more runs than it fits.
   bool repeats_an_earlier_row(const Claim& claim) {
     const Formula& runs = claim.tie->summary.formula;
     if (claim.series->size() < 2 || claim.series->label.statistic == Statistic::quantile)
@@ -285,7 +289,7 @@ class UsageJudge {
             own_cost_ms(found.usage)};
   }
 
-  /// What the terms of a sum or a ratio come to.
+  /// The combined result of judging the terms of a sum or a ratio.
   struct Terms {
     Outcome worst;
     /// For each, its time after the fix, or NaN if that is unknown.
@@ -294,7 +298,7 @@ class UsageJudge {
     std::vector<Objections> unprinted;
   };
 
-  /// A time of the CPU's has no fault that gputrace could see.
+  /// Judges each term. A term that times only CPU work has no fault that gputrace could see.
   Terms judge_each_term(const Claim& claim) {
     Terms all;
     for (const auto& [time, tie] : terms_of(claim)) {
@@ -314,8 +318,8 @@ class UsageJudge {
     return all;
   }
 
-  /// A ratio is as good as its worse side. So is a sum, unless the parts' errors cancel or are
-  /// small beside it.
+  /// A ratio gets the verdict of its worse side. A sum gets that of its worst part, unless the
+  /// parts' errors cancel or are small compared with the sum.
   Outcome judge_terms(const Claim& claim) {
     const Tie& tie = *claim.tie;
     auto [worst, repaired_ms, own_ms, unprinted] = judge_each_term(claim);
@@ -425,12 +429,13 @@ class UsageJudge {
       moved_alike_;
   Judgements found_;
   std::unordered_map<const Candidate*, std::vector<bool>> printed_;
-  /// The files and lines at which their timers stop.
+  /// The files and lines at which the timers of printed runs stop.
   std::set<std::pair<const void*, int>> printed_lines_;
   std::unordered_map<const Series*, Formula> last_runs_;
   /// The timers whose time is printed with a wrong unit or count.
   std::set<const Candidate*> misprinted_;
-  /// Those that may have moved a number in a replay, which only real waits can show.
+  /// The timers that may have moved a number in a replay. Only a run with real waits can confirm
+  /// that.
   std::set<const Candidate*> suspects_;
   /// The ties that sums are made of. Those of CPU work have no timer.
   std::unordered_map<const Tie*, Part> parts_;

@@ -26,7 +26,7 @@ struct Outcome : Grounds {
   bool is_by_replay = false;
   /// The program has printed `corrected` itself, in a replay.
   bool was_printed = false;
-  /// Its fault lies on the way from its runs to the number.
+  /// The fault is in the program's arithmetic, and not in the timer's runs.
   bool is_in_arithmetic = false;
   CheckedWork work;
 };
@@ -35,9 +35,9 @@ struct Judgements {
   /// One for each claim.
   std::vector<Outcome> outcomes;
   std::vector<RuleResult> results;
-  /// For each timer, whether its number is one that is meant to hold set-up or the host's work.
+  /// For each timer, whether its number is meant to include set-up or host work.
   std::vector<bool> is_meant_to_idle;
-  /// The limit on work left some rows of a running mean unjudged.
+  /// limits::runs_of_running_means left some rows of a running mean unjudged.
   bool is_cut_short = false;
 };
 

@@ -8,7 +8,7 @@
 namespace gputrace {
 
 struct Grounds {
-  /// The worst that a rule holds against the claim's runs, or against its arithmetic.
+  /// The worst severity that any rule finds in the claim's runs or in its arithmetic.
   Severity severity = Severity::note;
   /// That rule, unless all are notes.
   std::string_view rule;

@@ -14,7 +14,8 @@ namespace {
 
 using Call = WaitPlace::Call;
 
-/// A run's own stacks stand for all that pass through the same lines, and this is the very one.
+/// The exact stack of this clock read. A run's own stacks represent all stacks through the same
+/// lines.
 const Stack& clock_read_at(const Timeline& timeline, Nanos time, std::uint32_t thread) {
   auto read = std::ranges::lower_bound(timeline.clock_reads, time, {}, &ClockRead::time);
   while (read->thread != thread) ++read;
@@ -29,8 +30,8 @@ bool spans_devices(const Timeline& timeline, const Location& line) {
           !timeline.devices.contains(0));
 }
 
-/// The last work that is still running at the start, and that the timer's last run did not submit.
-/// A timer that does not wait is not delayed by it, but would be once it does.
+/// The last work still running at the run's start, unless the timer's previous run submitted it. It
+/// does not delay a timer without a wait, but would once the wait is added.
 const Work* left_running_before(const Run& run, const Run* previous) {
   if (!run.range || run.range->first == 0) return nullptr;
   if (previous != nullptr && previous->timeline == run.timeline && previous->range &&
@@ -52,8 +53,7 @@ class PlaceList {
     const auto [place, is_new] = place_for(call, read, work.stack, run, run.timeline->end_of(work));
     if (!is_new) return;
     place.work.assign(work.stack->frames().begin(), work.stack->frames().end());
-    // A framework's own thread has none of the user's lines, so the last work that has some stands
-    // in.
+    // Work from a framework's thread has no user frames, so use the last work that has some.
     const Location* line = line_of(run, work);
     const WorkRange range = call == Call::stop ? run.range.value_or(WorkRange{}) : WorkRange{};
     for (WorkIndex i = range.last; line == nullptr && i > range.first; --i)

@@ -12,8 +12,8 @@ namespace gputrace {
 /// Adds to `finding.waits` what would cure these runs. It does nothing if no wait would.
 void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
 
-/// For a host timer whose kernels had ended when it stopped, though nothing waited for them. It is
-/// nothing if the timer waits.
+/// A finding for a host timer that has no wait, but whose kernels happened to end before it
+/// stopped. Nothing if the timer waits.
 std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources);
 
 /// The fingerprints of the calls that start the timer's runs.
@@ -24,7 +24,7 @@ class Passages {
  public:
   Passages(std::span<const Timeline* const> timelines, const std::set<std::uint64_t>& fingerprints);
 
-  /// Whether what is done at those places would fall within a run of the timer.
+  /// Whether a wait or a flush at those places would fall within a run of the timer.
   [[nodiscard]] bool fall_within(const Timer& timer) const;
 
  private:

@@ -6,7 +6,7 @@
 namespace gputrace {
 namespace {
 
-/// Visits once all that the GPU did within some run.
+/// Visits each GPU activity that belongs to any of the runs, once.
 void for_each_timed(const Timeline& timeline, std::vector<WorkRange> runs, const auto& visit) {
   std::ranges::sort(runs, {}, &WorkRange::first);
   for (WorkIndex next = 0; const WorkRange range : runs) {

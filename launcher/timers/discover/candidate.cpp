@@ -43,7 +43,7 @@ void add_event_candidates(Discovery& found) {
   }
 }
 
-/// What else a program may print of the OpenCL timestamps that it has read.
+/// Adds other differences between OpenCL timestamps that the program read, and so may print.
 void add_untimed_candidates(Discovery& found) {
   for (const auto& [timestamps, intervals] : found.timeline.untimed_intervals) {
     Candidate& candidate = found.candidates.emplace_back(Candidate{
@@ -64,7 +64,7 @@ std::set<std::vector<std::uint32_t>> shares_of(const Candidate& whole, bool with
   return {shares.begin(), shares.end()};
 }
 
-/// For `for (round...) for (kernel...) time(kernel)`.
+/// Adds a candidate for each kernel of `for (round...) for (kernel...) time(kernel)`.
 void add_shares(Discovery& found, const Candidate& whole) {
   constexpr std::uint32_t most_samples = 20'000;
   if (whole.shape != Candidate::Shape::gpu_timer || whole.size() > most_samples) return;

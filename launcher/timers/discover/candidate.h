@@ -21,7 +21,8 @@ struct ClockSite {
   std::vector<const ClockRead*> reads;
   /// The user's own code asked for the time, and not for a date.
   bool is_direct = false;
-  /// If a harness reads it for the user, and whether that starts or stops the harness's timer.
+  /// The harness that reads it for the user, if any, and whether the read starts or stops its
+  /// timer.
   const Harness* harness = nullptr;
   bool starts = false;
   bool stops = false;
@@ -36,15 +37,15 @@ struct Sample {
 struct Candidate {
   /// How much it looks like a timer, before the output is looked at.
   enum class Shape : std::uint8_t {
-    /// An event pair, or two places in one function that take turns, with GPU work between them.
+    /// An event pair, or two alternating reads in one function, with GPU work between them.
     gpu_timer,
     /// The same within an installed package. It counts only once its number is printed.
     package_timer,
-    /// Two such places of the user's, with no GPU work.
+    /// Two alternating reads in one function of the user's, with no GPU work between them.
     cpu_timer,
     /// Any other two places at which the user's code reads a clock, or the laps of a loop.
     user_reads,
-    /// One such place and itself, or a library's reads around GPU work.
+    /// A place in the user's code paired with itself, or a library's reads around GPU work.
     possible,
     remote,
   };
@@ -54,7 +55,7 @@ struct Candidate {
   Shape shape = Shape::gpu_timer;
   Source source = Source::cuda_events;
   std::vector<Sample> samples;
-  /// If a harness times the user's code with it.
+  /// The harness that times the user's code with it, or null.
   const Harness* harness = nullptr;
 
   /// For events, one for each sample.
@@ -66,17 +67,17 @@ struct Candidate {
   const ClockSite* stop = nullptr;
   /// One for each sample.
   std::vector<std::pair<const ClockRead*, const ClockRead*>> reads;
-  /// How often no other direct read came between the two.
+  /// The number of samples with no other direct read between their start and stop.
   std::uint32_t adjacent = 0;
   /// Its stop is read far more often than its start, as by a log, a progress bar or a watchdog.
   bool is_running_total = false;
 
-  /// A timer that takes several kernels in turn also has a candidate for each kernel's runs. Such a
-  /// share knows the whole, and the positions of its samples there.
+  /// A timer that runs several kernels in turn also has a candidate for each kernel's runs, called
+  /// a share. A share holds the whole timer, and the positions of its samples in that timer.
   const Candidate* parent = nullptr;
   std::vector<std::uint32_t> positions;
 
-  /// Each sample is a loop, of which the harness prints the time of one pass.
+  /// Each sample covers a whole loop, and the harness prints the time per iteration.
   [[nodiscard]] bool is_a_harness_loop() const {
     return harness != nullptr && harness->divides_runs;
   }
@@ -96,11 +97,11 @@ struct Candidate {
   /// wait.
   [[nodiscard]] bool involves_gpu(std::uint32_t first, std::uint32_t last) const;
   [[nodiscard]] std::vector<Run> runs() const;
-  /// Of its stop. Null if it has none.
+  /// The stack of the call that stops it, or null.
   [[nodiscard]] const Stack* stop_stack() const;
 };
 
-/// The candidates of one process. They point into it.
+/// The candidates of one process. They hold pointers into this object.
 struct Discovery {
   explicit Discovery(const Timeline& own);
   Discovery(const Discovery&) = delete;
@@ -114,7 +115,7 @@ struct Discovery {
   /// The stacks of timers that lie on one line.
   std::deque<Stack> lines;
   std::deque<Candidate> candidates;
-  /// Those that read a clock or an event.
+  /// The harnesses that read a clock or an event.
   std::set<const Harness*> harnesses;
 };
 

@@ -44,8 +44,8 @@ Reader reader_of(const ClockSite& site) {
   return site.is_direct ? Reader::user : Reader::library;
 }
 
-/// Whether the frames inside the user's are only a clock's, as opposed to a timed wait's or a
-/// log's.
+/// Whether the frames between the user's code and the read are all clock functions, and not a timed
+/// wait or a logger.
 bool is_direct(const Stack& stack) {
   for (const Location& frame : stack.frames()) {
     if (frame.is_user_code()) return true;
@@ -110,7 +110,7 @@ class PairFinder {
     return *site;
   }
 
-  /// Gives every second read of such a site to a new one, the stop.
+  /// Where one line both starts and stops a timer, moves every second read to a new stop site.
   void split_one_line_timers(std::span<ClockSite*> sites) {
     for (std::size_t count = found_.sites.size(); count-- > 0;) {
       ClockSite& start = found_.sites[count];
@@ -132,7 +132,8 @@ class PairFinder {
   void add(const ClockRead& read, const ClockSite& site) {
     History& history = histories_[{lane_of(read), read.clock, reader_of(site)}];
     bool is_adjacent = true;
-    // Only places read since this one was last read: an interval holds no other of its own kind.
+    // Pair only with places read since this site's last read, so that an interval never contains
+    // another read of its stop.
     for (const ClockSite* start : history.recent) {
       if (start != &site || (read.flags & clock_flag::follows_omitted) == 0)
         add_sample(*start, site, read, is_adjacent);
@@ -146,8 +147,8 @@ class PairFinder {
       if (history.first.size() < first_starts) history.first.push_back(&site);
     }
     if (reader_of(site) == Reader::user) add_from_other_threads(read, site);
-    // A library that makes a date within the same second makes the program's first read look like
-    // one.
+    // The program's first read is mistaken for a date if a library formats a date in the same
+    // second. Keep it as a possible start.
     if (!site.is_direct && site.reads.size() == 1 && read.value % 1'000'000'000 != 0 &&
         !timeline_.threads.empty() && is_direct(*site.stack)) {
       std::vector<const ClockSite*>& first =
@@ -160,8 +161,8 @@ class PairFinder {
     latest_[&site] = &read;
   }
 
-  /// Threads that run the same code time themselves, so only a place that this lane never reads
-  /// can be its start.
+  /// Pairs the read with starts on other threads. Threads that run the same code each time
+  /// themselves, so only a place that this lane never reads can be the start.
   void add_from_other_threads(const ClockRead& read, const ClockSite& site) {
     std::list<const ClockSite*>& recent = recent_of_all_[read.clock];
     for (const ClockSite* start : recent) {
@@ -215,7 +216,7 @@ class PairFinder {
   Discovery& found_;
   ThreadLanes lanes_;
   std::unordered_map<std::uint32_t, Nanos> last_reads_;
-  /// Holds the maps that grow with the number of places, so that their memory is given back whole.
+  /// Backs the maps that grow with the number of places, so that their memory is freed at once.
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::map<std::tuple<const Stack*, std::uint32_t, int>, ClockSite*> by_stack_{&memory_};
   std::pmr::map<std::tuple<std::uint64_t, std::uint32_t, int>, ClockSite*> by_lines_{&memory_};
@@ -227,7 +228,7 @@ class PairFinder {
   std::pmr::map<std::pair<const ClockSite*, const ClockSite*>, Candidate*> pairs_{&memory_};
 };
 
-/// Two places in one function of the user's that take turns.
+/// Whether the start and the stop are in one function of the user's, and are read alternately.
 bool take_turns(const Candidate& pair) {
   const ClockSite& start = *pair.start;
   const ClockSite& stop = *pair.stop;
@@ -237,7 +238,8 @@ bool take_turns(const Candidate& pair) {
          where_they_part(*start.stack, *stop.stack).share_function;
 }
 
-/// A function that reads the clock and then launches, called twice, is not a timer's two ends.
+/// False for two calls of a function that reads the clock and then launches: they are not a timer's
+/// start and stop.
 bool encloses_its_work(const Candidate& pair, WorkRange work) {
   if (work.size() == 0) return true;
   const SitePair to_work =
@@ -260,7 +262,8 @@ Shape shape_of(const Candidate& pair) {
   if (!pair.stop->is_direct && !pair.samples.empty() &&
       is_a_package_timer(pair, pair.samples.back().work))
     return Shape::package_timer;
-  // A loop's round is nearly as long as a timer within it, and far less often what is printed.
+  // A whole loop iteration takes nearly as long as a timer inside it, but is rarely what is
+  // printed.
   if (pair.start == pair.stop && pair.adjacent == 0) return Shape::remote;
   const bool are_laps = pair.adjacent + 1 >= pair.size();
   if (pair.stop->is_direct)
@@ -269,7 +272,7 @@ Shape shape_of(const Candidate& pair) {
   return std::ranges::any_of(pair.samples, holds_work) ? Shape::possible : Shape::remote;
 }
 
-/// Gives it a sample for every read of its stop, and not only for the first after each start.
+/// Gives the pair a sample for every read of its stop, not only for the first after each start.
 void fill_running_total(Candidate& pair) {
   if (!pair.stop->is_direct || pair.stop->reads.size() > longest_running_total) return;
   pair.reads.clear();

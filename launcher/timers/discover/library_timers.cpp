@@ -16,8 +16,8 @@ const Location* owner_from(const StackFrame& first, const Stack& stack) {
   return owner != outer.end() ? &*owner : nullptr;
 }
 
-/// Whether a package does both by itself: on a thread of its own, as in a backward pass, or in two
-/// calls that one line makes of one function.
+/// Whether a package makes both the start and the stop call by itself: on its own thread, as in a
+/// backward pass, or in one package function that one line calls twice.
 bool are_a_packages_doing(const Stack& start, const Stack& stop) {
   const StackFrame& first = start.site();
   const StackFrame& last = stop.site();
@@ -54,7 +54,7 @@ bool is_a_harness_timer(const Candidate& pair) {
   if (start.harness != stop.harness || !start.starts || !stop.stops || pair.adjacent == 0)
     return false;
   if (!start.stops) return true;
-  // If one function does both, they must lie in one call of it.
+  // If one function both starts and stops the timer, both reads must be in one call of it.
   const auto [first, last] = deepest_shared_frames(*start.stack, *stop.stack);
   return first != nullptr && first->role == Role::harness && first->line < last->line &&
          start.stack->frames().front().depth <= first->depth + 1;

@@ -5,7 +5,7 @@
 
 namespace gputrace {
 
-/// Completes a site whose clock a harness reads to start or stop its timer.
+/// If a harness reads this site to start or stop its timer, sets the site's harness fields.
 void find_harness(ClockSite& site, bool counts_cpu_time);
 
 /// Whether a pair of a harness's sites is its timer, and not the time between two of its runs.
@@ -17,7 +17,7 @@ bool is_a_package_timer(const Candidate& pair, WorkRange work);
 /// Sets the shape and the harness of an event pair.
 void classify_events(Candidate& events);
 
-/// Adds those that have frames in the stack.
+/// Adds the harnesses that have frames in the stack.
 void add_harnesses(const Stack& stack, std::set<const Harness*>& harnesses);
 
 }  // namespace gputrace

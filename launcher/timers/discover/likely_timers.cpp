@@ -9,8 +9,9 @@
 namespace gputrace {
 namespace {
 
-/// Lower is likelier: around kernels, then with nothing running at either end, then within one call
-/// of a function rather than across two, then tight.
+/// Lower is likelier. Prefers pairs around kernels, then those with nothing running at either end,
+/// then those within one call of a function rather than across two, then those on the closest
+/// lines.
 auto rank_of(const Candidate& pair) {
   const Discovery& process = *pair.process;
   const auto [start, stop] = pair.reads.back();
@@ -40,7 +41,7 @@ std::vector<const Candidate*> likely_host_timers(const Discovery& process, Clock
                   pair.shape == Shape::gpu_timer ? rank_of(pair) : decltype(rank_of(pair))()),
         &pair);
   }
-  // Of a call that gives several clocks' values, the one that is printed is the timer.
+  // If one call returns several clocks' values, only the clock that is printed counts as a timer.
   std::map<const Stack*, int> clocks;
   for (const ClockSite* site : taken) {
     if (site != nullptr) clocks[site->stack] = site->reads.front()->clock;

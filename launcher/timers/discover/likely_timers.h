@@ -10,11 +10,12 @@ namespace gputrace {
 
 using ClockSites = std::set<const ClockSite*>;
 
-/// Timers of GPU work come first. No two share a place, and none uses one that is `taken`.
+/// Timers of GPU work are chosen first. No two share a site, and none uses a site in `taken`.
 std::vector<const Candidate*> likely_host_timers(const Discovery& process, ClockSites taken);
 
-/// `datetime.now()` is mostly a log's, so two calls of it are no timer until their difference is
-/// printed. But in the user's own code, and around GPU work, that is a plain thing to print.
+/// Whether the pair is two `datetime.now()` calls in the user's code around GPU work. Such calls
+/// mostly serve logs, so they are a timer only once their difference is printed, but here that is
+/// likely.
 bool are_dates_around_work(const Candidate& pair);
 
 }  // namespace gputrace

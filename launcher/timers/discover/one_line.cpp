@@ -11,14 +11,15 @@ const StackFrame* shared_line(const Stack& read, const Stack& work) {
   return sites.share_function && sites.start->is_same_line(*sites.stop) ? sites.start : nullptr;
 }
 
-/// A line such as `trainer.fit()` holds all the work, and all the reads of the user's callbacks.
+/// Whether the read is in a callback that a package runs under `line`. A line such as
+/// `trainer.fit()` contains all the work and all such reads, but is not a timer.
 bool is_called_back(const Stack& read, const StackFrame& line) {
   return std::ranges::any_of(read.frames_from(read.site()), [&](const StackFrame& frame) {
     return frame.depth > line.depth && frame.role == Role::package;
   });
 }
 
-/// Whether two calls make the reads by turns, more than once each.
+/// Whether the reads alternate between two stacks, at least twice each.
 bool take_turns(std::span<const ClockRead* const> reads) {
   for (std::size_t i = 2; i < reads.size(); ++i) {
     if (reads[i]->stack != reads[i - 2]->stack) return false;
@@ -26,7 +27,7 @@ bool take_turns(std::span<const ClockRead* const> reads) {
   return reads.size() >= 4 && reads[0]->stack != reads[1]->stack;
 }
 
-/// Whether the line always submits more after a start than after the stop.
+/// Whether the line always submits more work after a start than after the matching stop.
 bool enclose_own_work(std::span<const ClockRead* const> reads, const Timeline& timeline) {
   std::unordered_map<const Stack*, bool> is_own;
   const auto own_work_after = [&](std::size_t read, std::size_t most) {
@@ -42,7 +43,8 @@ bool enclose_own_work(std::span<const ClockRead* const> reads, const Timeline& t
     return count;
   };
   for (std::size_t start = 0; start + 1 < reads.size(); start += 2) {
-    // What follows a stop may be all the rest of the run, and there may be thousands of such lines.
+    // Limit the scan: the work after a stop may last until the program ends, and there may be
+    // thousands of such lines.
     const std::size_t most =
         std::size_t{2} * (reads[start + 1]->next_work - reads[start]->next_work) + 16;
     if (own_work_after(start, most) <= own_work_after(start + 1, most)) return false;

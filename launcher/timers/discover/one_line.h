@@ -1,5 +1,6 @@
-// A timing macro puts a timer's start, its work and its stop on one line. So do the copies that a
-// compiler makes of a single read, and only the order of the calls tells the two apart.
+// A timing macro puts a timer's start, its work and its stop on one line. A single read that the
+// compiler duplicated also gives several reads on one line. Only the order of the calls tells these
+// cases apart.
 #pragma once
 
 #include "launcher/timeline/timeline.h"

@@ -37,7 +37,7 @@ struct Run {
   Nanos start_time = 0;
   Nanos stop_time = 0;
   std::uint32_t thread = 0;
-  /// The same, unless one thread starts a host timer and another stops it.
+  /// Equal to `thread`, unless one thread starts a host timer and another stops it.
   std::uint32_t stop_thread = 0;
   /// Absent when the run has no start.
   std::optional<WorkRange> range;
@@ -51,9 +51,9 @@ struct Run {
   /// The same interval was read again after it was found not ready.
   bool was_retried = false;
   bool counts_cpu_time = false;
-  /// It is a harness's loop, whose number of passes the harness may choose anew each time.
+  /// The run covers a harness's loop, whose iteration count may differ from run to run.
   bool is_a_harness_loop = false;
-  /// Calls that bear on it may be missing, so the absence of a wait or of work proves nothing.
+  /// Relevant calls may not have been recorded, so a missing wait or missing work proves nothing.
   bool lacks_calls = false;
   /// It gave a value, and all the calls in it were seen.
   bool is_whole = true;

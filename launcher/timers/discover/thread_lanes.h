@@ -12,7 +12,7 @@ namespace gputrace {
 
 class ThreadLanes {
  public:
-  /// `stack` is where the thread was first seen, and it lives from `begin` to `end`.
+  /// `stack` is where the thread was first seen. The thread lives from `begin` to `end`.
   std::uint32_t lane_of(std::uint32_t thread, const Stack* stack, Nanos begin, Nanos end) {
     const auto [lane, is_new] = lanes_.try_emplace(thread, thread);
     if (!is_new) return lane->second;

@@ -21,8 +21,8 @@ class ThreadWork {
   /// reads.
   [[nodiscard]] bool holds_between(const ClockRead& start, const ClockRead& stop) const;
 
-  /// The kernels of the threads that `thread` started between two times, and that had not finished
-  /// even their first by the second. A framework's threads are left out.
+  /// The kernels of threads that `thread` started between `start` and `stop`, and whose first
+  /// kernel had not finished by `stop`. A framework's threads are left out.
   [[nodiscard]] std::vector<WorkIndex> left_to_threads(std::uint32_t thread, Nanos start,
                                                        Nanos stop) const;
 

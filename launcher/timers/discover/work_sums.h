@@ -16,7 +16,7 @@ struct Coverage {
   Nanos first_start = never;
   Nanos last_end = 0;
 
-  /// Adds activities that do not overlap these.
+  /// Adds activities that do not overlap those already added.
   void add(const Coverage& other);
 };
 
@@ -28,9 +28,10 @@ class WorkSums {
   [[nodiscard]] bool has_estimates(WorkRange range) const { return unsampled_.within(range) > 0; }
   /// How much of the range was submitted from the same place and thread as `example`.
   [[nodiscard]] std::uint32_t repeats(WorkRange range, WorkIndex example) const;
-  /// That work itself.
+  /// The indices of the work that `repeats` counts.
   [[nodiscard]] std::span<const WorkIndex> repeats_of(WorkRange range, WorkIndex example) const;
-  /// Nothing if some of the work has no GPU times. `excluded` is sorted.
+  /// The union of the range's activities, or nothing if some work has no GPU times. `excluded` is
+  /// sorted.
   [[nodiscard]] std::optional<Coverage> cover(WorkRange range,
                                               std::span<const WorkIndex> excluded = {}) const;
   /// The work that the host did not know to be done at `time`.
@@ -77,7 +78,7 @@ class WorkSums {
   Tally unsampled_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_;
-  /// All the work, with that of one stack and thread side by side.
+  /// The indices of all the work, grouped by stack and thread.
   std::vector<WorkIndex> by_origin_;
   using Origin = std::pair<const Stack*, std::uint32_t>;
   std::unordered_map<Origin, WorkRange, boost::hash<Origin>> origins_;

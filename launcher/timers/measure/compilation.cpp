@@ -9,13 +9,14 @@
 namespace gputrace {
 namespace {
 
-/// A loop's pass is looked for among this many of its last submissions.
+/// One iteration of a loop is searched for among this many of the run's last submissions.
 constexpr std::uint32_t longest_pass = 2000;
 /// Submissions that may follow the loop, such as a copy of its result.
 constexpr std::uint32_t most_after_loop = 4;
 /// The next warm run is looked for among this many.
 constexpr std::size_t most_later_runs = 8;
-/// From a timer's start to the call in its loop: the loop's head, and a line besides.
+/// The most lines from a timer's start to the call in its loop: allows the loop header and one
+/// more.
 constexpr int most_lines_between = 3;
 
 bool starts_just_above(const MeasuredRun& run, const Stack& call) {
@@ -39,7 +40,8 @@ std::span<const Overhead* const> CompilationFinder::loads_in(const MeasuredRun& 
           std::ranges::lower_bound(loads_, run.stop_time, {}, &Overhead::begin)};
 }
 
-/// The cold run ends in the same submissions as the warm one, after whatever a tuner has launched.
+/// Estimates the warm time from a later run. The cold run ends with the same submissions as the
+/// warm run, after any that an autotuner launched.
 std::optional<double> CompilationFinder::warm_ms_by_run(const MeasuredRun& run,
                                                         const MeasuredRun& later) const {
   const WorkRange cold = run.range.value_or(WorkRange{});
@@ -52,7 +54,8 @@ std::optional<double> CompilationFinder::warm_ms_by_run(const MeasuredRun& run,
   return own ? std::optional(to_ms(own->busy) + later.split->sum_of(idle_parts)) : std::nullopt;
 }
 
-/// A pass ends with the submission that the run repeats least often.
+/// Estimates the warm time from the later iterations of the run's loop. The submission that repeats
+/// least often marks the end of an iteration.
 std::optional<double> CompilationFinder::warm_ms_by_passes(const MeasuredRun& run, WorkRange range,
                                                            Nanos warm_from) const {
   std::span<const WorkIndex> passes;

@@ -1,5 +1,6 @@
-// Most of a compiler's or an autotuner's time is host work that no driver call shows. So a run that
-// holds some is compared with the later runs, or its loop's first passes with the rest.
+// Compiling and autotuning are mostly host work that no driver call shows. To estimate that time, a
+// run that includes it is compared with later runs, or the first iterations of its loop with the
+// rest.
 #pragma once
 
 #include <span>
@@ -17,7 +18,7 @@ class CompilationFinder {
   void find(std::span<MeasuredRun> runs) const;
 
  private:
-  /// Those that began within the run.
+  /// The loads that began within the run.
   [[nodiscard]] std::span<const Overhead* const> loads_in(const MeasuredRun& run) const;
   [[nodiscard]] std::optional<double> warm_ms_by_run(const MeasuredRun& run,
                                                      const MeasuredRun& later) const;

@@ -28,7 +28,7 @@ std::optional<Escape> escape_from_capture(const MeasuredRun& run, WorkRange rang
     if (replay.escaped == nullptr) {
       if (run.truth.work.computing == 0) found = {.work = &timeline.work[replay.launch]};
     } else {
-      // A run that holds the capture has those kernels once.
+      // If the run includes the capture, the escaped kernels ran once inside it, so count from -1.
       ++replays.try_emplace(replay.escaped, replay.escaped->front() >= range.first ? -1 : 0)
             .first->second;
     }

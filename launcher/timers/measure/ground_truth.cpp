@@ -7,8 +7,8 @@ namespace gputrace {
 namespace {
 
 bool waits_for(const MeasuredRun& run, const Work& work) {
-  // Work that had ended counts as waited for, even if no call that gputrace knows did the waiting.
-  // An estimate does not show that a kernel had.
+  // Work that ended before the stop counts as waited for, even if no call that gputrace knows did
+  // the waiting. An estimated end time does not prove that a kernel had ended.
   if (run.host) {
     return run.timeline->completed_at(work) <= run.stop_time ||
            (!(work.is_unsampled && work.computes) &&
@@ -61,10 +61,10 @@ bool shares_queue(const MeasuredRun& run, const Work& work) {
   return run.range && run.timeline->work[run.range->first].point.queue == work.point.queue;
 }
 
-/// Whether `owner` is a timer of its own for `work`, rather than one that `run` is nested in.
+/// Whether `owner` times `work` independently of `run`, rather than just enclosing `run`.
 bool is_independent(const MeasuredRun& owner, const MeasuredRun& run, const Work& work,
                     bool run_covers_any) {
-  // Another thread's timer may happen to span this thread's work, which does not take it over.
+  // Another thread's timer may span this thread's work by chance. The work still belongs to `run`.
   if (owner.thread != run.thread && owner.thread != run.stop_thread)
     return work.thread != run.thread;
   if (owner.host) return false;
@@ -151,7 +151,7 @@ void measure_runs(const Timeline& timeline, const WorkSums& sums, const ThreadWo
   for (MeasuredRun& run : runs) {
     if (!run.range) continue;
     run.truth = measurer.measure(run, *run.range);
-    // What looks like no work may be work that was not seen.
+    // A run that seems to have no kernels may have some that could not be matched to their calls.
     if (run.truth.work.computing == 0 && timeline.unjoined_kernels + timeline.unjoined_copies > 0)
       run.is_verifiable = false;
   }

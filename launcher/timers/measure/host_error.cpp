@@ -10,13 +10,14 @@ namespace gputrace {
 namespace {
 
 struct Inherited {
-  /// When the last of it ended, if all of its times are known.
+  /// When the last inherited work ended, if all its GPU times are known.
   std::optional<Nanos> end = 0;
-  /// When the host learnt of the last that was still running at the start.
+  /// When the host saw the end of the last work that was still running at the timer's start.
   Nanos learnt_at = 0;
 };
 
-/// Another thread of the user's submitted it, and it was not this thread that waited for it.
+/// Whether another of the user's threads submitted the work, and the timer's thread did not wait
+/// for it.
 bool is_anothers_business(const Work& work, const MeasuredRun& run, const ThreadWork& thread_work) {
   const Nanos learnt_at = run.timeline->completed_at(work);
   return work.thread != run.stop_thread &&
@@ -44,8 +45,8 @@ Inherited find_inherited(const MeasuredRun& run, WorkRange range, const ThreadWo
   return inherited;
 }
 
-/// How much longer the run took because of earlier work. It is no more than the time for which the
-/// host stood still, since CPU work that overlaps the earlier work would have been timed anyway.
+/// How much longer the run took because of earlier work. It is at most the time that the host was
+/// blocked, since CPU work that overlaps the earlier work would have been timed anyway.
 Nanos delay_of(const MeasuredRun& run, WorkRange range, Nanos end, Nanos learnt_at,
                std::span<const Wait> waits) {
   const Nanos needed_from =
@@ -55,7 +56,7 @@ Nanos delay_of(const MeasuredRun& run, WorkRange range, Nanos end, Nanos learnt_
   for (const Wait& wait : waits) {
     if (wait.begin <= learnt_at) blocked += wait.end - wait.begin;
   }
-  // A poll or a callback blocks no call, but then the run ends as soon as the work has.
+  // Polling or a callback waits without a blocking call. The run then ends right after the work.
   const Nanos idle_tail = run.stop_time - std::max(end, run.truth.last_end);
   const Nanos unblocked = overlap - std::max<Nanos>(idle_tail, 0);
   return std::max({Nanos{0}, std::min(overlap, blocked), unblocked});
@@ -79,7 +80,7 @@ void find_own_error(MeasuredRun& run, HostFacts& host, WorkRange range,
 
   const Nanos delay =
       host.inherited.all > 0 ? delay_of(run, range, *inherited.end, inherited.learnt_at, waits) : 0;
-  // Work that queues behind earlier work ends late through no fault of its own.
+  // Time that the work spent queued behind earlier work is not part of the true time.
   const Nanos tail = std::max<Nanos>(run.truth.missed_end - run.stop_time, 0);
   const double wall_ms = run.wall_ms();
   const Nanos lead =
@@ -90,7 +91,7 @@ void find_own_error(MeasuredRun& run, HostFacts& host, WorkRange range,
   host.true_ms = std::min(wall_ms + to_ms(tail - delay), unqueued_ms);
 }
 
-/// Whether `cover` times the same work as `run`, or as all of its rounds, and little else.
+/// Whether `cover` times the same work as `run`, or as `rounds` such runs, and little else.
 bool measures_the_same(const MeasuredRun& cover, const MeasuredRun& run, double rounds) {
   if (cover.truth.missed.all > 0) return false;
   if (!cover.truth.busy_ms || !run.truth.busy_ms)
@@ -102,7 +103,7 @@ bool measures_the_same(const MeasuredRun& cover, const MeasuredRun& run, double 
 
 Latency latency_of(const Timeline& timeline, const ThreadWork& thread_work) {
   constexpr std::size_t most_waits = 200;
-  // A longer one has other causes, such as loading the kernel.
+  // A longer launch delay has other causes, such as loading the kernel.
   constexpr Nanos longest_launch = 100'000;
   std::vector<double> launches;
   std::vector<double> waits;

@@ -26,7 +26,7 @@ struct Truth {
   WorkCount missed;
   const Work* first_missed = nullptr;
   const Work* last_missed = nullptr;
-  /// How long the GPU was busy with the rest.
+  /// How long the GPU was busy with the work that the timer does wait for.
   std::optional<double> covered_busy_ms;
   /// The longest kernel or copy among the missed work.
   const Activity* longest_missed = nullptr;
@@ -55,7 +55,7 @@ struct HostFacts {
   /// How long it waited beyond all estimates, while earlier work that sampling left out may have
   /// been running.
   float may_inherit_ms = 0;
-  /// What the time on the wall would be with a wait at both ends. It needs GPU times.
+  /// The wall-clock time that the run would take with a wait at both ends. It needs GPU times.
   std::optional<double> true_ms;
   Latency latency;
 };
@@ -64,16 +64,16 @@ struct HostFacts {
 struct Escape {
   enum class Kind : std::uint8_t { capture, thread };
   Kind kind{};
-  /// The first such kernel, or the launch of a graph that is empty.
+  /// The first kernel that escaped, or the launch of an empty graph.
   const Work* work = nullptr;
   /// What the run would take with that work in it, if that is known.
   std::optional<double> true_ms;
 };
 
-/// The run holds a compiler's or a tuner's work, and this is what it would take without.
+/// For a run that includes compilation or autotuning: the time it would take without them.
 struct Compilation {
-  /// What shows that: the timer's later runs, the later passes of a loop within it, or only the
-  /// time before the compiled code was loaded.
+  /// The source of the estimate: the timer's later runs, the later iterations of a loop within the
+  /// run, or only the host time before the compiled code was loaded.
   enum class Basis : std::uint8_t { later_runs, later_passes, presumed };
   double warm_ms = 0;
   Basis basis{};
@@ -85,7 +85,7 @@ struct MeasuredRun : Run {
   Truth truth;
   /// Only for a host timer.
   std::optional<HostFacts> host;
-  /// Its parts add up to the time on the wall, which is `reported_ms` unless that is CPU time.
+  /// Its parts add up to the wall-clock time, which is `reported_ms` unless that is CPU time.
   std::optional<Split> split;
   /// These two are rare, and mostly null.
   std::shared_ptr<const Escape> escape;
@@ -94,7 +94,7 @@ struct MeasuredRun : Run {
   const Failure* failure = nullptr;
   /// How long other processes can be seen to have kept its work from running.
   float taken_ms = 0;
-  /// Enough is known to call the run right if no rule objects.
+  /// Enough is known to call the run correct if no rule finds a fault.
   bool is_verifiable = true;
   /// The name of the row that it is printed in, if there is one.
   std::string_view row;
@@ -106,7 +106,8 @@ struct MeasuredRun : Run {
     if (!reported_ms || !split || counts_cpu_time) return reported_ms;
     return std::max(0.0, *reported_ms - (*split)[Part::gputrace]);
   }
-  /// For a run that lacks a wait. If all its work ended in time by luck, this is its last.
+  /// For a run that lacks a wait: the last missed work, or its last work if all ended in time by
+  /// luck.
   [[nodiscard]] const Work& last_unwaited() const {
     return truth.last_missed != nullptr ? *truth.last_missed
                                         : timeline->work[range.value_or(WorkRange{}).last - 1];

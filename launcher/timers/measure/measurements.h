@@ -14,9 +14,10 @@
 namespace gputrace {
 
 struct Measurements {
-  /// Each process's, and then copies for each share of a timer.
+  /// The runs of each process, followed by copies for each share of a timer (see
+  /// Candidate::parent).
   std::deque<std::vector<MeasuredRun>> runs;
-  /// Each candidate's, one for each of its samples.
+  /// The runs of each candidate, one for each of its samples.
   std::unordered_map<const Candidate*, std::span<const MeasuredRun>> runs_of;
   std::vector<Timer> timers;
   std::map<std::string, RangeSummary> ranges;

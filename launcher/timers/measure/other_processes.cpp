@@ -1,5 +1,6 @@
-// Processes take turns of a millisecond or more. Another's turn shows as a kernel that starts late
-// or lasts a turn longer than its like, though nothing else of this process is running.
+// Processes get GPU time slices of a millisecond or more. Another process's slice shows as a kernel
+// that starts late, or lasts a slice longer than usual, while nothing else of this process is
+// running.
 #include "launcher/timers/measure/other_processes.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace gputrace {
 namespace {
 
 constexpr double shortest_turn = 500'000;
-/// A kernel has a usual length if this many launches are measured, and two thirds are this near it.
+/// A kernel has a usual duration if this many launches are measured, and two thirds of them are
+/// within `usual_spread` of the median.
 constexpr std::size_t fewest_launches = 8;
 constexpr double usual_spread = 0.1;
 
@@ -43,7 +45,7 @@ std::map<KernelKind, double> usual_lengths(const Timeline& timeline) {
   return usual;
 }
 
-/// For each piece of work, when the first of those that were submitted after it started.
+/// For each piece of work, the earliest start among the work submitted after it.
 std::vector<Nanos> next_starts(const Timeline& timeline) {
   std::vector<Nanos> starts(timeline.work.size(), never);
   for (std::size_t i = starts.size(); i-- > 1;) {
@@ -62,7 +64,7 @@ void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
   if (!timeline.shares_gpu || runs.empty()) return;
   const std::map<KernelKind, double> usual = usual_lengths(timeline);
   const std::vector<Nanos> next_start = next_starts(timeline);
-  // The sums up to each piece of work: before its delay, and after it.
+  // Running totals of the time lost, at each piece of work: without its start delay, and with it.
   std::vector<std::array<double, 2>> taken;
   double sum = 0;
   Nanos busy_until = 0;
@@ -87,7 +89,7 @@ void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
   taken.push_back({sum, sum});
   for (MeasuredRun& run : runs) {
     if (!run.range || run.range->size() == 0 || run.truth.missed.all > 0) continue;
-    // A start event waits for its turn too.
+    // A start event is delayed like the first kernel, so an event timer omits that first delay.
     const double own_ms =
         (taken[run.range->last][0] - taken[run.range->first][run.host ? 0 : 1]) / 1e6;
     if (own_ms < run.reported_ms) run.taken_ms = static_cast<float>(own_ms);

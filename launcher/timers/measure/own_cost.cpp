@@ -15,15 +15,15 @@ struct Shares {
 constexpr Shares while_recording{.of_call = 0.36, .of_host_code = 0.12};
 constexpr Shares while_paused{.of_call = 0.25, .of_host_code = 0.08};
 constexpr Shares while_detached{.of_call = 0.09, .of_host_code = 0.03};
-/// By then the caches are as they would have been.
+/// After this many nanoseconds of host code, the CPU's caches have recovered from a traced call.
 constexpr double longest_host_code = 30'000;
-/// What passes between two kernels that are both waiting in a queue.
+/// The GPU's idle time between two kernels that are both already queued.
 constexpr double least_idle = 1'000;
-/// The rest of a call's cost comes after the work has been handed over, so a wait hides it.
+/// The share of a call's cost that comes before the work reaches the GPU. A wait hides the rest.
 constexpr double share_before_hand_over = 0.72;
 /// The device takes this much longer over a transfer that CUPTI times.
 constexpr double timing_a_transfer = 1'100;
-/// What an event with times adds to a command there. In PoCL it is next to nothing.
+/// What a profiling event adds to a command in NVIDIA's OpenCL. In PoCL it is almost nothing.
 constexpr double nvidias_opencl_event = 7'400;
 
 Shares shares_of(const Work& work) {

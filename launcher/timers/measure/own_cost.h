@@ -11,7 +11,7 @@ namespace gputrace {
 class OwnCost {
  public:
   struct Sum {
-    /// What it adds to the submitting thread.
+    /// The time that tracing adds to the submitting thread.
     double on_the_host = 0;
     /// The part of that for which the GPU stood idle.
     double delay = 0;
@@ -29,7 +29,7 @@ class OwnCost {
   [[nodiscard]] Sum add_up(WorkIndex first, WorkIndex last, Sum sum) const;
 
   const Timeline& timeline_;
-  /// The length of a launch call that does not block, which stands for the host's speed.
+  /// The duration of a launch call that does not block, used as a measure of the host's speed.
   double typical_call_ = 0;
   std::vector<Sum> before_block_;
 };

@@ -9,7 +9,7 @@ using Names = std::vector<std::string_view>;
 
 class RangeIndex {
  public:
-  /// The innermost first.
+  /// The names of the NVTX ranges that enclose the run, innermost first.
   Names names_around(const MeasuredRun& run) {
     const auto [threads, is_new] = by_timeline_.try_emplace(run.timeline);
     if (is_new) {

@@ -14,7 +14,7 @@ namespace gputrace {
 struct RangeSummary {
   std::string name;
   std::vector<Nanos> lengths;
-  /// Of those occurrences whose work all has GPU times.
+  /// The GPU's busy time in each occurrence whose work all has GPU times.
   std::vector<Nanos> busy;
   /// Sampling left some of that work out.
   bool is_estimated = false;

@@ -8,7 +8,8 @@ namespace {
 
 enum class Cause : std::uint8_t { other, library, compiler };
 
-/// The runtime and the vendor's libraries load code that was compiled long ago.
+/// Whether a JIT compiler made this call. The CUDA runtime and vendors' libraries only load
+/// precompiled code.
 bool is_a_compilers(const Stack& stack) {
   static const std::regex compiles(
       "-packages/(triton|cupy|numba|jax|warp|cuda/(core|bindings))|/torchinductor_|/\\.triton/");
@@ -44,7 +45,8 @@ bool NewCodeTest::operator()(const Overhead& overhead) {
         return frame.module->find(part) != std::string::npos;
       });
     };
-    // cuDNN tries out its algorithms, but also looks up its kernel at every launch.
+    // cuDNN loads code to autotune, but also looks up its kernel at every launch. Count only slow
+    // loads.
     if (passes_through("/libcudnn")) shortest->second = 200'000;
     // A program that calls the driver itself may have used NVRTC.
     if (is_a_compilers(*overhead.stack) || frames.front().is_user_code() ||

@@ -10,7 +10,7 @@
 
 namespace gputrace {
 
-/// A moment belongs to the first of these that is going on in it.
+/// Where several of these overlap in time, the first one listed gets that time.
 enum class Part : std::uint8_t {
   migration,
   kernels,
@@ -60,7 +60,7 @@ inline constexpr std::array set_up_parts{Part::migration,      Part::jit,
                                          Part::module_loading, Part::context,
                                          Part::library_set_up, Part::graph_capture};
 inline constexpr std::array gpu_parts{Part::kernels, Part::copies, Part::other_gpu_work};
-/// What recurs while the GPU is idle.
+/// The parts in which the GPU is idle and that, unlike set-up, recur in every run.
 inline constexpr std::array idle_parts{Part::allocation, Part::launch_calls, Part::copy_calls,
                                        Part::waits, Part::host};
 

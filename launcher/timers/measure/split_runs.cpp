@@ -12,10 +12,10 @@ namespace {
 
 using Span = Sweep::Span;
 
-/// Host time that is not measured is the rest, which leaves its place in a sweep free.
+/// Other host time is computed as the remainder, so a sweep can use its slot for presumed JIT time.
 constexpr Part presumed_jit = Part::host;
 
-/// Gives what `span_of` makes of each item, passing over those that it gives no beginning.
+/// A source of `span_of(item)` for each item. It skips spans that begin at `never`.
 template <class Item>
 Sweep::Source source_of(std::span<const Item> items, auto span_of) {
   return [items, span_of]() mutable {
@@ -32,7 +32,7 @@ Split split_of(const MeasuredRun& run, const Sweep::Totals& first, const Sweep::
   split.presumed_jit = std::exchange(split[presumed_jit], 0);
   split[Part::jit] += split.presumed_jit;
 
-  // The GPU may have been busy for longer than this run's own work kept it.
+  // Busy time beyond that of this run's own work counts as other GPU work.
   constexpr std::array busy_parts{Part::migration, Part::kernels, Part::copies};
   const double busy = split.sum_of(busy_parts);
   const double own = busy > 0 ? std::min(1.0, run.truth.busy_ms.value_or(0) / busy) : 0;
@@ -44,11 +44,11 @@ Split split_of(const MeasuredRun& run, const Sweep::Totals& first, const Sweep::
   return split;
 }
 
-/// Moves what tracing has added to the calls, and to the code between them, to its own part.
+/// Moves the time that tracing added to the calls, and to the code between them, to Part::gputrace.
 void set_own_cost_apart(Split& split, const MeasuredRun& run, OwnCost::Sum cost) {
   constexpr std::array slowed{Part::launch_calls, Part::copy_calls, Part::waits, Part::host};
   const double room = split.sum_of(slowed);
-  // A timer that does not wait for its work holds all of the host's cost.
+  // A timer that does not wait for its work includes all of tracing's cost on the host.
   const double own = (run.host && run.truth.missed.all > 0 ? cost.on_the_host : cost.delay) / 1e6;
   const double share = room > 0 ? std::min(1.0, own / room) : 0;
   for (const Part part : slowed) split[part] *= 1 - share;
@@ -89,7 +89,8 @@ class Splitter {
     overheads_ = sorted_overheads_;
   }
 
-  /// Takes the threads in the order of their first edges.
+  /// Splits one thread's runs. Call it for the threads in the order in which their first runs
+  /// begin.
   void split(const Edges& edges) {
     const std::uint32_t thread = edges.front().second->thread;
     pass(activities_, edges.front().first, &Activity::end);
@@ -112,7 +113,7 @@ class Splitter {
   }
 
  private:
-  /// A framework's threads work on behalf of the user's.
+  /// Whether `other` is `thread` itself, or a framework's thread, which works on the user's behalf.
   [[nodiscard]] bool is_for(std::uint32_t thread, std::uint32_t other) const {
     if (other == thread || other == 0) return true;
     const auto first = first_stacks_.find(other);
@@ -143,7 +144,7 @@ class Splitter {
         [](const Wait& wait) { return Span{wait.begin, wait.end, Part::waits}; });
   }
 
-  /// With the set-up that lies between them, in the order in which they began.
+  /// The thread's overheads and the set-up between them, sorted by start time.
   [[nodiscard]] std::vector<Span> overheads_of(std::uint32_t thread) const {
     std::vector<Span> spans;
     std::vector<const Overhead*> called;
@@ -163,11 +164,11 @@ class Splitter {
   const Timeline& timeline_;
   std::vector<const Activity*> sorted_activities_;
   std::vector<const Overhead*> sorted_overheads_;
-  /// Those that may still matter, in the order in which they begin.
+  /// The items not yet passed by the sweep, sorted by start time.
   std::span<const Activity* const> activities_;
   std::span<const Overhead* const> overheads_;
   std::span<const Work> work_;
-  /// Of the present thread's last run.
+  /// The end of the current thread's last run.
   Nanos end_ = 0;
   std::unordered_map<std::uint32_t, const Stack*> first_stacks_;
 };

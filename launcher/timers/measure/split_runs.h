@@ -10,8 +10,8 @@ namespace gputrace {
 
 Part part_of(trace::OverheadKind overhead);
 
-/// When the run measured. An event pair's time is the device's, and ends when the stop event fires.
-/// If the pair gave no time, it ends at the attempt to read it.
+/// The interval that the run measured. An event pair uses the device's time, and ends when the stop
+/// event fires. If the pair gave no time, it ends at the attempt to read it.
 Interval window_of(const MeasuredRun& run);
 
 /// Sets `split` in those measured runs of one timeline that gave a value and have GPU times.

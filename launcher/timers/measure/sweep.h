@@ -1,4 +1,4 @@
-// Goes through a run's time once, and gives each moment to the first Part that is going on in it.
+// Goes through a run's time once. Where parts overlap, the first in Part's order gets the time.
 #pragma once
 
 #include <functional>
@@ -21,25 +21,25 @@ class Sweep {
     Nanos end = never;
     Part part{};
   };
-  /// Gives its spans in the order in which they begin, and then one that never does.
+  /// Returns its spans in order of start time, and then a span that begins at `never`.
   using Source = std::function<Span()>;
   using Totals = std::array<Nanos, all_parts.size()>;
 
   /// All sources, at least one, are added before any total is asked for.
   void add(Source source);
 
-  /// Each part's time before `time`, which must not go back. Migration counts only while a kernel
-  /// runs.
+  /// Each part's total time before `time`, which must not decrease between calls. Migration counts
+  /// only while a kernel runs.
   const Totals& totals_before(Nanos time);
 
  private:
-  /// No span may begin on the way.
+  /// No span may begin between `now_` and `time`.
   void advance_to(Nanos time);
 
   std::vector<Source> sources_;
   std::vector<Span> next_;
   Nanos now_ = 0;
-  /// When the spans that have begun end.
+  /// For each part, the latest end among its spans that have begun.
   Totals ends_{};
   Totals totals_{};
 };

@@ -15,7 +15,7 @@
 namespace gputrace {
 namespace {
 
-/// A run is known by the kernels of its first few submissions.
+/// A run is identified by the kernels of its first few submissions.
 constexpr std::uint32_t submissions_looked_at = 32;
 
 using Kernels = std::set<std::string_view>;
@@ -36,7 +36,7 @@ Kernels kernels_of(const Run& run) {
   return names;
 }
 
-/// Runs that came by one path of calls and have a kernel in common.
+/// Runs that have the same start and stop stacks, and a kernel in common.
 struct Group {
   Kernels kernels;
   std::vector<MeasuredRun*> runs;
@@ -60,7 +60,7 @@ std::deque<Group> groups_of(const std::vector<MeasuredRun*>& runs) {
   return groups;
 }
 
-/// The kernel that the fewest of the timers at its lines have.
+/// The kernel in `own` that occurs in the fewest of the timers at the same lines.
 std::string_view most_telling(const Kernels& own, const std::map<Kernels, std::uint32_t>& all) {
   return own.empty() ? "" : std::ranges::min(own, {}, [&](std::string_view name) {
     return std::ranges::count_if(all,
@@ -88,8 +88,8 @@ std::string launch_size_of(const MeasuredRun& run) {
                  run.timeline->work[range.first].api == Api::cuda ? "block" : "work-item");
 }
 
-/// The timer's runs by their shapes, in the order of their first runs. Empty if there is only one
-/// shape, or so many that they are inputs of any size, and no sweep.
+/// Splits the timer by `shape_of`, in the order of first runs. Empty if there is only one shape, or
+/// more than `most`, which suggests inputs of arbitrary size rather than a sweep.
 std::vector<Timer> by_shape(const Timer& timer, std::string (*shape_of)(const MeasuredRun&),
                             std::size_t most) {
   std::vector<Timer> parts;
@@ -105,7 +105,8 @@ std::vector<Timer> by_shape(const Timer& timer, std::string (*shape_of)(const Me
   return parts;
 }
 
-/// Warm-ups that come by another call have no row. Their launch size shows whose they are.
+/// Names parts that were split by launch size after their printed rows, if each has one row of its
+/// own. Warm-up runs made by another call have no row, so only their size assigns them to a part.
 void name_by_rows(std::vector<Timer>& parts) {
   std::set<std::string_view> rows;
   for (const Timer& part : parts) {

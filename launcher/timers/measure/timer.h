@@ -1,5 +1,5 @@
-// A timer in the program: the runs that start and stop at the same lines, around the same kernels
-// and of one shape.
+// A timer in the program: the runs that start and stop at the same lines, around the same kernels,
+// with the same printed row or launch size.
 #pragma once
 
 #include <string>
@@ -17,18 +17,18 @@ struct Timer {
   const Location* stop = nullptr;
   /// In the order of their starts.
   Runs runs;
-  /// Of the innermost NVTX range that holds all its runs, or empty.
+  /// The name of the innermost NVTX range that holds all its runs, or empty.
   std::string name;
-  /// A kernel that tells it from other timers at the same lines. Empty if there are none.
+  /// A kernel that distinguishes it from other timers at the same lines. Empty if there are none.
   std::string kernel;
-  /// The same for its printed row or, failing that, its launch size.
+  /// The printed row or, failing that, the launch size that distinguishes it from such timers.
   std::string shape;
 };
 
 /// For each sample of a candidate, the name of the row that it is printed in. It may be empty.
 using RowNames = std::unordered_map<const Candidate*, std::vector<std::string>>;
 
-/// Gathers runs into timers, in the order of their first runs, and tells each run its timer.
+/// Groups runs into timers, in the order of their first runs, and sets `timer` in each run.
 std::vector<Timer> group_runs(std::vector<MeasuredRun*> runs);
 
 }  // namespace gputrace
