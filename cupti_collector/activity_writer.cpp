@@ -64,7 +64,7 @@ ActivityWriter::ActivityWriter(const trace::CollectorHost& host) : host_(host) {
 }
 
 void ActivityWriter::use_clock(const Cupti& cupti, trace::CuptiClock clock) {
-  // CUPTI may hold its own locks when it delivers a buffer, so it is not called under this one.
+  // CUPTI may hold its own locks when it delivers a buffer, so never call it with `mutex_` held.
   std::size_t dropped_for_the_program = 0;
   cupti.dropped_records(nullptr, 0, &dropped_for_the_program);
   const ClockPair pair = read_clocks(cupti, clock);
@@ -182,7 +182,7 @@ void ActivityWriter::write_overhead(const Record& record, trace::OverheadKind ki
                                        .kind = kind});
 }
 
-/// Reads CUPTI's clock between two reads of the trace's, and keeps the tightest of a few tries.
+/// Reads CUPTI's clock between two reads of the trace's clock. Keeps the fastest of a few tries.
 ClockPair ActivityWriter::read_clocks(const Cupti& cupti, trace::CuptiClock clock) const {
   ClockPair pair;
   trace::Nanos tightest = std::numeric_limits<trace::Nanos>::max();

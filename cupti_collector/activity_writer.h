@@ -17,9 +17,9 @@ class ActivityWriter {
  public:
   explicit ActivityWriter(const trace::CollectorHost& host);
 
-  /// Tells it which clock CUPTI's times are on. Null is CUPTI's own.
+  /// Sets the clock that CUPTI's timestamps come from. Null means CUPTI's default clock.
   void use_clock(const Cupti& cupti, trace::CuptiClock clock);
-  /// Reads both clocks. The more often, the better it follows a change in their rates.
+  /// Reads CUPTI's clock and the trace's. Frequent calls track drift between them more closely.
   void compare_clocks(const Cupti& cupti);
   void write_buffer(const Cupti& cupti, std::uint8_t* buffer, std::size_t size);
   void notice(trace::NoticeKind kind, std::int64_t value = 0, std::string_view text = {});

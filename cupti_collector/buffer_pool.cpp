@@ -8,8 +8,8 @@
 namespace gputrace::collector {
 namespace {
 
-// Each change of buffer slows the launches around it, but every thread may hold a buffer. So they
-// are small, and a program that fills them gets a few large ones.
+// Large buffers are faster, since each change of buffer slows the launches around it, but every
+// thread may hold one. So buffers start small, and a program that fills them gets a few large ones.
 constexpr std::size_t small_size = std::size_t{256} << 10U;
 constexpr std::size_t large_size = std::size_t{4} << 20U;
 constexpr int prepared_buffers = 4;

@@ -21,14 +21,14 @@ class ClockMap {
   void add(ClockPair pair) {
     constexpr std::size_t most_pairs = 4096;
     if (!pairs_.empty() && pair.time <= pairs_.back().time) return;
-    // A clock that has been set back gives its timestamps a second time.
+    // A clock that was set back repeats its timestamps, so the old pairs no longer apply.
     if (!pairs_.empty() && pair.timestamp <= pairs_.back().timestamp) pairs_.clear();
     if (pairs_.size() == most_pairs) pairs_.pop_front();
     pairs_.push_back(pair);
   }
 
-  /// Follows the line through the two pairs around it, or else that through the first and the last.
-  /// There must be a pair.
+  /// Interpolates between the two pairs around `timestamp`, or else extrapolates from the first and
+  /// the last. At least one pair must have been added.
   [[nodiscard]] trace::Nanos time_of(std::uint64_t timestamp) const {
     const auto next = std::ranges::upper_bound(pairs_, timestamp, {}, &ClockPair::timestamp);
     const bool is_between = next != pairs_.begin() && next != pairs_.end();

@@ -1,6 +1,6 @@
-// The collector's entry point and its thread. All flushing and switching is done there, so that the
-// program's threads only wait: that has a limit even if CUPTI hangs, and is safe in a signal
-// handler.
+// The collector's entry point and its thread. That thread does all flushing and switching of CUPTI,
+// and the program's threads only wait for it. Such a wait can time out if CUPTI hangs, and is safe
+// in a signal handler.
 #include "trace/collector.h"
 
 #include <linux/futex.h>
@@ -20,7 +20,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A crash loses the GPU times of at most about this long.
+/// A crash loses the GPU times since the last flush, so about this much at most.
 constexpr trace::Nanos flush_period = 100'000'000;
 constexpr auto drain_step = 200us;
 /// How long one flush may take during a drain.

@@ -21,14 +21,14 @@ struct Counter {
   Precision precision{};
 };
 
-/// Each sees part of the traffic. Bulk copies pass L1 by, and the memory never sees a cache hit.
+/// No counter sees all traffic: bulk copies bypass L1, and cache hits never reach DRAM.
 constexpr auto traffic = std::to_array<Counter>(
     {{"dram__bytes", 1}, {"l1tex__t_bytes", 1}, {"lts__t_sectors_srcunit_tex", 32}});
 constexpr Counter shared_traffic{"l1tex__data_pipe_lsu_wavefronts_mem_shared", 128};
 constexpr Counter instructions{"smsp__thread_inst_executed_pred_on", 2};
 constexpr const char* duration = "gpu__time_duration";
 
-/// A fused multiply-add is in two of these. An instruction on halves takes a pair.
+/// A fused multiply-add counts in two of these, as 2 FLOPs. An fp16 instruction handles two values.
 constexpr auto plain_arithmetic = std::to_array<Counter>({
     {"smsp__sass_thread_inst_executed_op_fp64_pred_on", 1, Precision::fp64},
     {"smsp__sass_thread_inst_executed_op_dfma_pred_on", 1, Precision::fp64},
@@ -75,7 +75,7 @@ double work_in(const Sums& sums, const Counter& counter) {
 }
 
 void add_arithmetic(const Sums& sums, trace::LaunchReport& report) {
-  // With fewer, the kernel computes in integers, and any instruction may be what is counted.
+  // Below this share of FLOPs it is an integer kernel, and the program may count any instruction.
   constexpr double least_share_of_floats = 0.025;
   const auto was_read = [&](const Counter& counter) { return sums.contains(counter.name); };
   if (!std::ranges::all_of(plain_arithmetic, was_read) ||

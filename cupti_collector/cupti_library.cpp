@@ -15,11 +15,11 @@
 namespace gputrace::collector {
 namespace {
 
-/// That of CUPTI 12.8. Earlier ones are known to crash if graphs exist when they attach again.
+/// CUPTI 12.8. Earlier versions are known to crash if graphs exist when they attach again.
 constexpr std::uint32_t oldest_version_to_detach = 26;
-/// That of 13.1. From there on, detaching has not been tried.
+/// CUPTI 13.1. Detaching has not been tested with this version or later ones.
 constexpr std::uint32_t first_version_not_to_detach = 130100;
-/// That of 13.0 Update 1, which fixed a deadlock in switching the records of kernels off.
+/// CUPTI 13.0 Update 1, which fixed a deadlock in disabling kernel records.
 constexpr std::uint32_t oldest_version_to_pause = 130001;
 
 /// The folders in which pip and toolkits put CUPTI, judging by the libraries that are loaded.

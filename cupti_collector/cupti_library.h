@@ -34,7 +34,7 @@ struct Cupti {
   /// Null in early releases of CUPTI 12.
   CUptiResult (*enable_driver_function)(CUpti_CallbackId, std::uint8_t);
 
-  /// By the ids of functions, with room for those that are newer than the header.
+  /// One bit for each function id, with room for functions that are newer than the header.
   using Functions = std::bitset<2048>;
   Functions driver_submits;
   Functions runtime_submits;

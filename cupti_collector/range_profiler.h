@@ -22,7 +22,7 @@ class RangeProfiler {
   /// Calls `launch` exactly once. Returns the sum of each counter, or nothing after a failure.
   std::map<std::string, double> count(CUcontext context, const std::function<void()>& launch);
 
-  /// Of the first call that failed, or zero. No kernel is counted after that.
+  /// The status of the first CUPTI call that failed, or zero. No kernel is counted after a failure.
   [[nodiscard]] int status() const { return status_; }
 
  private:

@@ -45,7 +45,7 @@ void Session::hand_over() {
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     promise_zeroed_buffers(false);
   }
-  // Sampling ends here, and a window's pause goes on.
+  // A pause for sampling ends here. A pause outside the recording window continues.
   if (std::exchange(is_sampling_, false)) is_paused_ = false;
   was_handed_over_ = true;
   ignores_choice_of_calls_ = true;
@@ -137,7 +137,7 @@ bool Session::flush() {
   return !check(cupti_.flush(0), "cuptiActivityFlushAll") || !buffers_.any_marked();
 }
 
-/// Subscribing is the way to ask. Recording itself needs no subscription.
+/// The way to detect another tool is to try to subscribe. Recording itself needs no subscription.
 bool Session::is_free_of_other_tools() {
   CUpti_SubscriberHandle subscriber = nullptr;
   const CUptiResult result = cupti_.subscribe(&subscriber, ignore_callback, nullptr);
@@ -173,8 +173,8 @@ bool Session::enable_submitting_calls(bool enabled) {
     }
     return true;
   }
-  // The writer drops the rest. A driver call that the runtime makes then has only the runtime's
-  // record.
+  // Record all calls, and let the writer drop those that submit no work. A driver call made by the
+  // runtime then has only the runtime's record.
   const auto set = [&](CUpti_ActivityKind kind) {
     return check((enabled ? cupti_.enable : cupti_.disable)(kind), "cuptiActivityEnable");
   };

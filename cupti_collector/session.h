@@ -50,8 +50,8 @@ class Session {
   bool is_paused_ = false;
   bool is_sampling_ = false;
   bool is_detached_ = false;
-  /// A new choice of functions records nothing once CUPTI has been finalized, a context has ended,
-  /// or a profiler has switched whole kinds of call.
+  /// Enabling single API functions records nothing once CUPTI has been finalized, a context has
+  /// been destroyed, or a profiler has enabled or disabled whole kinds of call.
   std::atomic<bool> ignores_choice_of_calls_ = false;
   bool records_all_calls_ = false;
   bool was_handed_over_ = false;

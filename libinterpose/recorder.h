@@ -37,7 +37,7 @@ class Recorder {
   [[nodiscard]] bool is_in_window() const { return is_in_window_; }
   ThreadState* operator->() const { return state_; }
 
-  /// Runs the real function so that it, and then the program, see errno as they would alone.
+  /// Runs the real function so that it, and then the program, see errno as without gputrace.
   template <class Function>
   auto forward(const Function& function) {
     errno = program_errno_;
@@ -61,7 +61,7 @@ class Recorder {
   /// Notes that gputrace itself has held the thread up.
   void write_stall(trace::Nanos begin, trace::Nanos end) const;
 
-  /// Is new after each call, by any thread, that can change what a poll or a clock read means.
+  /// Changes after each call, by any thread, that can change what a poll or a clock read means.
   static std::uint64_t epoch() {
     const std::uint64_t value = epoch_word.load(std::memory_order_relaxed);
     return (value & was_read) != 0 ? value : epoch_word.fetch_or(was_read) | was_read;
@@ -83,7 +83,7 @@ class Recorder {
  private:
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool inside = false;
 
-  /// An epoch that nobody has read goes on, so that a loop of launches makes no atomic write.
+  /// The epoch advances only if it has been read, so that a loop of launches makes no atomic write.
   static constexpr std::uint64_t was_read = 1;
   static inline std::atomic<std::uint64_t> epoch_word = 0;
 

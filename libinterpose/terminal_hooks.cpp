@@ -23,10 +23,10 @@ namespace gputrace::interpose {
 namespace {
 
 enum class Use : std::uint8_t {
-  /// Not a terminal's business.
+  /// Not a terminal request.
   other,
   asks,
-  /// It must come after the output so far.
+  /// The call must take effect after the output written so far.
   acts,
   sets_modes,
 };

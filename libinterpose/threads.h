@@ -1,4 +1,5 @@
-// Notes who started each thread, and when, so that work can be traced to the timer that left it.
+// Notes who started each thread, and when, so that a thread's work can be attributed to the timer
+// during which the thread was started.
 #pragma once
 
 #include <cstdint>

@@ -31,7 +31,7 @@ std::atomic<bool> is_resolved = false;
 std::atomic<bool> is_listing = false;
 std::atomic<std::uint32_t> listed = 0;
 
-/// It is kept apart, so that a file that is only read costs no stack.
+/// Not inlined, so that opening a file only for reading does not use this much stack.
 [[gnu::noinline]] void list(int descriptor, bool is_renamed) {
   struct stat status{};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return;
@@ -88,7 +88,7 @@ const char* moving(int source, const char* from, int folder, const char* to) {
   return noted(source, from, Change::remove, {folder, to});
 }
 
-/// Careful programs write a draft, and then give it the result's name.
+/// Programs often write a temporary file, and then rename it to the result's name.
 int renamed(int result, int folder, const char* path) {
   if (result != 0 || !should_list()) return result;
   const int program_errno = errno;

@@ -3,7 +3,7 @@
 
 namespace gputrace::interpose {
 
-/// Each part has a list of its own, and so the whole of a process's share.
+/// Resets the process's count of listed files, since each recorded part has a list of its own.
 void start_listing_afresh();
 
 }  // namespace gputrace::interpose

@@ -8,7 +8,7 @@
 
 namespace gputrace::trace {
 
-/// How much CUPTI does, from the dearest to the cheapest.
+/// How much CUPTI does, from the most overhead to the least.
 enum class CuptiState : std::uint8_t { recording, paused, detached };
 
 /// What the interposer lends the collector.
@@ -19,7 +19,7 @@ struct CollectorHost {
   void (*ignore_this_thread)();
   /// Is told how long each batch of work kept the GPU busy.
   void (*measured)(std::uint64_t pieces, Nanos busy);
-  /// Is told where Collector::switch_to has led.
+  /// Is told which state Collector::switch_to has reached.
   void (*switched)(CuptiState reached);
   /// As cuDriverGetVersion gives it.
   int driver_version;
@@ -53,7 +53,7 @@ struct Collector {
   /// Writes out the GPU's records, giving running work up to `patience` to end. It is safe in a
   /// signal handler.
   void (*drain)(Nanos patience);
-  /// Stops calling CUPTI for good, since exit handlers are about to take it apart.
+  /// Stops calling CUPTI permanently, since exit handlers are about to destroy it.
   void (*stop)();
 };
 

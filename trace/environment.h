@@ -8,7 +8,7 @@ inline constexpr const char* trace_dir = "GPUTRACE_DIR";
 /// The CUPTI library to open, or `cupti_off`.
 inline constexpr const char* cupti = "GPUTRACE_CUPTI";
 inline constexpr const char* cupti_off = "off";
-/// The one for a run that only reads the hardware's counters.
+/// The CUPTI library for a run that only reads the hardware's counters.
 inline constexpr const char* counting_cupti = "GPUTRACE_COUNTING_CUPTI";
 /// If it is set, nothing is sampled.
 inline constexpr const char* every_kernel = "GPUTRACE_EVERY_KERNEL";
@@ -28,7 +28,7 @@ inline constexpr const char* nvtx_prefix = "nvtx:";
 inline constexpr const char* quiet = "GPUTRACE_QUIET";
 /// If it is set, the files that the program writes are listed.
 inline constexpr const char* result_files = "GPUTRACE_RESULT_FILES";
-/// With this value, what was there before is kept too.
+/// With this value for `result_files`, the files' previous contents are kept too.
 inline constexpr const char* keep_originals = "keep";
 /// The library that NVTX hands its calls to.
 inline constexpr const char* nvtx_tool = "NVTX_INJECTION64_PATH";

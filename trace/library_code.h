@@ -30,7 +30,7 @@ constexpr bool is_in_python_package(std::string_view path) {
          path.find("/dist-packages/") != std::string_view::npos;
 }
 
-/// Whether the library reads clocks only for its own ends.
+/// Whether the library reads clocks only for internal use, and never for the user's timers.
 constexpr bool keeps_own_time(std::string_view path) {
   constexpr std::array names{
       "libcuda.",  "libcudart", "libcublas",   "libcudnn",    "libcufft",    "libcufile",

@@ -13,7 +13,7 @@ namespace gputrace::trace {
 /// files' names, which may be temporary.
 class Fingerprint {
  public:
-  /// Stands for every read of an OpenCL timestamp. No stack has it, since theirs are even.
+  /// Stands for every read of an OpenCL timestamp. It is odd, and stacks' fingerprints are even.
   static constexpr std::uint64_t any_timestamp_read = 1;
 
   /// Takes a return address within its module. Inlined calls share one, so a repeat is left out.
@@ -80,7 +80,7 @@ struct PlaceReport {
 struct Counted {
   /// Zero if it is unknown.
   double amount = 0;
-  /// The most that a program could count for it in any fair way.
+  /// The largest count that a program could reasonably claim for it.
   double most = 0;
 };
 
@@ -91,7 +91,7 @@ struct LaunchReport {
   Nanos length = 0;
   Counted bytes;
   Counted flops;
-  /// Of most of its arithmetic.
+  /// The precision of most of its arithmetic.
   Precision precision{};
   /// It belongs to a matrix product, and a sample of one input is all zeros.
   bool has_zero_input = false;

@@ -91,8 +91,8 @@ struct Process {
 /// The raw files in a folder, sorted by name. Throws if the folder cannot be read.
 std::vector<std::filesystem::path> raw_files_in(const std::filesystem::path& directory);
 
-/// Of the records before `since` it takes only the lasting ones, and skips chunks that have none.
-/// Throws if the file is not a raw file of this build.
+/// Of the records before `since`, keeps only those that later ones depend on (see is_lasting), and
+/// skips chunks that have none. Throws if the file is not a raw file of this build.
 Process read_process(const std::filesystem::path& file, Nanos since = 0);
 
 }  // namespace gputrace::trace

@@ -72,10 +72,10 @@ struct Thread {
   std::uint32_t tid;
   /// The low half of pthread_self(), which is CUPTI's default name for a thread.
   std::uint32_t self;
-  /// In a chunk's first record: when the writer left the chunk, if nothing in it is lasting.
-  /// Otherwise zero.
+  /// In a chunk's first record: when the writer left the chunk, if it holds nothing that later
+  /// records depend on (see is_lasting). Otherwise zero.
   Nanos spent_at;
-  /// Stands for its rank, and for which child of which thread it is. It holds from run to run.
+  /// Identifies the thread across runs, by its rank and by which child of which thread it is.
   std::uint64_t lineage;
 };
 
@@ -110,7 +110,7 @@ struct Stack {
 };
 
 struct PythonFrame {
-  /// Texts.
+  /// The ids of Text records.
   Id file;
   Id function;
   std::int32_t line;
@@ -211,7 +211,7 @@ enum class OverheadKind : std::uint8_t {
   allocation,
   /// Managed memory moves to the device, while a kernel stands still.
   migration,
-  /// gputrace's or CUPTI's own.
+  /// Time taken by gputrace or by CUPTI.
   stall,
   /// A graph is captured and instantiated. No record has it: the launcher tells it from the calls.
   graph,
@@ -272,7 +272,7 @@ struct Call {
   std::uint16_t flags;
   /// The API's own status code. Zero is success.
   std::int16_t status;
-  /// For a call that makes an event, tells the variables that receive handles apart. For other
+  /// For a call that makes an event, identifies the variable that receives the handle. For other
   /// work it is the shape: a number for one kernel at about one size. Zero is unknown.
   std::uint16_t holder;
   std::uint32_t count;
@@ -329,8 +329,8 @@ constexpr std::uint16_t holder_at(std::uintptr_t address) {
 namespace clock_flag {
 /// The clock counts CPU time.
 inline constexpr std::uint8_t cpu_time = 1U << 0U;
-/// The value is a date or a deadline more likely than the end of a timer: it has whole seconds
-/// only, or was turned into a calendar date, or the interpreter read it for its own ends.
+/// The value is more likely a date or a deadline than part of a timer: it has whole seconds only,
+/// or was turned into a calendar date, or the interpreter read it for internal use.
 inline constexpr std::uint8_t incidental = 1U << 1U;
 /// Earlier reads at the same place, since the last GPU call, were left out.
 inline constexpr std::uint8_t follows_omitted = 1U << 2U;
@@ -377,8 +377,8 @@ struct ApiCall {
   std::uint32_t correlation;
   /// Thread::self or Thread::tid, as CUPTI is set.
   std::uint32_t thread;
-  /// Zero for a driver call, which lies within the Call. A runtime call holds the Call, and lasts
-  /// for this many nanoseconds on each side of its middle.
+  /// Zero for a driver call, which lies within the Call. For a runtime call, which encloses the
+  /// Call, half of its duration in nanoseconds.
   std::uint32_t reach;
   Nanos middle;
 };
@@ -493,7 +493,7 @@ struct Notice {
 
 /// An entry in the list of written files. The file's path follows it.
 struct WrittenFile {
-  /// Values of `offset`. A file got this name, or a process has filled its share of the list.
+  /// Special values of `offset`: a file was renamed to this path, or the process listed too many.
   static constexpr std::int64_t renamed = -1;
   static constexpr std::int64_t too_many = -2;
   static constexpr std::uint32_t most_for_each_process = 50'000;

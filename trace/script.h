@@ -29,9 +29,9 @@ struct ScriptedRead {
   Nanos step = -1;
   /// The time between two CUDA events.
   float milliseconds = 0;
-  /// How many its thread has made before it.
+  /// How many submissions its thread has made before this read.
   std::uint32_t submissions = 0;
-  /// Its place among its process's reads of clocks, and whether the one before is another thread's.
+  /// Its position among the process's clock reads, and whether another thread made the one before.
   std::uint32_t turn = 0;
   bool follows_another_thread = false;
   /// It stops a timer.
@@ -49,10 +49,10 @@ struct ScriptedRead {
 struct ScriptedThread {
   /// As in Thread.
   std::uint64_t lineage = 0;
-  /// Its part of the reads.
+  /// The range of this thread's entries in ScriptView::reads.
   std::uint32_t first = 0;
   std::uint32_t last = 0;
-  /// Set by the thread that follows it.
+  /// Set by the thread of the replayed run that uses this entry.
   bool is_taken = false;
 };
 
@@ -85,7 +85,7 @@ struct ScriptView {
   ScriptHeader* header = nullptr;
   std::span<ScriptedThread> threads;
   std::span<ScriptedRead> reads;
-  /// Sorted. Sleeps, timeouts and logs read the clock at these.
+  /// Sorted fingerprints of the stacks that get the real time: those of sleeps, timeouts and logs.
   std::span<std::uint64_t> real_places;
   /// The positions of each thread's reads, sorted by place and then by position.
   std::span<std::uint32_t> by_place;

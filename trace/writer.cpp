@@ -56,7 +56,7 @@ Nanos read_clock() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-/// The first failure counts.
+/// Only the first failure is recorded.
 void stop_recording(FileHeader& header, std::int32_t error) {
   Nanos unset = 0;
   if (std::atomic_ref(header.stopped_at).compare_exchange_strong(unset, read_clock()))

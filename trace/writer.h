@@ -35,9 +35,9 @@ class File {
   void mark_exited() { header_->exited = 1; }
   void mark_gpu_records() { std::atomic_ref(header_->has_gpu_records).store(1); }
 
-  /// For a process that ends. Its files with nothing but clock reads are removed once such files
-  /// have filled their share of `size_limit`, so that a script's many children crowd out no GPU
-  /// work.
+  /// Call it when a process ends. Its files that hold only clock reads are removed once such files
+  /// have filled their share of `size_limit`, so that a script's many children leave room for GPU
+  /// records.
   static void discard_spare(const char* directory, std::uint64_t size_limit);
   /// Returns whether the copies' share of `size_limit` has room for one more.
   static bool reserve_for_copy(const char* directory, std::uint64_t size_limit, std::uint64_t size);

@@ -1,5 +1,5 @@
-// What each command does. All may throw UsageError, and all but the first two return an exit
-// status.
+// What each command does. All may throw UsageError. Those that run a program return an Ending, and
+// the others an exit status.
 #pragma once
 
 #include "launcher/cli/options.h"

@@ -49,7 +49,7 @@ int save_and_report(const std::function<Evidence()>& gather, Outputs& outputs,
 
 Ending conclude(Ending ending, const std::function<Evidence()>& gather, Outputs& outputs,
                 const std::optional<TraceFile>& trace, const Options& options) {
-  // A reader that has gone must not cost the other outputs, or the program's exit status.
+  // A closed pipe must not kill gputrace, which would lose the other outputs and the exit status.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   if (ending.signal != 0 && ending.signal != SIGPIPE) {

@@ -10,7 +10,7 @@
 
 namespace gputrace {
 
-/// Takes how the program ended, and returns how gputrace is to.
+/// Takes the program's exit status or signal, and returns the one that gputrace should end with.
 Ending conclude(Ending ending, const std::function<Evidence()>& gather, Outputs& outputs,
                 const std::optional<TraceFile>& trace, const Options& options);
 

@@ -53,7 +53,7 @@ Progress::Progress(const char* activity) {
     for (int seconds = 1; !never_notified.wait_for(lock, stop, std::chrono::seconds(1),
                                                    [&] { return stop.stop_requested(); });
          ++seconds) {
-      // The first starts a new line, in case the program has left one open.
+      // The first update starts a new line, in case the program's output did not end in a newline.
       const char start = line.empty() ? '\n' : '\r';
       line = fmt::format("gputrace: {} ({} s)", activity, seconds);
       write_all(STDERR_FILENO, start + line);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* probe_variable = "GPUTRACE_PROBE";
 
-/// Failures show in the trace.
+/// Errors are not reported here, since the trace records them.
 int use_gpu() try {
   const Library driver("libcuda.so.1");
   void* context = nullptr;
@@ -43,7 +43,7 @@ class Checks {
     return is_well;
   }
 
-  /// Well unless the probe has a gap of a kind that starts so.
+  /// The check passes unless the probe has a gap whose kind starts with one of `kinds`.
   bool add(std::string_view name, const Report& probe,
            std::initializer_list<std::string_view> kinds, const std::string& if_well) {
     for (const Gap& gap : probe.gaps) {
@@ -65,7 +65,7 @@ class Checks {
   Page page_{wants_colour(STDOUT_FILENO)};
 };
 
-/// Without the driver it cannot be tried, so this only looks for it.
+/// CUPTI cannot be tested without the driver, so this only checks that it is installed.
 void check_cupti_is_installed(Checks& checks) {
   for (const std::string& folder : trace::cupti_folders(library_folder().string())) {
     for (const std::string& name : trace::cupti_names()) {
@@ -79,7 +79,7 @@ void check_cupti_is_installed(Checks& checks) {
              fmt::format("It is missing. Remedy: run `{}`.", trace::command_for_cupti()));
 }
 
-/// It brings a loader, and a device that is the CPU.
+/// Installs PoCL, which provides an OpenCL loader and a CPU device.
 const char* command_for_opencl() {
   return std::getenv("CONDA_PREFIX") == nullptr && std::filesystem::exists("/usr/bin/apt-get")
              ? "sudo apt-get install pocl-opencl-icd"

@@ -9,7 +9,7 @@ namespace gputrace {
 
 std::string_view help_text();
 
-/// Those under a heading, such as "Recording", or else all.
+/// The options under a heading of the help, such as "Recording", or all if none is given.
 boost::program_options::options_description options_under(std::string_view heading = {});
 
 }  // namespace gputrace

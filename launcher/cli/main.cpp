@@ -12,7 +12,7 @@
 #include "launcher/support/spill.h"
 #include "trace/build.h"
 
-// Every large array of the launcher's can spill. Sanitizers need their own allocator.
+// Lets every large array spill to a temporary file. Sanitizers need their own allocator.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 void* operator new(std::size_t size) {
   void* memory = gputrace::spill::allocate(size);

@@ -85,7 +85,7 @@ SplitArguments split_flags(const std::vector<std::string>& arguments) {
 }
 
 /// Moves a command's options from `rest` to `flags`, and returns its operands, up to "--". Options
-/// may stand on either side of those, unless they are a program's, which then stay in `rest`.
+/// may come before or after the operands. A program's own options stay in `rest`.
 std::vector<std::string> take_operands(std::vector<std::string>& rest,
                                        std::vector<std::string>& flags, bool are_a_programs) {
   std::vector<std::string> operands;

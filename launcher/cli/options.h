@@ -35,7 +35,7 @@ enum class Format : std::uint8_t {
 struct Gate {
   Severity fails_on = Severity::error;
   int status = 1;
-  /// It also fails unless there are claims, and all were checked.
+  /// The gate also fails unless there are claims, and all were checked.
   bool fails_on_unchecked = false;
 };
 

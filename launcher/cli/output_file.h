@@ -25,7 +25,7 @@ class OutputFile {
  private:
   std::string path_;
   std::optional<WholeFile> file_;
-  /// Otherwise it is a pipe, a device, or the file that the program's own output goes to.
+  /// Open only for a pipe, a device, or the file that the program's own output goes to.
   int stream_ = -1;
 };
 

@@ -27,7 +27,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Ranks that are given one file would overwrite each other's.
+/// Adds the rank to the file's name, so that ranks given the same path do not overwrite each other.
 std::string own_path(const std::string& given, const Options& options) {
   const auto rank = trace::rank_of_this_process();
   if (!rank || options.action != Options::Action::run || given.starts_with("/dev/")) return given;
@@ -56,7 +56,7 @@ std::string why_gate_fails(const Gate& gate, const Report& report) {
   return report.claim_counts.total() == 0 ? "no printed number was checked" : "";
 }
 
-/// As a shell would need it typed.
+/// Quotes `word` for a shell, if it needs that.
 std::string shell_word(const std::string& word) {
   const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char c) {
     return is_letter(c) || is_digit(c) || std::string_view("_-+=/.,:@%").find(c) != npos;
@@ -172,7 +172,7 @@ int Outputs::write(Report& report, bool to_stderr) {
       failures.emplace_back(error.what());
     }
   }
-  // A reader that has gone, as `head` does, wanted no more.
+  // A closed pipe, as after `| head`, is no error: the reader wanted no more.
   if (to_stderr && (!files_.contains(Format::log) || !failures.empty()) &&
       !write_all(STDERR_FILENO, text_of(report, options_, true)) && errno != EPIPE && errno != EIO)
     failures.emplace_back("cannot write the report to stderr");

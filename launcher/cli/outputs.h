@@ -17,11 +17,11 @@ class Outputs {
 
   [[nodiscard]] Extras extras() const;
 
-  /// Moves the findings that the user has accepted out of the way.
+  /// Moves the findings that match a suppression to the report's `suppressed` list.
   void suppress(Report& report) const;
 
-  /// Returns the status that gputrace ends with, unless the program has failed. An output that
-  /// cannot be written does not cost the others.
+  /// Returns the status that gputrace ends with, unless the program has failed. If one output
+  /// cannot be written, the others still are.
   int write(Report& report, bool to_stderr = true);
 
  private:

@@ -46,7 +46,7 @@ class Racer {
     return run.report;
   }
 
-  /// One for each claim of the traced run.
+  /// Runs the command untraced, and returns what it printed for each claim of the traced run.
   std::vector<std::optional<double>> run() {
     Rerun run = runner_.rerun(Rerun::Kind::alone, {}, Supervisor());
     check({run.status, run.signal});
@@ -106,7 +106,7 @@ void check_rows(const Race& race, std::span<const Report* const> reports) {
   }
 }
 
-/// The order is new in each round, so that neither always finds the GPU warmer.
+/// The order changes in each round, so that no command always runs on a warmer GPU.
 void run_rounds(std::deque<Racer>& racers, std::chrono::nanoseconds most, Race& race) {
   using Clock = std::chrono::steady_clock;
   std::mt19937 random(std::random_device{}());
@@ -128,7 +128,7 @@ void run_rounds(std::deque<Racer>& racers, std::chrono::nanoseconds most, Race& 
 
 Ending race_command(const Options& options) try {
   Answer answer(options);
-  // No two runs could share what is typed or piped in.
+  // The runs cannot share stdin, so all of them read /dev/null.
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   dup2(nothing, STDIN_FILENO);
   close(nothing);

@@ -30,7 +30,7 @@ Ending run_command(const Options& options) {
   if (options.trace_path) trace.emplace(*options.trace_path, folder.path());
 
   const Ending ending = record(options, folder.path());
-  // The program has had its reports.
+  // The program has already been given a report for each part that it asked to record.
   if (options.recording.capture_range == environment::on_request && !trace &&
       options.files.empty() && !options.gate)
     return ending;

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The program's processes have the folder in their environment, and the launcher in its name.
+/// Looks in the environment of `pid` or, if that is the launcher, for a folder named after it.
 fs::path raw_folder_of(const std::string& pid) {
   const std::string prefix = std::string(environment::trace_dir) + '=';
   std::ifstream variables("/proc/" + pid + "/environ");

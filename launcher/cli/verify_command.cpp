@@ -14,7 +14,7 @@
 namespace gputrace {
 namespace {
 
-/// The traced run counts too, and those that the user has asked for do not.
+/// Includes the traced run, but not the extra runs that the user has asked for.
 constexpr std::size_t most_runs = 5;
 
 Gap gap_for_changed(const std::filesystem::path& path, bool is_in_place) {
@@ -73,7 +73,7 @@ class Verification {
     std::erase_if(open, [&](const Experiment* one) {
       return made_.contains(one) || (runs_left_ == 0 && !is_extra(*one));
     });
-    // The run alone comes last, so that its files stay, and one run is kept for it.
+    // With --in-place, the unaltered run is reserved for last, so that its files are what remains.
     const auto is_alone = [](const Experiment* one) { return one->kind == Rerun::Kind::alone; };
     if (options_.in_place) {
       if (std::ranges::none_of(open, is_alone)) return std::nullopt;
@@ -146,9 +146,9 @@ class Verification {
                  .count_work = options_.count_work,
                  .must_stay_true = options_.no_replay};
   std::size_t rounds_ = options_.repeat.value_or(1);
-  /// Of different experiments. With more rounds there is room for all of them.
+  /// How many more experiments may run. With several rounds there is room for all of them.
   std::size_t runs_left_ = rounds_ > 1 ? most_runs : most_runs - 1;
-  /// Each further round repeats the runs alone and with waits.
+  /// Each further round repeats two runs: the unaltered one, and the one with added waits.
   std::size_t total_ = 1 + runs_left_ + 2 * (rounds_ - 1) + (options_.cold_cache ? rounds_ : 0) +
                        (options_.count_work ? 1 : 0);
   std::set<const Experiment*> made_;

@@ -23,7 +23,7 @@ class WholeFile {
   [[nodiscard]] bool has_changed() const;
   void overwrite_with(const std::filesystem::path& draft) const;
 
-  /// As the user gave it, and with its links followed.
+  /// The path as the user gave it, and the same path with its links followed.
   std::filesystem::path name_;
   std::filesystem::path path_;
   std::optional<struct stat> before_;

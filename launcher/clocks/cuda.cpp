@@ -18,7 +18,7 @@ namespace gputrace::clocks {
 namespace {
 
 constexpr int rounds = 200;
-/// Long enough that a launch does not overtake it, and short enough that clock rates do not matter.
+/// The probe kernel must outlast a launch call, but be so short that clock rates do not matter.
 constexpr std::uint64_t probe_ns = 100'000;
 
 template <class... Arguments>
@@ -99,7 +99,7 @@ class Gpu {
   CUevent stop_ = nullptr;
 };
 
-/// The median of several meetings, by how closely the SMs' readings of %globaltimer lie.
+/// Runs `meet` several times, and keeps the run with the median spread of %globaltimer across SMs.
 SmCounters measure_counters(Gpu& gpu, std::size_t sm_count) {
   constexpr std::uint64_t patience_ns = 50'000'000;
   std::array<SmCounters, 9> meetings;
@@ -133,7 +133,7 @@ CudaDevice measure(const Library& driver, int ordinal) {
   CudaDevice device{.name = name.data(), .sm_count = static_cast<std::size_t>(sm_count)};
   Gpu gpu(driver, handle, device.sm_count);
 
-  // The first brings the clock up to speed.
+  // The first launch lets the GPU's clock ramp up, and the second is measured.
   for (int i = 0; i < 2; ++i) gpu.launch(gpu.spin, 100'000'000);
   device.cycles_per_second = 1e9 * gpu.result(1) / gpu.result(0);
   const double cycle_read_ns = 1e9 * gpu.result(2) / device.cycles_per_second;

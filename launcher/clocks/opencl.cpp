@@ -9,7 +9,7 @@
 namespace gputrace::clocks {
 namespace {
 
-/// `ask` takes the room, the place for the handles, and the place for their count.
+/// `ask` takes a capacity, an array for the handles, and a pointer that receives their count.
 template <class Handle, class Ask>
 std::vector<Handle> list(const Ask& ask) {
   cl_uint count = 0;

@@ -10,7 +10,7 @@ namespace gputrace::clocks {
 
 struct HostClock {
   std::string name;
-  /// The smallest step that it was seen to take, or the one that it is defined to.
+  /// The smallest step that the clock was seen to take, or else its stated resolution.
   double resolution_ns = 0;
   double read_ns = 0;
 };

@@ -16,9 +16,9 @@ namespace gputrace {
 namespace {
 
 struct ClaimGroup {
-  /// Of the old run, or null.
+  /// The matching timer in the old run, or null.
   const TimerSummary* timer = nullptr;
-  /// Among its line's claims with its label.
+  /// Its position among the claims that have the same label in one printed line.
   int place = 0;
   std::vector<const JudgedClaim*> claims;
   bool is_paired = false;
@@ -26,15 +26,15 @@ struct ClaimGroup {
   [[nodiscard]] std::string kind() const {
     return claims.front()->is_rate ? claims.front()->unit + '/' : "";
   }
-  /// From the most that two groups may share to the least: the timer too, only the words, or only
-  /// that they are the last durations, or rates of one unit, that are left.
+  /// What two groups must share to be paired. Level 0: the timer and the label. Level 1: the label.
+  /// Level 2: only that both are durations, or rates of one unit.
   [[nodiscard]] auto key(int level) const {
     return std::tuple(level == 0 ? timer : nullptr, level < 2 ? claims.front()->label : "", kind(),
                       level < 2 ? place : 0);
   }
 };
 
-/// `old_timers` stand for the report's own.
+/// `old_timers` gives, for each of the report's timers, the matching one in the old run.
 std::vector<ClaimGroup> group_claims(const Report& report,
                                      std::span<const TimerSummary* const> old_timers) {
   std::vector<ClaimGroup> groups;
@@ -118,7 +118,7 @@ std::vector<ClaimPair> pair_claims(const Report& before, const Report& after) {
   std::vector<ClaimGroup> olds = group_claims(before, own_timers);
   std::vector<ClaimGroup> news = group_claims(after, pair_timers(before, after));
   std::vector<ClaimPair> pairs;
-  // Other words are paired only if nothing else is, as for two programs that each print their name.
+  // Different labels are paired only if none match, as when two programs each print their name.
   for (int level = 0; level < 2 || (level == 2 && pairs.empty()); ++level) {
     std::map<decltype(olds.front().key(0)), std::array<std::vector<ClaimGroup*>, 2>> alike;
     for (ClaimGroup& group : olds) {

@@ -15,9 +15,9 @@ struct ClaimPair {
   std::vector<const JudgedClaim*> after;
 
   [[nodiscard]] const std::string& unit() const { return after.back()->unit; }
-  /// A value of one of its claims as a time, in no particular unit. So a lower rate is longer.
+  /// Converts a claim's value to a time, in no particular unit. A lower rate gives a longer time.
   [[nodiscard]] double time_of(const JudgedClaim& claim, double value) const;
-  /// Such a time as the new run would print it.
+  /// The inverse of time_of: the number that the new run would print for this time.
   [[nodiscard]] double number_for(double time) const;
 
   /// Why the two sides, which have these names, cannot be compared. Empty if they can.

@@ -17,13 +17,13 @@ namespace {
 
 using Verdict = Change::Verdict;
 
-/// A smaller change is never called one, since two runs of one program differ by that much.
+/// A smaller difference is not reported, since two runs of one program differ by that much.
 constexpr double least_change = 0.02;
-/// Two times are the same if they surely lie this close.
+/// Two times count as the same if their confidence intervals put them within this fraction.
 constexpr double sameness = 0.05;
-/// The same for two whose medians differ by less than a change. A single run can meet this.
+/// Replaces `sameness` if the medians differ by under `least_change`. A single run can meet this.
 constexpr double sameness_of_equals = 0.15;
-/// The noise that is assumed on either side of fewer than three values.
+/// With fewer than three values, the interval is widened by this fraction in each direction.
 constexpr double assumed_noise = 0.05;
 
 struct Estimate {
@@ -32,7 +32,7 @@ struct Estimate {
   double high;
 };
 
-/// The median, with the order statistics that hold it at 95% confidence.
+/// The median, with its 95% confidence interval from order statistics.
 Estimate estimate(std::vector<double> values) {
   if (values.size() > 3) values.erase(values.begin());  // The first run is often cold.
   std::ranges::sort(values);
@@ -47,7 +47,7 @@ Estimate estimate(std::vector<double> values) {
 Change change_of(const TimerSummary* before, const TimerSummary* after, Time time) {
   const auto values = [&](const TimerSummary* timer) {
     if (timer == nullptr) return std::vector<double>();
-    // Estimates repeat each other, and would hide the noise.
+    // Estimated GPU times are nearly identical, and would hide the noise.
     std::vector<Measurement> measured = timer->runs;
     if (time != &Times::reported_ms)
       std::erase_if(measured, [](const Measurement& run) { return run.times.is_estimated; });
@@ -138,7 +138,7 @@ Change change_between(std::vector<double> old_ms, std::vector<double> new_ms) {
 
 bool TimerChange::only_seems_faster() const {
   if (!gates || reported.verdict != Verdict::faster || gpu.verdict == Verdict::faster) return false;
-  // A noisy GPU time may have improved unnoticed, unless it is far from keeping up.
+  // Noise may hide a real gain on the GPU, so its gain must be under half of the reported one.
   return gpu.percent() && gpu.percent() > reported.percent().value_or(0) / 2;
 }
 

@@ -34,7 +34,7 @@ struct TimerChange {
   std::string verdict;
   Change reported;
   Change gpu;
-  /// False for a harness's loop, whose length the harness chooses. Its claims gate in its place.
+  /// False for a harness's loop, whose length the harness chooses. Its claims are gated instead.
   bool gates = true;
 
   /// The program's number got better, and the GPU's time did not.
@@ -46,7 +46,7 @@ struct KernelChange {
   std::size_t old_count = 0;
   std::size_t new_count = 0;
   Change gpu;
-  /// It lies in no timer of one of the runs, and so gates nothing.
+  /// In one of the runs the kernel is outside every timer, so the gate ignores it.
   bool is_untimed = false;
 };
 
@@ -57,7 +57,7 @@ struct ClaimChange {
   /// Medians, in the new run's unit.
   double old_value = 0;
   double new_value = 0;
-  /// Of the time behind them, in no particular unit. So a lower rate is slower.
+  /// The change in the time that the numbers imply, in no particular unit. A lower rate is slower.
   Change time;
   /// It is confirmed in both runs, has three digits or more, and is no maximum or tail.
   bool gates = false;

@@ -16,8 +16,8 @@ namespace {
 
 using Keys = std::array<std::string, 7>;
 
-/// What stays of a timer when its program is edited, from the most to the least. A size that is
-/// printed always stays. A launch size changes with the block size, so it only helps.
+/// Keys that identify a timer after its program is edited, from the strictest to the loosest. A
+/// printed size must always match. A launch size changes with the block size, so it is optional.
 Keys keys_of(const TimerSummary& timer) {
   std::string label = timer.printed;
   std::erase_if(label, [](char c) { return std::string_view("0123456789.,+- ").find(c) != npos; });

@@ -10,9 +10,9 @@
 namespace gputrace {
 namespace {
 
-/// That any row's interval is ever wrong. The rows share it, as in Bonferroni's correction.
+/// The chance that any row's interval is ever wrong. It is split among the rows (Bonferroni).
 constexpr double risk = 0.05;
-/// A smaller change is never called one.
+/// A smaller difference is not reported as a change.
 constexpr double least_difference = 0.01;
 /// Two times are the same if they surely lie this close. An interval is tight if it is no wider
 /// than this, or than half of the change.
@@ -84,7 +84,7 @@ void Race::add(const Round& round) {
 }
 
 bool Race::is_settled() const {
-  // A number that the first few untraced runs lack is not waited for.
+  // After this many untraced runs, stop waiting for a number that none of them has printed.
   constexpr std::size_t patience = 3;
   return std::ranges::all_of(rows, [&](const RaceRow& row) {
     return !row.objection.empty() || is_tight(row) || (!row.ratio && rounds >= patience);
@@ -104,7 +104,7 @@ std::vector<std::string> Race::regressions(double percent) const {
     if (row.verdict == Change::Verdict::slower && change > percent)
       reasons.push_back(fmt::format("{} is {:.1f}% slower", what, change));
   }
-  // Tracing changes what the timers measure, and hardly what the kernels take.
+  // Tracing distorts the timers but hardly the kernels, so only GPU times of traced runs are gated.
   for (Comparison one : traced) {
     one.claims.clear();
     for (TimerChange& timer : one.timers) timer.reported.verdict = Change::Verdict::unknown;

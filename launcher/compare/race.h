@@ -1,5 +1,5 @@
-// Compares commands by the numbers that they print in rounds of untraced runs. Each is held against
-// the first, round by round, so that what drifts cancels.
+// Compares commands by the numbers that they print in rounds of untraced runs. Each is compared
+// with the first command within each round, so that slow drift cancels out.
 #pragma once
 
 #include <span>
@@ -16,7 +16,7 @@ namespace gputrace {
 std::string name_of_command(std::size_t position);
 
 struct RaceRow {
-  /// The one that is held against the first.
+  /// The position of the command that is compared with the first.
   std::size_t command = 0;
   ClaimPair claims;
   /// Why it is not ranked, or empty.
@@ -25,7 +25,7 @@ struct RaceRow {
   std::vector<double> first_times;
   std::vector<double> own_times;
 
-  /// These three are of the quotients of those times.
+  /// These three describe the round-by-round ratios of those times.
   std::optional<double> ratio;
   std::optional<MedianInterval> interval;
   Change::Verdict verdict = Change::Verdict::unknown;
@@ -36,7 +36,7 @@ class Race {
   /// Takes the reports of one traced run of each command, which must outlive it.
   explicit Race(std::span<const Report* const> reports);
 
-  /// For each command, and each claim in its report, what the command has printed in its place.
+  /// For each command, and each claim of its traced run, the value that it printed in this round.
   using Round = std::vector<std::vector<std::optional<double>>>;
   void add(const Round& round);
 

@@ -7,10 +7,10 @@
 namespace gputrace {
 namespace {
 
-/// Of wrong numbers with one verdict, and of one statement's among them.
+/// The most rows for wrong numbers with one verdict: in all, and from one print statement.
 constexpr std::size_t most_wrong = 12;
 constexpr std::size_t most_wrong_alike = 6;
-/// A statement's numbers up to this many are likely variants, each with its own name.
+/// Up to this many numbers from one print statement are likely named variants, and each gets a row.
 constexpr std::size_t most_unfolded = 4;
 
 using Statements = std::map<std::size_t, std::vector<const JudgedClaim*>>;
@@ -38,7 +38,8 @@ Groups sample(const Statements& statements, std::size_t listed, bool takes_all) 
   return groups;
 }
 
-/// The statements with the most numbers are folded first, and those with as many all or none.
+/// Folds a print statement's numbers into one row, starting with the statements that have the most.
+/// Statements with equally many numbers are either all folded or all listed.
 Groups fold(const Statements& statements, std::size_t listed, std::size_t most_rows) {
   std::vector<std::span<const JudgedClaim* const>> by_size;
   for (const auto& [series, claims] : statements) by_size.emplace_back(claims);

@@ -45,7 +45,7 @@ void add_asides(Page& page, const Report& report, std::string JudgedClaim::* fie
   }
 }
 
-/// Whether the counters could bear out some count, and have not been asked.
+/// Whether hardware counters could check some count of work, and have not been read yet.
 bool could_be_counted(const Report& report) {
   return std::ranges::count(report.gaps, work_not_counted, &Gap::kind) == 0 &&
          std::ranges::any_of(report.claims, [](const JudgedClaim& claim) {
@@ -55,7 +55,7 @@ bool could_be_counted(const Report& report) {
          });
 }
 
-/// "62% bf16". A refuted number has no share to speak of.
+/// "62% bf16". Empty for a refuted number, whose share of the peak means nothing.
 std::string peak_text(const JudgedClaim& claim) {
   const std::optional<double> share = claim.share_of_peak();
   return share && claim.verdict != ClaimVerdict::refuted
@@ -84,7 +84,7 @@ void add_counted_work(Page& page, const Report& report, bool is_verbose) {
 
 std::string number_text(const std::optional<double>& value) { return value ? rounded(*value) : ""; }
 
-/// What the program has printed alone takes the estimate's place.
+/// The estimated untraced value. Empty if an untraced run has given the real one.
 std::string untraced_text(const JudgedClaim& claim) {
   return claim.untraced && !claim.alone ? shorten("about " + rounded(*claim.untraced), widest_true)
                                         : "";
@@ -121,7 +121,7 @@ Page::Row row_of(const JudgedClaim& claim) {
           {printable(claim.formula)}};
 }
 
-/// The last of the group stands for all, as the largest size of a sweep or the final mean does.
+/// A group's row shows its last claim, such as the largest size of a sweep or the final mean.
 Page::Row row_of(const ClaimGroup& group) {
   const ClaimVerdict verdict = group.verdict;
   constexpr std::size_t verdict_column = 5;
@@ -158,14 +158,14 @@ std::string drop_empty_columns(std::vector<Page::Row>& rows, std::string alignme
   return alignment;
 }
 
-/// What it says of its runs goes first: "mean of a.cu:3-5, runs 2-9 / 20" keeps its divisor.
+/// Drops the run numbers first, so that "mean of a.cu:3-5, runs 2-9 / 20" keeps its divisor.
 std::string shorten_formula(const std::string& formula, std::size_t width) {
   static const std::regex runs(R"(, (\d+ of )?runs? [-\d]+)");
   return width_of(formula) <= width ? formula
                                     : shorten(std::regex_replace(formula, runs, "…"), width);
 }
 
-/// The last column gives way. First it leaves out the file, if all timers are in one.
+/// Shortens the last column to fit. It first drops the file's name, if all timers are in one file.
 void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
   if (table_width(rows) <= Page::width || report.timers.empty()) return;
   const std::string file = std::string(trace::base_name(*report.timers.front().stop.file)) + ':';
@@ -182,7 +182,7 @@ void fit_formulas(std::vector<Page::Row>& rows, const Report& report) {
     for (std::size_t at = 0; is_one_file && (at = formula.find(file, at)) != std::string::npos;
          at += 5)
       formula.replace(at, file.size(), "line ");
-    // The findings name the timers too, so the columns of `verify` come first.
+    // The findings name the timers too, so the formula is dropped to fit the columns of `verify`.
     formula = report.reruns && room < narrowest_formula
                   ? ""
                   : shorten_formula(formula, std::max(room, narrowest_formula));
@@ -204,7 +204,7 @@ std::string shorten_middle(std::string_view label, std::size_t width) {
   return fmt::format("{} {}", cut, keeps_last ? last : "");
 }
 
-/// Keeps the number with its unit. The name of its file goes first.
+/// Keeps the number with its unit. The name of its file is dropped first.
 std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
   std::string quote = printable(claim.quote);
   if (width_of(quote) <= width) return quote;
@@ -221,7 +221,7 @@ std::string shorten_quote(const JudgedClaim& claim, std::size_t width) {
 
 void fit_table(std::vector<Page::Row>& rows, std::span<const ClaimGroup> groups,
                const Report& report, bool is_brief) {
-  // The basis gives way to the labels, unless all is asked for.
+  // If the brief table is too wide, the basis column is dropped to leave room for the labels.
   std::vector<Page::Row> fitted = rows;
   fit_formulas(fitted, report);
   if (is_brief && table_width(fitted) > Page::width) {

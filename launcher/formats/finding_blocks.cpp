@@ -122,7 +122,7 @@ void add_brief_notes(Page& page, const Report& report) {
     if (finding.severity > Severity::note || !titles.insert(title).second ||
         titles.size() > most_notes)
       continue;
-    // Of what lies in no timer, the tables say nothing.
+    // The tables do not cover a finding outside every timer, so its message is included here.
     const std::string cause = finding.timer_runs == 0 ? message + ' ' : "";
     page.paragraph({"note: ", style_of(Severity::note)},
                    {fmt::format("{}: {}. {}Fix: {} [{}]", finding.location.label(), title, cause,

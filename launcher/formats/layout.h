@@ -1,4 +1,4 @@
-// Deals a report's slices and timers into rows in which nothing overlaps.
+// Arranges a report's slices and timers into rows in which nothing overlaps.
 #pragma once
 
 #include "launcher/verdicts/report.h"

@@ -8,7 +8,7 @@
 namespace gputrace::markdown {
 namespace {
 
-/// A comment holds 65,536 characters, and a report has up to three long parts.
+/// A GitHub comment holds 65,536 characters, and a report has up to three long parts.
 constexpr std::size_t longest_part = 20'000;
 constexpr std::size_t widest_cell = 120;
 

@@ -14,7 +14,7 @@
 namespace gputrace {
 namespace {
 
-/// Of the brief report, besides errors, warnings, gaps and the table of --lines.
+/// The brief report's limit, not counting errors, warnings, gaps and the table of --lines.
 constexpr std::size_t most_lines = 20;
 constexpr std::size_t fewest_rows = 3;
 /// A table's heading, and the blank line after it.
@@ -68,7 +68,7 @@ void add_ending(Page& page, const Report& report, const TerminalOptions& options
   add_verdict(page, report);
 }
 
-/// The table that answers the question, in about so many rows.
+/// The main table, in about `rows` rows: the claims, or else the timers, or else the ranges.
 void add_answer(Page& page, const Report& report, std::size_t rows) {
   if (report.claim_counts.total() > 0) return add_claims(page, report, rows);
   // The line that counts the rest takes a row's place.
@@ -89,7 +89,7 @@ void add_everything(Page& page, const Report& report, const TerminalOptions& opt
   add_ending(page, report, options);
 }
 
-/// The tables get the lines that the notes leave.
+/// The tables are sized to fit the lines that remain after the notes.
 void add_brief(Page& page, const Report& report, bool in_colour, const TerminalOptions& options) {
   add_findings(page, report, Severity::warning);
   add_gaps(page, report);

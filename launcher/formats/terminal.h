@@ -6,7 +6,7 @@
 namespace gputrace {
 
 struct TerminalOptions {
-  /// Otherwise a report with nothing wrong has at most 20 lines.
+  /// Without it, a report with nothing wrong has at most 20 lines.
   bool is_verbose = false;
   /// The table of source lines takes the place of that of kernels, unless `is_verbose`.
   bool shows_lines = false;

@@ -20,7 +20,7 @@ constexpr mode_t placeholder_mode = S_IFREG | S_ISVTX | S_IRUSR | S_IWUSR;
 
 [[noreturn]] void fail_with(int error) { throw std::system_error(error, std::generic_category()); }
 
-/// All is zero if there is nothing.
+/// The result of lstat, or all zeros if the path does not exist.
 struct stat link_status(const std::string& real) {
   struct stat status{};
   lstat(real.empty() ? "/" : real.c_str(), &status);
@@ -52,7 +52,7 @@ void push_names(std::string_view path, std::vector<std::string>& names) {
   }
 }
 
-/// Keeps the file's identity, since it may have been linked to.
+/// Writes in place to keep the inode, since the placeholder may have hard links.
 void copy_into_placeholder(const std::string& placeholder, const std::string& real,
                            bool with_contents) {
   try {
@@ -80,15 +80,15 @@ std::string child_of(const std::string& folder, const std::string& name, pid_t t
   return joined(folder, is_self ? std::to_string(thread) : name);
 }
 
-/// Only a folder has something after it, though one that is yet to be made may have a slash. It
-/// takes the result of mode_of, with its errno.
+/// Only a folder may be followed by more of the path, though one that is yet to be made may have a
+/// trailing slash. Takes the result of mode_of, and the errno that it left.
 void check_what_follows(mode_t mode, const std::vector<std::string>& names) {
   const bool is_last = names.empty() || (mode == 0 && names.size() == 1 && names[0].empty());
   if (!is_last && !S_ISDIR(mode)) fail_with(mode == 0 ? errno : ENOTDIR);
 }
 
-/// Where the link at `path` leads, which is the path's `count`-th. Nothing for one in /proc that
-/// stands for a pipe, or for a file that has been deleted.
+/// The target of the link at `path`, which is the `count`-th link followed. Nothing for a link in
+/// /proc to a pipe or to a deleted file.
 std::optional<std::string> target_of(const std::string& path, const std::string& real, int count,
                                      bool is_last) {
   constexpr int most_links = 40;
@@ -251,7 +251,7 @@ std::string FileView::locate(const std::string& path) const {
   return real;
 }
 
-/// The layer's own folders are all writable, so it has to be asked.
+/// The layer's own folders are all writable, so this checks the real folder's permissions.
 void FileView::check_folder_is_writable(const std::string& folder) const {
   if (!is_covered(folder) && access((folder + "/.").c_str(), W_OK) != 0) fail_with(errno);
 }

@@ -25,7 +25,7 @@ namespace gputrace {
 enum class Access : std::uint8_t {
   /// Reads it, runs it, or makes it the working directory.
   read,
-  /// Asks for its status. A folder must give that of the folder which `open` would list.
+  /// Asks for its status, as stat does. For a folder, that must be the one which `open` would list.
   status,
   open,
   /// Opens it for writing, with its old contents or without them.
@@ -57,7 +57,7 @@ class FileView {
   struct Resolved {
     /// Absolute, and free of links.
     std::string path;
-    /// The way there led through the layer, so the kernel would not find it from the same words.
+    /// Resolving it went through the layer, so the kernel would not find it by the original path.
     bool is_diverted = false;
     /// It is an open pipe, socket or deleted file, which has no path.
     bool is_nameless = false;

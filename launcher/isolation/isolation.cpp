@@ -130,7 +130,8 @@ class Tracer {
 
 void Isolation::run(const std::function<void(FileView&)>& set_up,
                     const std::function<void()>& start) const try {
-  // The job's signals are for the program. The terminal's stops are how its reads are noticed.
+  // The job's signals are for the program. SIGTTIN and SIGTTOU stay unblocked, since a stop is how
+  // gputrace notices that the program uses the terminal.
   sigset_t blocked;
   sigfillset(&blocked);
   sigdelset(&blocked, SIGTTIN);

@@ -227,8 +227,8 @@ class Redirection {
     return target;
   }
 
-  /// An open file is a real one or the layer's already. Only one that is real needs care, since it
-  /// may have been opened just for reading.
+  /// A descriptor refers to a real file or to one in the layer. Only a real file needs redirecting,
+  /// since even a read-only descriptor can be used to change it.
   [[nodiscard]] Target of_descriptor(Target target, int descriptor) const {
     std::error_code gone;
     const std::string real =
@@ -295,13 +295,13 @@ bool stop_at_path_calls() {
   for (const PathCall& call : path_calls) add(call.number, SECCOMP_RET_TRACE);
   for (const long number : {SYS_bind, SYS_connect, SYS_getcwd}) add(number, SECCOMP_RET_TRACE);
   for (const long number : calls_that_change_paths) add(number, SECCOMP_RET_TRACE);
-  // Programs do without these, as they must on an older kernel.
+  // Programs fall back to other calls if these fail, as they must on an older kernel.
   for (const long number : {call_io_uring_setup, call_openat2}) add(number, unknown);
   for (const long number : calls_on_attributes_at) add(number, unknown);
   filter.push_back(answer(SECCOMP_RET_ALLOW));
 
   const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
-  // Without this flag, kernels before 5.16 slow a filtered process down against Spectre.
+  // Without this flag, kernels before 5.16 turn on slow Spectre mitigations for a filtered process.
   constexpr unsigned allow_speculation = 4;
   const auto install = [&](unsigned flags) {
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) == 0;

@@ -17,7 +17,7 @@ bool is_in_backward_pass(const Stack& stack) {
 }
 
 BackwardPasses::BackwardPasses(const Timeline& timeline, const Sources& sources) {
-  // The stack of a hook in Python does not show the engine, so a pass is told by its thread.
+  // A Python hook's stack does not show the autograd engine, so passes are recognized by thread.
   std::unordered_set<const Stack*> seen;
   for (const Work& work : timeline.work) {
     if (seen.insert(work.stack).second && is_in_backward_pass(*work.stack))
@@ -44,9 +44,9 @@ const Location* BackwardPasses::caller_at(std::uint32_t thread, Nanos time) cons
   return (next == passes_.begin() ? next : next - 1)->second;
 }
 
-/// `last` is the stack of the last work before the pass. `loss.backward()` itself launches a
-/// kernel, which makes the first gradient. A call that is given one does not, and is looked for in
-/// the source.
+/// `last` is the stack of the last work before the pass. `loss.backward()` itself launches a kernel
+/// to make the first gradient. If it is passed a gradient it launches none, so the call is searched
+/// for in the source.
 const Location* BackwardPasses::find_caller(const Stack* last, const Sources& sources) {
   static const Location unknown{.function = "a backward pass"};
   if (last == nullptr) return &unknown;

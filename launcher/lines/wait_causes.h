@@ -1,5 +1,5 @@
-// Tells the waits that a program asked for from those that it may not know of, and names the
-// latter.
+// Separates the waits that a program asked for from those that it may not know of, and names the
+// cause of the latter.
 #pragma once
 
 #include <optional>

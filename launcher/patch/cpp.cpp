@@ -29,7 +29,7 @@ bool is_cpp_statement(const SyntaxNode& node) {
          (is_in_block(node) || is_bare_body(node) || node.parent().is({"labeled_statement"}));
 }
 
-/// An accessor, as in `stop.get()`, can be called once more.
+/// Accessors, as in `stop.get()`, have no side effects, so a patch may repeat them.
 bool may_change_something(const SyntaxNode& call) {
   const std::string_view name = callee_of(call);
   return name != "get" && name != "at" && name != "back" && name != "front";

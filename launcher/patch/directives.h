@@ -17,7 +17,7 @@ namespace gputrace {
 /// Whether a statement starts at `begin` and ends at `end` whichever branches are compiled.
 bool stands_alone_in_every_build(std::string_view source, std::size_t begin, std::size_t end);
 
-/// Without the lines that are in a conditional. An include guard is none.
+/// The source without the lines inside conditionals. An include guard does not count as one.
 std::string unconditional_part(std::string_view source);
 
 }  // namespace gputrace

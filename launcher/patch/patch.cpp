@@ -68,7 +68,7 @@ std::string make_patch(std::span<Finding> findings) {
       own[placed.file].insert(placed.splices.begin(), placed.splices.end());
       texts[placed.file] = placed.source;
     }
-    // Half a fix would give another wrong number.
+    // Adding only some of a finding's waits would give another wrong number.
     if (!finding.no_edit_because.empty()) continue;
     for (const auto& [file, splices] : own) {
       all[file].insert(splices.begin(), splices.end());

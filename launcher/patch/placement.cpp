@@ -13,8 +13,7 @@ namespace {
 
 using Call = WaitPlace::Call;
 
-/// Whether the call is the one that the stack goes on through. `inner` is the next frame's
-/// function.
+/// Whether this call reads the timer, or leads to the next frame, whose function is `inner`.
 bool is_the_read(const SyntaxNode& call, Call kind, std::string_view inner) {
   constexpr std::array clocks{"now",          "clock",         "clock_gettime", "gettimeofday",
                               "timespec_get", "omp_get_wtime", "MPI_Wtime",     "time",
@@ -42,7 +41,7 @@ SyntaxNode only_statement(const SourceCode& code, std::span<const SyntaxNode> ca
 std::vector<SyntaxNode> calls_on(const SourceCode& code, int line) {
   std::vector<SyntaxNode> calls = code.calls();
   std::erase_if(calls, [&](const SyntaxNode& call) { return !call.spans(line); });
-  // A call that takes a lambda of several lines spans them all, and is not on them.
+  // A call that takes a multi-line lambda spans the lambda's lines, but does not count as on them.
   if (calls.empty()) return calls;
   const SyntaxNode innermost = code.statement_of(calls.back());
   std::erase_if(calls, [&](const SyntaxNode& call) {
@@ -111,9 +110,9 @@ class Placer {
             std::move(splices)};
   }
 
-  /// Whether the work is submitted from these lines of the frame's file. A framework's own thread
-  /// may
-  /// do that, as in a backward pass, for a line that starts and stops the timer.
+  /// Whether the work is submitted from these lines of the frame's file. A line that both starts
+  /// and stops the timer counts, since a framework's own thread may submit for it, as in a backward
+  /// pass.
   [[nodiscard]] bool submits(const Location& frame, int first_line, int last_line) const {
     if (place_.is_one_line && place_.call == Call::stop && &frame == &place_.frames.back())
       return true;
@@ -130,9 +129,8 @@ class Placer {
     return place_.call == Call::start ? calls.front() : calls.back();
   }
 
-  /// Whether a statement makes no call before its read, and the read is no harness that runs the
-  /// work.
-  /// Work on its line is then another statement's.
+  /// Whether a statement makes no call before its read, and the read is not a harness that runs the
+  /// work. Any work on its line then belongs to another statement.
   [[nodiscard]] bool only_reads(const SourceCode& code, const SyntaxNode& statement,
                                 const SyntaxNode& read, std::string_view inner) const {
     const auto may_come_first = [&](const SyntaxNode& call) {
@@ -167,7 +165,7 @@ class Placer {
          tree_.macros_on(SourceTree::editable(frame.file).value_or(""), frame.line)) {
       const SyntaxNode read = read_among(macro.body->calls(), inner);
       const SyntaxNode statement = macro.body->statement_of(read);
-      // A second statement would break a macro that is only one, under an `if` without braces.
+      // Adding a statement would break a one-statement macro used under an `if` without braces.
       const bool starts_several = place_.call == Call::start && statement.next().text().size() > 1;
       if (!statement.previous() && !starts_several) continue;
       Placement found{macro.file, tree_.code_of(macro.file, false)->tree.text()};

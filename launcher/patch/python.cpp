@@ -32,7 +32,8 @@ struct Binding {
   std::string module;
 };
 
-/// A function may hand a module over, as in `torch, x = set_up()`, so a name is taken at its word.
+/// A function may return a module, as in `torch, x = set_up()`, so an assigned name is assumed to
+/// be the module of that name.
 std::vector<Binding> assigned_by(const SyntaxNode& assignment) {
   const SyntaxNode left = assignment.field("left");
   std::vector<Binding> bindings;
@@ -103,7 +104,7 @@ SyntaxNode code_timed_by(SyntaxNode call) {
   return arguments.empty() ? SyntaxNode() : arguments.front();
 }
 
-/// What a name is given, or the function that has it, if the file binds it only once.
+/// The value assigned to a name, or the function defined with it, if the file binds it only once.
 SyntaxNode only_value_of(const SyntaxNode& root, const SyntaxNode& name) {
   std::vector<SyntaxNode> uses = root.all({"identifier"});
   std::erase_if(uses, [&](const SyntaxNode& use) {
@@ -189,7 +190,8 @@ class PythonCode : public SourceCode {
   }
 
  private:
-  /// For one simple statement on one line. It runs among names of its own, so it imports the wait.
+  /// For timed code in a string that is one simple statement on one line. The string runs in its
+  /// own namespace, so it must import the module of the wait.
   static Splices wait_in_string(const SyntaxNode& string, const WaitPlace& place) {
     const std::vector<SyntaxNode> parts = string.children();
     const std::string_view call = is_jax(place) ? "jax.block_until_ready" : call_that_waits(place);
@@ -251,8 +253,7 @@ class PythonCode : public SourceCode {
     return wait;
   }
 
-  /// The event's name must mean the same in front of the statement, as it does not in a
-  /// comprehension.
+  /// The event's name must be valid before the statement, which a comprehension's variable is not.
   static std::vector<std::string> wait_for_event(const SyntaxNode& statement,
                                                  const SyntaxNode& read) {
     const std::vector<SyntaxNode> arguments = read.field("arguments").children();
@@ -264,7 +265,7 @@ class PythonCode : public SourceCode {
     return {fmt::format("{}.synchronize()", arguments.back().text())};
   }
 
-  /// JAX waits for values. These are what the timed call, in the same function, is assigned to.
+  /// JAX waits on values, so this waits on what the timed call is assigned to in the same function.
   [[nodiscard]] std::vector<std::string> wait_for_result(const SyntaxNode& use,
                                                          const WaitPlace& place) const {
     if (!place.timed_call || place.timed_call->file != place.frames.back().file) return {};

@@ -44,7 +44,7 @@ struct Definition {
   std::size_t end;
 };
 
-/// The function-like macros. The grammar loses those that hold a comment, and they go by lines.
+/// The function-like macros, found line by line, since tree-sitter loses those that hold a comment.
 std::vector<Definition> macros_in(std::string_view source) {
   static const std::regex head(R"(\s*#\s*define\s+(\w+)\([^)]*\))");
   std::vector<Definition> found;

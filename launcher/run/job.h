@@ -21,12 +21,12 @@ class Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
-  /// The job has got this signal. Sends it to the program's group, if that stands for the job.
+  /// Forwards a signal that the job got to the program's own group, if that has replaced the job's.
   void extend(int signal) const;
 
   /// Whether lend_terminal() has to be called now and then.
   [[nodiscard]] bool can_lend_terminal() const { return terminal_ >= 0; }
-  /// If the job is in the foreground, puts the group that stands for it there.
+  /// If the job is in the foreground, makes the program's own group the foreground group.
   void lend_terminal();
 
  private:

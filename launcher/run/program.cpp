@@ -42,7 +42,7 @@ void pass_on_signal(const siginfo_t& signal, pid_t child, const Job& job, Witnes
   const int number = signal.si_signo;
   if (number == SIGCHLD || signal.si_pid == getpid()) return;
   if (witness.has_seen(signal)) {
-    // If it has come again meanwhile, the witness has seen the two as one.
+    // If the signal was sent twice, the witness saw only one, so drop gputrace's second copy.
     if (number < SIGRTMIN) discard_pending(set_of({number}));
     job.extend(number);
   } else if (signal.si_code == SI_QUEUE) {
@@ -60,7 +60,7 @@ int wait_for_end(pid_t child, const sigset_t& watched, Job& job, Witness& witnes
   for (auto due = steady_clock::now() + 1s;;) {
     if (int status = 0; waitpid(child, &status, WNOHANG | WUNTRACED) != 0) {
       if (!WIFSTOPPED(status)) return status;
-      // The shell takes the terminal back when gputrace stops, so it stops only after the program.
+      // The shell takes the terminal back when gputrace stops, so gputrace stops after the program.
       if (witness.wake_with(child) || WSTOPSIG(status) != SIGSTOP)
         take_default_action(WSTOPSIG(status));
     }
@@ -92,7 +92,7 @@ Ending run_program(const std::vector<std::string>& command, const Redirections& 
     release_inherited_pipes(redirections);
     return wait_for_end(child, watched, job, witness, now_and_then);
   }();
-  // A signal that came with the program's end must not cost the report. A later one may.
+  // Drop signals that came with the program's end, so that only a later one can prevent the report.
   discard_pending(watched);
   sigprocmask(SIG_SETMASK, &inherited, nullptr);
   return WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)}

@@ -93,7 +93,7 @@ class RelayProcess {
   /// Returns how much there was.
   std::size_t pass_on() {
     if (source < 0) return 0;
-    // Reading until nothing is left ends where one of the program's writes does.
+    // Read until the source is empty, so that the data ends where one of the program's writes did.
     std::size_t size = 0;
     ssize_t last = 1;
     while (last > 0 && size < buffer_.size()) {

@@ -53,7 +53,7 @@ pid_t start_child(const Redirections& redirections, ProcessGroup group,
   const pid_t launcher = getpid();
   const pid_t child = fork();
   const int error = errno;
-  // Both make the group, so that it is there whichever runs first.
+  // Parent and child both call setpgid, so that the group exists whichever runs first.
   if (group == ProcessGroup::own && child >= 0) setpgid(child, child);
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -31,7 +31,7 @@ int execute(std::vector<std::string> command, const sigset_t& mask);
 pid_t start_child(const Redirections& redirections, ProcessGroup group,
                   const std::function<void()>& body);
 
-/// The two together. It returns once the program has started.
+/// Combines start_child and execute. Returns once the program has started.
 pid_t spawn(const std::vector<std::string>& command, const Redirections& redirections,
             const sigset_t& mask, ProcessGroup group = ProcessGroup::shared);
 

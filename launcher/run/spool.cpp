@@ -18,7 +18,7 @@ void Spool::add(std::string_view bytes) {
 void Spool::save() {
   append();
   if (!is_full_) return;
-  // A report may be reading the last one.
+  // A report may be reading the previous tail file.
   const std::string tail = path_.string() + environment::output_tail_suffix;
   const std::string draft = tail + ".new";
   std::ofstream(draft, std::ios::binary) << lines_;

@@ -33,7 +33,7 @@ Witness::Witness() {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  // The witness may signal nobody. It writes to this pipe, and the kernel then continues gputrace.
+  // The witness never sends signals. It writes to this pipe, and O_ASYNC sends gputrace a SIGCONT.
   if (pipe2(bell_.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
     fcntl(bell_[0], F_SETOWN, getpid());
     fcntl(bell_[0], F_SETSIG, SIGCONT);

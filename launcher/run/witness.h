@@ -23,7 +23,8 @@ class Witness {
   /// signals count as the job's.
   bool has_seen(const siginfo_t& signal);
 
-  /// Has gputrace continued once `stopped` runs again, until the next question. False if it cannot.
+  /// Arranges a SIGCONT for gputrace when `stopped` runs again. The next request to the witness
+  /// cancels that. False if it cannot be arranged.
   [[nodiscard]] bool wake_with(pid_t stopped) const;
 
   /// Whether wake_with() has caused the signal.

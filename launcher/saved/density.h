@@ -1,5 +1,6 @@
-// How much memory a trace may take for its size. The reader refuses a denser one, so that a small
-// file cannot exhaust the machine. The writer keeps within the limit, so that its traces all open.
+// Limits the memory that loading a trace may take, relative to its file size. The reader refuses a
+// trace over the limit, so that a small file cannot exhaust the machine. The writer keeps within
+// the limit, so that all its traces can be opened.
 #pragma once
 
 #include <cstddef>

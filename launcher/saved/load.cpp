@@ -88,7 +88,7 @@ void insert(std::unordered_map<std::uint32_t, Value>& values, std::string_view m
     values[entry.id] = entry.value;
 }
 
-/// The records stay packed until they are needed. Returns them.
+/// Stores the batch packed, to be unpacked again when it is needed. Returns its records.
 template <class Record>
 std::vector<Record> add_batch(trace::Batches<Record>& batches, std::string_view message) {
   std::vector<Record> records = records_in<Record>(message);
@@ -117,7 +117,7 @@ class EvidenceLoader {
     if (last_ != Section::end || reader.is_cut_short())
       evidence_.gaps.push_back(reader.truncation(
           last_ >= Section::conditions ? "source lines" : "findings, timers and kernels"));
-    // Half a number would be a wrong number.
+    // Drop a partial last line, since a number that is cut off would be read as another number.
     for (OutputStream& stream : evidence_.output) stream.text.erase(stream.text.rfind('\n') + 1);
     // The last run's output may be cut too, unless some later table follows it.
     if (last_ <= Section::output) evidence_.reruns.clear();
@@ -266,8 +266,8 @@ class EvidenceLoader {
     last_call_ = added.back().begin;
   }
 
-  /// The calls are in the order of time, so those that were read are the start of the process.
-  /// GPU times are in no order, and some of a graph's would understate it.
+  /// For a truncated trace. Calls are saved in time order, so those read are a valid start. GPU
+  /// times are unordered, so an incomplete set is dropped: it could understate a graph's time.
   void keep_what_is_whole(RecordedProcess& process) const {
     process.is_truncated = true;
     if (last_ <= Section::calls)

@@ -96,8 +96,8 @@ class TraceWriter {
     write(field);
   }
 
-  /// Tables are stored as they are while the file is small for what it holds. The margin covers the
-  /// tables that come last.
+  /// Turns compression off while the file is too small for its contents (see density.h). The margin
+  /// covers the tables that come last.
   void compress_within_limit(std::size_t table_memory) {
     constexpr std::size_t margin = std::size_t{32} << 20U;
     memory_ += table_memory;
@@ -169,8 +169,8 @@ StackNumbers add_stacks(TraceWriter& out, const Evidence& evidence) {
   return writer.finish();
 }
 
-/// For each stack that a finding may stand at, how many lines up to each of its frames it may
-/// quote.
+/// For each stack that a finding may point to, how many source lines it may quote, ending at each
+/// frame's line.
 using Quoted = std::unordered_map<const Stack*, int>;
 
 int lines_to_quote(const trace::Call& call) {

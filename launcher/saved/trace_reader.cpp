@@ -79,7 +79,7 @@ void TraceReader::reserve(std::size_t bytes) {
 }
 
 void TraceReader::check_room(std::size_t bytes) const {
-  // The most regular part of a trace may come first, so the whole file counts.
+  // The part that compresses best may come first, so the limit goes by the whole file's size.
   if (reserved_ + bytes > most_memory_for(std::max<std::size_t>(file_size_, taken_)))
     throw std::runtime_error(too_dense);
 }

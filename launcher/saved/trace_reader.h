@@ -46,7 +46,7 @@ class TraceReader {
   void check_room(std::size_t bytes) const;
 
   [[nodiscard]] bool is_cut_short() const;
-  /// `what` may be missing.
+  /// The gap to report for a truncated file. `what` names the data that may have been lost.
   [[nodiscard]] Gap truncation(std::string_view what) const;
   /// What to throw for a file that makes no sense.
   [[nodiscard]] std::runtime_error corruption(const std::exception& cause) const;

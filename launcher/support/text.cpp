@@ -53,7 +53,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t width_of(std::string_view text) {
-  // fmt pads by display width, and no character is wider than it is long.
+  // fmt pads by display width, and no character takes more columns than it has bytes.
   const std::size_t padding = fmt::formatted_size("{:<{}}", text, text.size()) - text.size();
   return text.size() - padding;
 }

@@ -100,7 +100,7 @@ std::optional<Unit> rate_at(std::string_view text, int most_words) {
       const std::string_view last = first_word(text.substr(next));
       const std::optional<double> period = period_in(last);
       if (!period) return std::nullopt;
-      // The count in "ns/day" is one of femtoseconds.
+      // A rate such as "ns/day" is taken to count femtoseconds, and 1 ns is 1000^2 of those.
       const int prefix = milliseconds_in(first_word(text)) ? 2 : prefix_of(text);
       return Unit{Kind::rate, std::string(text.substr(0, next + last.size())), *period,
                   words > 0 ? prefix : 0};

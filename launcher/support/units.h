@@ -14,7 +14,7 @@ struct Unit {
   Kind kind = Kind::duration;
   /// As it was printed.
   std::string name;
-  /// How long one is or, for a rate, the time that it is counted over.
+  /// The unit's length or, for a rate, the length of the period in its denominator.
   double milliseconds = 1;
   /// The power of a thousand that its first letter may stand for: 3 in "GB/s".
   int prefix = 0;
@@ -30,7 +30,7 @@ bool counts_flops(const Unit& unit);
 /// Whether it counts the rounds of a loop, as "it/s" and "steps/s" do.
 bool counts_rounds(const Unit& unit);
 bool counts_frames(const Unit& unit);
-/// What one a second is in a rate's unit.
+/// Converts a rate of one per second to this unit.
 double per_second_in(const Unit& unit);
 
 struct TimeUnit {

@@ -111,7 +111,7 @@ std::optional<MatrixProduct> matrix_product_in(const std::string& name) {
   static const std::regex tile(R"((?:tilesize|_)(\d\d+x\d+))");
   static const std::vector<std::pair<const char*, std::regex>> precisions{
       {"tf32", std::regex("(tf32|tensorop_s1688gemm_\\d)")},
-      // The narrow types come first, since their results are in a wider one.
+      // Narrow types are tried first, since such a kernel's name also has its wider result type.
       {"fp4", std::regex("(e2m1)")},
       {"fp8", std::regex("(e4m3|e5m2|nvjet_(?:sm\\d+_)?[qr])")},
       {"int8", std::regex("(i8|_s8|igemm)")},

@@ -27,9 +27,9 @@ class Stack {
 
   /// Innermost first, with inlined calls as frames of their own. Never empty.
   [[nodiscard]] Frames frames() const;
-  /// Its frame at the depth of this one, and that frame's callers.
+  /// This stack's frame at the depth of `frame`, and that frame's callers.
   [[nodiscard]] Frames frames_from(const StackFrame& frame) const;
-  /// The others.
+  /// The frames that frames_from leaves out: those further in than `frame`.
   [[nodiscard]] Frames frames_under(const StackFrame& frame) const;
 
   /// What the resolver gives. A saved trace holds these, so that they can be classified afresh.
@@ -63,9 +63,9 @@ struct SitePair {
   bool share_function;
 };
 
-/// Where two stacks part: their lines in the deepest function of the user's that they share. So a
-/// helper such as `GpuTimer::elapsed()` is located at its callers. Two callbacks that a library
-/// calls from different places are located in themselves.
+/// Where two stacks diverge: their lines in the deepest user function that they share. So a helper
+/// such as `GpuTimer::elapsed()` is located at its callers. For two callbacks that a library calls
+/// from different places, it gives the callbacks' own lines.
 SitePair where_they_part(const Stack& start, const Stack& stop);
 
 /// Their lines in the deepest function that they share, whoever's it is. Null if there is none.

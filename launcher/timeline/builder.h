@@ -40,7 +40,7 @@ class TimelineBuilder {
 
   const trace::Process& process;
   Timeline& timeline;
-  /// Of each piece of work, as trace::Call::holder describes it.
+  /// The shape of each piece of work, as trace::Call::holder describes it.
   std::vector<std::uint16_t> shapes;
 
  private:

@@ -29,7 +29,7 @@ struct ConditionLog {
 
 std::string line_of(const ConditionSample& sample);
 
-/// A line that is no sample is the problem.
+/// A line that is not a sample is stored as the log's `problem`.
 ConditionLog read_conditions(std::istream& lines);
 
 struct Conditions {
@@ -44,7 +44,7 @@ struct Conditions {
   unsigned highest_sm_mhz = 0;
 };
 
-/// Takes in a period on either side, so that a short timer has a sample.
+/// Includes one sampling period before and after, so that a short timer has a sample.
 Conditions conditions_between(const ConditionLog& log, Nanos start, Nanos stop);
 
 }  // namespace gputrace

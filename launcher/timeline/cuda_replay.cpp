@@ -140,7 +140,7 @@ void CudaReplay::submit(const Call& call) {
   if (has(call, flag::drains_queue)) builder_.wait(call, ordering_.awaited_by_queue_wait(queue));
   const auto listed = peers_.extract(call.tid);
   auto peers = listed ? std::span(listed.mapped()) : std::span<ContextId>();
-  // They are the current context, the target's and the source's. Within one it is a plain copy.
+  // The current, target and source contexts. If the last two are equal, it is a plain copy.
   if (peers.size() == 3 && peers[1] == peers[2]) peers = {};
   for (const ContextId peer : peers)
     ordering_.make_wait(queue, ordering_.awaited_by_context_wait(peer));
@@ -167,8 +167,8 @@ void CudaReplay::capture(const Call& call) {
   all.products.flops += static_cast<double>(call.object);
 }
 
-/// A capture that only updates a graph is part of the work, as in a decoder that does so for each
-/// token.
+/// A capture that only updates an existing graph counts as work and not as set-up, since a decoder
+/// may do that for each token.
 void CudaReplay::define_graph(const Call& call) {
   Timeline& timeline = builder_.timeline;
   Captured& captured = captured_[call.queue];
@@ -211,8 +211,8 @@ void CudaReplay::set_event_node(const Call& call) {
     known->object = call.object;
     return;
   }
-  // After an update from another graph, the program still names the nodes of the first. Any of the
-  // events may be the one that was replaced.
+  // After an update from another graph, the program still uses the original graph's node handles.
+  // So any of the events may be the one that was replaced.
   nodes.push_back({call, graph.named_node});
   nodes.back().count = graph.work;
   for (EventNode& node : nodes) node.flags |= flag::inexact;
@@ -326,8 +326,8 @@ bool CudaReplay::is_in_elapsed_time_method(const Call& call) {
   return known->second;
 }
 
-/// PyTorch queries the start and then the stop, and raises an error if either is not ready. That
-/// is a read that failed. If both are ready it is no wait of the user's.
+/// PyTorch's elapsed_time queries the start event and then the stop, and raises an error if either
+/// is not ready. That counts as a failed read. Queries that succeed do not count as a wait.
 void CudaReplay::check_before_reading(const Call& call) {
   const auto start = checked_starts_.extract(call.tid);
   if (call.status == 0) {

@@ -44,7 +44,7 @@ void add_device_times(std::span<const EndedCommand> commands, const trace::Proce
     const trace::CommandTimes& times = *command.times;
     Work& work = timeline.work[command.work];
     if (times.start == 0 || times.end < times.start) {
-      // A command that failed did nothing, and so may a map or a migration have.
+      // A failed command took no GPU time. A map or a migration may also have had nothing to do.
       work.has_gpu_times = times.status < 0 || !work.computes;
       continue;
     }

@@ -1,8 +1,8 @@
 // Gives OpenCL commands their device's times, on the host's clock.
 //
 // A command's QUEUED time lies within the call that enqueued it, which bounds the offset between
-// the two clocks. Successive commands narrow the bounds, until drift leaves none and they start
-// anew.
+// the two clocks. Successive commands narrow the bounds. When drift makes them inconsistent, they
+// are reset.
 #pragma once
 
 #include "launcher/timeline/timeline.h"

@@ -101,7 +101,7 @@ void stretch_to_waits(Timeline& timeline) {
 
 void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& timeline) {
   bool is_any_left_out = false;
-  // Work at the edge of a switch may have been measured after all.
+  // Work submitted just as CUPTI was switched on or off may have been measured after all.
   for (Work& work : timeline.work) {
     work.is_unsampled = work.is_unsampled && work.activity_count == 0;
     if (work.is_unsampled) work.has_gpu_times = false;
@@ -114,7 +114,7 @@ void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& ti
     if (shapes[i] != 0 && work.has_gpu_times && !work.is_unsampled && work.activity_count <= 1)
       into[{work.stack, shapes[i]}].learn(work, timeline.activities_of(work));
   };
-  // What is measured only later serves until then.
+  // Work that comes before the first measurement of its kind is estimated from later ones.
   Likenesses at_the_end;
   for (std::size_t i = 0; i < shapes.size(); ++i) learn(i, at_the_end);
 

@@ -42,7 +42,7 @@ class Joiner {
   }
 
  private:
-  /// One of CUPTI's calls, and the submission that it is.
+  /// Links a CUPTI call record, by its correlation id, to the work that the call submitted.
   struct Link {
     std::uint32_t correlation;
     WorkIndex work;
@@ -74,8 +74,8 @@ class Joiner {
       const WorkIndex index = submission_around(call);
       const Nanos begin = index != no_work ? timeline_.work[index].submitted : call.middle;
       links_.push_back({call.correlation, index, begin});
-      // A copy between host buffers, or of no bytes, has no activity. CUPTI having seen the call
-      // tells that from a lost record.
+      // A copy between host buffers, or of no bytes, has no activity. If CUPTI recorded the call,
+      // the missing activity is taken to be such a copy and not a lost record.
       if (index != no_work) timeline_.work[index].has_gpu_times = !timeline_.work[index].computes;
     });
     sort_links();
@@ -93,7 +93,8 @@ class Joiner {
             std::ranges::upper_bound(submissions_.resumed, time, {}, submitted)};
   }
 
-  /// Such a call that CUPTI has no record of gets the first activity after it that has no call.
+  /// CUPTI may have no record of the first call after it resumes. That call gets the first later
+  /// activity that matches no call.
   void link_resumed_calls() {
     std::set<WorkIndex> unlinked(submissions_.resumed.begin(), submissions_.resumed.end());
     for (const Link& link : links_) unlinked.erase(link.work);
@@ -114,8 +115,8 @@ class Joiner {
     sort_links();
   }
 
-  /// Ids start again when CUPTI is restarted, so of several calls the last before the work is
-  /// taken.
+  /// Correlation ids restart with CUPTI, so if several calls have this id, the last one before the
+  /// activity is taken.
   Work* submission_of(const trace::GpuActivity& activity) {
     const Link* found = nullptr;
     for (auto link = find_from(links_, activity.correlation, &Link::correlation, link_hint_);
@@ -174,8 +175,8 @@ class Joiner {
     }
   }
 
-  /// Shares out among a graph's parts the activities that the first has got, unless some are
-  /// missing.
+  /// The first part holds all of a graph's activities. This distributes them among the parts,
+  /// unless some are missing.
   static void deal(std::span<Work> parts, std::span<const std::uint32_t> sizes) {
     const Work whole = parts.front();
     parts.front().has_gpu_times = false;

@@ -1,5 +1,5 @@
-// An OpenCL queue in the ordering model, whose queues all run in order. One that does not is
-// several of those, called lanes.
+// An OpenCL queue in the ordering model, which has only in-order queues. An out-of-order queue is
+// modelled as several in-order ones, called lanes.
 #pragma once
 
 #include "launcher/timeline/ordering.h"

@@ -163,7 +163,7 @@ void OpenClReplay::describe(Event& event, const Call& call, Reading& reading) {
   reading.start = {.kind = EventState::Kind::recorded, .mark = event.start};
   reading.stop = {.kind = EventState::Kind::recorded, .mark = event.stop};
 
-  // A command that is rejected leaves the last event in the variable.
+  // A rejected command leaves the previous command's event in the program's variable.
   const auto [rejected, holder] = last_rejections_[call.tid];
   const bool is_stale =
       rejected != nullptr && holder == event.holder && rejected->time > event.stop->placed;

@@ -103,7 +103,7 @@ void Ordering::complete_all(Nanos time) {
 Nanos Ordering::completed_at(Point point) const {
   const auto& completions = queues_[point.queue].completions;
   if (!is_complete(point)) return never;
-  // Each completion is of at least one more step, which bounds the search from both sides.
+  // Each completion advances by at least one step, which bounds the index from both sides.
   const std::size_t later =
       std::min<std::size_t>(completions.back().step - point.step, completions.size() - 1);
   const std::size_t first = completions.size() - 1 - later;

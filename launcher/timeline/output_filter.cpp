@@ -48,7 +48,7 @@ bool is_text_with_nuls(std::string_view line) {
          speaks_of_timing(line);
 }
 
-/// TF32 on one side of a ratio is unfair only if the output does not say so.
+/// Lines that mention TF32 are kept too, since TF32 on one side of a ratio is fair if it is stated.
 bool may_head_timings(std::string_view line) {
   return speaks_of_timing(line) || mentions(words_of(line), {"tf32"});
 }

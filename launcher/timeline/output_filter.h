@@ -30,7 +30,7 @@ class OutputFilter {
 /// Whether it has a word or a unit of time or of rate, as the heading of a table of timings does.
 bool speaks_of_timing(std::string_view line);
 
-/// Where the next number starts, or npos. Digits within a name are none, and "inf" and "nan" are.
+/// Where the next number starts, or npos. "inf" and "nan" count, and digits within a name do not.
 std::size_t find_number(std::string_view line, std::size_t from = 0);
 
 }  // namespace gputrace

@@ -31,7 +31,7 @@ struct ChangedTimer {
   bool is_corrected = false;
   /// For some of those the true length is unknown, so they were only made longer.
   bool has_stand_ins = false;
-  /// Some runs have no fault, and some of those changed too, to make room for others.
+  /// Whether some runs have no fault, and whether any of those changed to make room for others.
   bool has_sound_runs = true;
   bool is_displaced = false;
 };
@@ -67,7 +67,7 @@ struct Rerun {
   bool took_another_path = false;
 
   [[nodiscard]] bool has_failed() const { return status != 0 || signal != 0; }
-  /// The time that such a wait wasted is in the run's numbers.
+  /// If an added wait timed out, the time that it wasted is in the run's numbers.
   [[nodiscard]] bool has_timed_out() const {
     return std::ranges::count(places, trace::PlaceOutcome::timed_out,
                               &trace::PlaceReport::outcome) > 0;

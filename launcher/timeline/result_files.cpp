@@ -81,7 +81,8 @@ void for_each_line(std::string_view text, const auto& visit) {
   }
 }
 
-/// A file of data, or of the user's own text, names no timing and stays out of the evidence.
+/// Whether the file's name or text mentions a timing. That keeps data files, and the user's own
+/// text, out of the evidence.
 bool holds_results(const std::filesystem::path& name, std::string_view lines) {
   bool found = names_a_timing(name.stem().native());
   // Results come first, under their headings, or last, after a log.

@@ -1,5 +1,5 @@
-// Linux gives the id of a thread that has ended to a later one, often after only 32,768 threads.
-// The timeline has an id for each.
+// Linux reuses the id of a thread that has ended, often after only 32,768 threads. The timeline
+// gives each thread a unique id.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ class ThreadIds {
 
   [[nodiscard]] bool any_is_reused() const { return !reuses_.empty(); }
 
-  /// Of the thread that had the system's `tid` at that time. The first keeps it.
+  /// The unique id of the thread that had `tid` at that time. The first such thread keeps `tid`.
   [[nodiscard]] std::uint32_t at(std::uint32_t tid, Nanos time) const {
     const auto own = reuses_.find(tid);
     if (own == reuses_.end()) return tid;

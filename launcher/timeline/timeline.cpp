@@ -16,8 +16,7 @@ namespace gputrace {
 namespace {
 
 void add_overheads(const trace::Process& process, Timeline& timeline) {
-  // CUPTI names a thread by its tid or its pthread_self, and one that has ended leaves both to the
-  // next.
+  // CUPTI names a thread by its tid or its pthread_self, and both are reused after a thread ends.
   std::unordered_map<std::uint32_t, std::map<Nanos, std::uint32_t>> by_last_call{{0, {{never, 0}}}};
   for (const auto& [id, life] : timeline.threads) {
     const auto self = process.thread_selves.find(ThreadIds::tid_of(id));
@@ -58,7 +57,7 @@ void settle_unknown_calls(Timeline& timeline) {
   }
 }
 
-/// At a window's edges, events were recorded that the trace does not show.
+/// Drops readings whose events may have been recorded outside the recording window, unseen.
 void drop_what_began_unseen(Timeline& timeline) {
   std::erase_if(timeline.readings, [&](const Reading& reading) {
     return std::ranges::any_of(

@@ -252,7 +252,7 @@ struct ProductWork {
   WorkIndex work = 0;
   /// Of the inputs.
   trace::Precision precision{};
-  /// A product's first kernel has them all.
+  /// A product's first kernel carries all its FLOPs, and the others have zero.
   double flops = 0;
 };
 
@@ -285,8 +285,8 @@ Activity activity_of(const auto& record, Nanos start, Nanos end) {
   return activity;
 }
 
-/// A timeline's estimates come after all that was measured, and each part is mostly in order. To
-/// merge them reads a spilled array once, where sorting it whole would jump about in its file.
+/// Estimated activities follow the measured ones, and each part is mostly sorted. Merging the two
+/// reads a spilled array sequentially, whereas a full sort would access its file at random.
 inline void sort_by_start(std::vector<const Activity*>& activities) {
   const auto estimates =
       std::ranges::find_if(activities, [](const Activity* one) { return one->is_estimated; });
@@ -306,7 +306,7 @@ struct Timeline {
   /// could not be joined to a call.
   std::vector<Activity> activities;
   std::unordered_map<trace::Id, std::string> activity_names;
-  /// Its blocks are large enough to spill.
+  /// Its blocks are large enough to be spilled to a file (see support/spill.h).
   boost::container::deque<
       Mark, void,
       boost::container::deque_options_t<boost::container::block_bytes<2 * spill::smallest_block>>>
@@ -353,7 +353,8 @@ struct Timeline {
   std::size_t unjoined_copies = 0;
   /// GPU times were switched off.
   bool is_order_only = false;
-  /// At some time its own profiler had CUPTI, or another process had its GPU open.
+  /// Whether the program's own profiler ever had CUPTI, and whether another process ever had the
+  /// same GPU open.
   bool had_own_profiler = false;
   bool shares_gpu = false;
   bool uses_nvidias_opencl = false;
@@ -363,7 +364,7 @@ struct Timeline {
   bool has_ended = false;
   /// Recording stopped early, so its timers may have run again unseen.
   bool is_cut_off = false;
-  /// That, or the user asked for only part of the run.
+  /// Recording stopped early, or the user asked for only part of the run.
   bool is_partial = false;
   /// Some calls were not recorded, and there is no telling when they were made.
   bool lacks_calls = false;

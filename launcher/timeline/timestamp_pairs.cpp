@@ -11,7 +11,7 @@ namespace {
 
 using trace::Timestamp;
 using Read = TimestampRead;
-/// Handles are reused, and marks are not.
+/// The mark is part of the key because handles are reused.
 using Command = std::pair<const Mark*, trace::Handle>;
 /// One thread's reads of one command, by Timestamp.
 using Visit = std::array<const Read*, 4>;
@@ -72,7 +72,7 @@ class Pairing {
     return positions_[static_cast<std::size_t>(&read - all_.data())];
   }
 
-  /// The timer is the tightest interval that ends with the command.
+  /// The timer is taken to be the shortest interval read that ends at the command's END.
   void close(const Visit& visit) {
     std::vector<const Read*> reads;
     std::ranges::copy_if(visit, std::back_inserter(reads),
@@ -119,8 +119,8 @@ class Pairing {
     }
   }
 
-  /// The reading has the earlier read's time, since that one needed the wait, and the later's
-  /// place.
+  /// The reading gets the time of the earlier read, since that one needed the wait, and the stack
+  /// of the later read.
   void add(const Read& start, const Read& stop, EventState from, EventState to) {
     const auto [earlier, later] = std::minmax({&start, &stop});
     Reading reading = (succeeded(*earlier) ? later : earlier)->reading;

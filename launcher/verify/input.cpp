@@ -59,7 +59,7 @@ void ReplayedInput::start(Redirections& redirections) {
   const std::array<int, 2> ends = make_pipe();
   redirections[STDIN_FILENO] = ends[0];
   program_ = ends[1];
-  // A pipe of one page can be written to only when it is empty, which shows that all was read.
+  // A pipe of one page polls as writable only when it is empty, which shows that all was read.
   fcntl(program_, F_SETPIPE_SZ, PIPE_BUF);
   is_hungry_ = false;
   copy_.clear();

@@ -70,7 +70,7 @@ Originals::Originals(const fs::path& trace_folder, fs::file_time_type began) {
 }
 
 void Originals::show_in(FileView& view) const {
-  // What was noted within a folder after it was made, or moved away, is about another folder.
+  // A note on a path is outdated if a folder above it had already been created or moved away.
   const auto is_outdated = [&](const fs::path& path, const Note& note) {
     for (fs::path above = path.parent_path(); above.has_relative_path();
          above = above.parent_path()) {

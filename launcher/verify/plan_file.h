@@ -1,4 +1,4 @@
-// Hands the places of a run's waits and flushes to the interposer, and reads what came of them.
+// Writes the plan of waits and flushes for the interposer, and reads back their outcomes.
 #pragma once
 
 #include <filesystem>

@@ -77,7 +77,7 @@ Runner::Runner(std::vector<std::string> command, Recording recording, const fs::
       folder_(folder),
       rerun_folder_(folder / "rerun"),
       input_(folder / "input") {
-  // Only the session's own terminal stops a program that reads it.
+  // A read is noticed only if it stops the program, which only the controlling terminal does.
   if (isatty(STDIN_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) < 0) throw NeedsTerminal();
   for (char** entry = environ; *entry != nullptr; ++entry) environment_.emplace_back(*entry);
   if (is_in_place) return;

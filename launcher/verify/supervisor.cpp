@@ -82,7 +82,7 @@ Ending Supervisor::run(const Start& start, Redirections redirections, ReplayedIn
   bool needs_terminal = false;
   int status = 0;
   while (waitpid(child, &status, WNOHANG | WUNTRACED) == 0 || WIFSTOPPED(status)) {
-    // One that reads the terminal again, in spite of SIGTERM, can never go on.
+    // A program that ignores SIGTERM and reads the terminal again would hang, so it is killed.
     if (WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
       ask_to_end(child, std::exchange(needs_terminal, true) ? SIGKILL : SIGTERM);
     status = 0;

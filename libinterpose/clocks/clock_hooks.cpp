@@ -77,7 +77,7 @@ template <class Read, class Give>
 [[gnu::noinline]] void record(const CallSite& caller, Purpose purpose, const Read& read,
                               const Give& give) {
   Recorder recorder;
-  // The stack comes first, so that the cost of starting to record falls before a timer's start.
+  // Capture the stack before reading the clock, so that its cost falls before a timer's start.
   CapturedStack stack;
   const bool follows_plan = recorder && verify::has_plan;
   if (recorder.is_in_window() || follows_plan)
@@ -208,8 +208,8 @@ GPUTRACE_HOOK std::clock_t clock() noexcept {
       [](trace::Nanos value) { return value / tick; });
 }
 
-// These two give several values at once, and getrusage is mostly called for the memory in use. So
-// only a printed number can show that one of their CPU times is a timer's.
+// These two give several values at once, and getrusage is mostly called for memory usage. So their
+// CPU times count as a timer's only if a printed number matches them.
 GPUTRACE_HOOK int getrusage(int who, rusage* usage) noexcept {
   if (!is_ready) return static_cast<int>(syscall(SYS_getrusage, who, usage));
   const auto real = [&] { return real_getrusage.get()(who, usage); };

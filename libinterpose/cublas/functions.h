@@ -1,5 +1,5 @@
 // cuBLAS's matrix products, and the constants of its interface. The build needs none of its
-// headers, and a test holds this file against them.
+// headers, and a test checks this file against them.
 #pragma once
 
 #include <array>
@@ -40,9 +40,9 @@ inline constexpr auto elements = std::to_array<Element>({real_32,
 
 /// All have m, n and k at positions 3 to 5, and A at 7.
 struct Function {
-  /// With `_64` after it, its sizes have 64 bits.
+  /// The variant with the suffix `_64` takes 64-bit sizes.
   const char* name;
-  /// Null if the argument after A gives it.
+  /// The inputs' element type, or null if the argument after A gives it.
   const Element* element;
   /// Absent if the inputs are arrays of pointers.
   Position b;

@@ -14,7 +14,7 @@ namespace {
 /// The longest of these functions takes 23 integers and pointers.
 using Words = std::array<Word, 23>;
 
-/// With a shorter inner dimension, the conventions for counting differ by more than a tenth.
+/// With a smaller inner dimension, the usual ways to count FLOPs differ by more than a tenth.
 constexpr std::uint64_t shortest_sum = 16;
 constexpr std::string_view wide_suffix = "_64";
 
@@ -93,7 +93,7 @@ Word forward(void* function, const Words& words, std::index_sequence<positions..
   return reinterpret_cast<Word (*)(decltype(Word{positions})...)>(function)(words[positions]...);
 }
 
-/// A product that another makes for itself is part of that one.
+/// A product that cuBLAS calls from inside another counts as part of the outer one.
 template <auto description>
 Word enter(const Hook& hook, const Word* frame, const Word* registers) {
   const auto words = arguments_of<Words>(call_site_of(frame, frame + 2), registers);

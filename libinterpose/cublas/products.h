@@ -10,20 +10,20 @@
 
 namespace gputrace::interpose::cublas {
 
-/// The start of an input, and the fewest bytes that it spans. Those are zero if it is not known.
+/// An input's address, and the fewest bytes that it spans. `bytes` is zero if that is unknown.
 struct Matrix {
   std::uintptr_t address = 0;
   std::uint64_t bytes = 0;
 };
 
 struct Product {
-  /// Zero once a kernel has been given them.
+  /// Reset to zero once the product's first kernel has been credited with them.
   std::uint64_t flops = 0;
   trace::Precision precision{};
   std::array<Matrix, 2> inputs;
 };
 
-/// The one that this thread is in, or null.
+/// The product that this thread is running, or null.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Product* current_product = nullptr;
 
 /// Adds the current product, if there is one, to work that the thread submits.

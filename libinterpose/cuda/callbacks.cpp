@@ -11,7 +11,7 @@ namespace {
 constexpr Position function_position = 1;
 constexpr Position data_position = 2;
 
-/// Its address stands for the mark.
+/// Its address serves as the mark's event handle in the trace.
 struct Callback {
   Word function;
   void* data;

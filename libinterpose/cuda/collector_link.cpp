@@ -53,7 +53,7 @@ std::vector<int> compute_capabilities() {
   return all;
 }
 
-/// With what the choice of a CUPTI depends on.
+/// Adds what decides which CUPTI to load: the driver version, the GPUs and the program's own copy.
 trace::CollectorHost with_machine(trace::CollectorHost host) {
   static const auto& gpus = *new std::vector(compute_capabilities());
   driver::version(&host.driver_version);

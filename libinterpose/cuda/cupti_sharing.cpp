@@ -24,8 +24,8 @@ struct Use {
   RegisterBuffers* register_buffers = nullptr;
 };
 
-/// Stands among the kinds for any use of the `_v2` API, and lasts until CUPTI is finalized. The
-/// collector's calls are of the older API, which CUPTI refuses to mix with it.
+/// A pseudo-kind that marks any use of the `_v2` API, and stays set until CUPTI is finalized. The
+/// collector uses the older API, and CUPTI refuses to mix the two.
 constexpr std::size_t newer_api = 255;
 
 std::mutex mutex;
@@ -53,7 +53,7 @@ void deliver_buffer(Word context, Word stream, std::uint8_t* buffer, std::size_t
   if (buffer != nullptr) --program_buffers;
 }
 
-/// A subscriber that lets others in has chosen the `_v2` API.
+/// A subscription counts as a use of the `_v2` API if it allows other subscribers.
 Meaning meaning_of(const Invocation& invocation) {
   if (invocation.entry.meaning != Meaning::cupti_subscribe_v2) return invocation.entry.meaning;
   // CUpti_SubscriberParams, whose last field came with CUPTI 13.2.

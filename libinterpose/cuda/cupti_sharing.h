@@ -10,8 +10,8 @@ namespace gputrace::interpose::cuda {
 void offer_cupti_to(const trace::Collector& collector);
 
 // Only the first copy of CUPTI to attach to the driver ever works in a process, even after it has
-// been finalized. So the collector takes the program's copy if there is one yet, and otherwise the
-// program is led to the collector's, as Triton's Proton, which brings its own, must be.
+// been finalized. So the collector uses the program's copy if one is in use already. Otherwise a
+// program that bundles its own, as Triton's Proton does, is redirected to the collector's.
 
 /// Null if the program has not looked one up or called one.
 const void* function_of_programs_cupti();
@@ -21,9 +21,9 @@ void* in_attached_cupti(const char* symbol, void* found);
 /// Runs one of the program's CUPTI calls, handing CUPTI over first.
 CUresult share_cupti(Invocation& invocation);
 
-/// Gives CUPTI back to the collector if the program has let go. It is called ahead of submissions,
-/// because a program may let go from inside a CUPTI callback, and its exit handlers make other
-/// calls. Returns whether it did.
+/// Gives CUPTI back to the collector if the program has released it, and returns whether it did. It
+/// is called before submissions and not at the release, because that may happen inside a CUPTI
+/// callback, and the program's exit handlers make further calls.
 bool take_cupti_if_free();
 
 }  // namespace gputrace::interpose::cuda

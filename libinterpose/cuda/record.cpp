@@ -12,7 +12,7 @@ namespace {
 
 std::atomic<bool> faulted = false;
 
-/// `call` has its beginning.
+/// `call.begin` must already be set.
 CUresult run_to_end(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
   const CUresult result = invocation.run(recorder);
   call.end = now();
@@ -27,7 +27,7 @@ CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recor
     work.stack = recorder.launch_stack(invocation.caller, form);
     sampler::take_work(work, form, recorder);
   };
-  // The stack is taken where a timer does not count it: while a kernel runs, and before any wait.
+  // Capture the stack when it adds nothing to a timer: while the kernel runs, and before any wait.
   const bool launches = work.op == trace::Op::kernel || work.op == trace::Op::launch_graph;
   const bool describes_first = !launches || sampler::may_switch();
   if (describes_first) {
@@ -37,7 +37,7 @@ CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recor
   }
   work.flags |= sampler::flags_of_work();
   const CUresult result = run_to_end(invocation, work, recorder);
-  // Another thread may have made a switch meanwhile.
+  // Another thread may have switched CUPTI's state during the call.
   work.flags |= sampler::flags_of_work();
   if (!describes_first) describe();
   return result;

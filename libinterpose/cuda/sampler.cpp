@@ -24,7 +24,7 @@ using trace::Nanos;
 /// A clock may be read under a lock that CUPTI needs, so a thread does not wait for ever.
 constexpr Nanos longest_switch = 200'000'000;
 constexpr Nanos longest_wait_to_enter = 5'000'000'000;
-/// How long a loop's short kernels get to end, and how often that is tried.
+/// How long to wait for a loop's short kernels to finish, and how often to try that.
 constexpr Nanos longest_settling = 1'000'000;
 constexpr Nanos settling_period = 200'000'000;
 
@@ -37,7 +37,7 @@ struct Sampler {
   std::atomic<bool> may_detach = true;
   std::atomic<bool> may_pause = false;
   std::atomic<bool> is_settled = false;
-  /// Visits, and the threads that have made any.
+  /// The Visit objects that exist now, and the threads that have ever made one.
   std::atomic<int> visits = 0;
   std::atomic<int> visitors = 0;
 
@@ -56,7 +56,7 @@ struct ThisThread {
   int visits = 0;
   /// How many switches there had been at its last measured work.
   unsigned switches = 0;
-  /// The last reads that were passed on, and when.
+  /// The stacks of the last clock reads that were given to the schedule, each with its epoch.
   std::array<std::pair<trace::Id, std::uint64_t>, 8> reads{};
 };
 
@@ -165,7 +165,7 @@ void stop() {
   never_detach();
   const trace::Collector* const collector = self.collector.exchange(nullptr);
   if (collector == nullptr) return;
-  // Another thread may have been about to pause.
+  // Taking the lock waits out another thread that may be about to request a pause.
   self.mutex.lock();
   self.mutex.unlock();
   wait_until(longest_switch, [] { return self.state == self.wanted; });
@@ -254,7 +254,7 @@ void before_mark(const trace::Call& mark, const Recorder& recorder) {
 
 void before_clock_read(trace::Id place, const Recorder& recorder) {
   if (!is_wanted()) return;
-  // A thread that polls a clock stays off the lock.
+  // Skip repeated reads, so that a thread that polls a clock does not take the lock.
   const std::pair read(place, Recorder::epoch());
   if (std::exchange(this_thread.reads[place % this_thread.reads.size()], read) == read) return;
   std::unique_lock lock(self.mutex);

@@ -35,16 +35,16 @@ class Visit {
   bool is_counted_;
 };
 
-/// Those of trace::flag that work gets if it is submitted now.
+/// The trace::flag bits for work that is submitted now.
 [[nodiscard]] std::uint16_t flags_of_work();
-/// Whether the next work may be the occasion of a switch.
+/// Whether CUPTI's state may be switched at the next submission.
 [[nodiscard]] bool may_switch();
 
 /// As sampling::form_of gives it, or zero if it is not known.
 std::uint64_t form_of(const Invocation& invocation);
 
-/// Takes work that has its stack, and gives it its shape. If `may_switch`, it must come before the
-/// work is submitted, and it then sets the work's beginning.
+/// Assigns a shape to `work`, whose stack must be set. If may_switch() is true, call it before the
+/// work is submitted. It then also sets `work.begin`.
 void take_work(trace::Call& work, std::uint64_t form, const Recorder& recorder);
 void before_mark(const trace::Call& mark, const Recorder& recorder);
 /// It is safe in a signal handler, and inside an allocator.

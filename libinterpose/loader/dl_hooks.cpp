@@ -25,7 +25,7 @@ using Dlmopen = void*(Lmid_t, const char*, int);
 
 [[gnu::noinline]] void* dlsym_with_hooks(void* handle, const char* name) {
   void* found = dlsym_as(__builtin_return_address(0), handle, name);
-  // WSL2's libcuda.so.1 looks up the functions to which it passes calls that are already hooked.
+  // WSL2's libcuda.so.1 looks up the functions that it forwards to. Those calls are already hooked.
   if (!is_code(found) || cuda::is_in_driver(__builtin_return_address(0))) return found;
   const KeepDlerror kept;
   if (cuda::is_hooked(name)) {
@@ -47,7 +47,7 @@ void note_dlopen(const char* path, int mode) {
 }  // namespace
 
 extern "C" [[gnu::used]] Dlsym* gputrace_choose_dlsym(void* /*handle*/, const char* name) {
-  // For a library that has no start-up code, and for a program built with -pg.
+  // The __gmon_start__ hook misses libraries without start-up code, and programs built with -pg.
   if (std::exchange(has_opened, false)) hook_new_imports();
   const bool is_hooked = name != nullptr && !Recorder::is_inside() && is_api_name(name);
   return is_hooked ? dlsym_with_hooks : next_dlsym();

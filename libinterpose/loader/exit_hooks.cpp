@@ -26,7 +26,7 @@ void end_process() {
   close_trace();
 }
 
-/// The check is not safe in a signal handler either, so `_exit` goes without.
+/// check_for_unseen_start is not safe in a signal handler either, so `_exit` skips it.
 [[gnu::destructor]] void end_normally() {
   const trace::NoCancellation guard;
   cuda::check_for_unseen_start();

@@ -58,7 +58,7 @@ void* note_unknown_call(Hook& hook) {
   if (const pid_t self = getpid(); hook.noted_by.exchange(self) != self)
     recorder->writer.notice(trace::NoticeKind::unknown_called, 0, hook.name.data());
   const trace::Nanos time = now();
-  // The function may be one that is called in a loop until it succeeds.
+  // Flagged as a poll, since the function may be called in a loop until it succeeds.
   const trace::Call call{
       .begin = time, .end = time, .op = trace::Op::unknown_call, .flags = trace::flag::poll};
   recorder.write(call);

@@ -1,5 +1,5 @@
-// Function pointers that stand in front of other functions. Each is made when the program first
-// gets hold of a function, and leads to that very function, so no API's names need be exported.
+// Function pointers that wrap other functions. Each is made when the program first obtains a
+// function's address, and forwards to that address, so no API's names need be exported.
 #pragma once
 
 #include <sys/types.h>
@@ -14,12 +14,12 @@
 namespace gputrace::interpose {
 
 struct Hook {
-  // The assembly code knows where the first four lie.
+  // The assembly code depends on the offsets of the first four fields.
   std::atomic<void (*)()> routine;
   void* handler;
 
   void* target;
-  /// What the handler needs to know besides.
+  /// Extra data for the handler.
   const void* subject;
   std::array<char, 64> name;
   /// The process that has put the name in its trace.

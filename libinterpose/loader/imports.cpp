@@ -68,7 +68,7 @@ void* own_export(std::string_view name) {
   return nullptr;
 }
 
-/// Takes the first call through a slot that the loader had left for later, and does its job.
+/// Handles the first call through a lazily bound slot, and resolves it as the loader would.
 void* bind_late(Hook& hook) {
   const KeepDlerror kept;
   const char* const name = hook.name.data();

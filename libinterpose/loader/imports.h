@@ -1,5 +1,5 @@
-// Leads the functions that a program or library links to the hooks, by rewriting the slots in which
-// the dynamic loader keeps their addresses.
+// Redirects the functions that a program or library imports to the hooks, by rewriting the slots in
+// which the dynamic loader keeps their addresses.
 //
 // Exporting the API's names would do that too. But it would also capture variables of those names,
 // which loaders such as cuew and clew have, and satisfy weak references that test for the API.

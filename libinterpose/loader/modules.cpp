@@ -1,4 +1,4 @@
-// glibc can answer from 2.35 on. For an older one, this keeps a list of its own.
+// Uses _dl_find_object from glibc 2.35 on. For an older glibc, this keeps its own list of modules.
 #include "libinterpose/loader/modules.h"
 
 #include <dlfcn.h>
@@ -104,7 +104,7 @@ LoadedModule find_module(std::uintptr_t address) {
                                             : LoadedModule{};
   }
   if (listed_count == 0) list_modules();
-  // A library may lie in the hole between the loader's own segments, so the latest start counts.
+  // A library may be mapped between the loader's own segments, so the highest start address wins.
   LoadedModule found;
   std::uintptr_t latest = 0;
   for (const Listed& entry : entries()) {

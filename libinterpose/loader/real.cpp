@@ -60,8 +60,8 @@ void clear_dlerror() {
   if (dlerror() != nullptr) dlerror();
 }
 
-/// Before 2.34, glibc keeps a thread's dlerror state under a key. That is the one whose value a
-/// failed look-up brings back.
+/// Before 2.34, glibc keeps a thread's dlerror state under a pthread key. To find the key, clear
+/// each in turn, and see whether a failed look-up sets it again.
 std::intptr_t find_dlerror_key() {
   const auto fail = [] { return dlvsym(RTLD_NEXT, "gputrace_has_no_such_symbol", ""); };
   fail();
@@ -80,7 +80,7 @@ std::intptr_t find_dlerror_key() {
 /// Replaces glibc's pointer to this thread's dlerror state.
 void* exchange_dlerror_state(void* state) {
   constexpr std::intptr_t unknown = 1;
-  /// From errno, which is the same in every thread.
+  /// The pointer's offset from errno. The offset is the same in every thread.
   static constinit std::atomic<std::intptr_t> distance = unknown;
   static constinit std::atomic<std::intptr_t> key = -1;
   const auto base = reinterpret_cast<std::intptr_t>(&errno);
@@ -135,7 +135,7 @@ void* dlsym_as(const void* caller, void* handle, const char* name) {
 
 void* find_real(const char* name, const char* library) {
   const KeepDlerror kept;
-  // The first test spares libc's functions a lock that the child of a fork may find taken.
+  // For libc's functions, skip is_code: it takes a lock that may be held in the child of a fork.
   void* const next = real_dlsym(RTLD_NEXT, name);
   if (is_in_c_library(next) || is_code(next)) return next;
   void* const handle = library != nullptr ? open_if_loaded(library) : nullptr;

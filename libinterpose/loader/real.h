@@ -1,4 +1,4 @@
-// Finds the functions that the hooks stand in front of.
+// Finds the real functions that the hooks wrap.
 #pragma once
 
 #include <atomic>

@@ -1,5 +1,5 @@
-// The assembly code for AArch64. loader/hooks.cpp and loader/dl_hooks.cpp say what it is for.
-// Newer instructions are written as the hints that older processors take them for.
+// The assembly code for AArch64. loader/hooks.cpp and loader/dl_hooks.cpp say what it is for. Newer
+// instructions are written in their `hint` form, which older processors ignore.
 #ifdef __aarch64__
 
 #include <algorithm>

@@ -53,8 +53,8 @@ inline std::uintptr_t without_signature(std::uintptr_t address) {
 #error "gputrace needs x86-64, or AArch64 with GCC."
 #endif
 
-/// Calls `function` so that it returns through some of the `size` bytes at `code`, and so takes the
-/// library that holds them for its caller. If they hold no fit instructions, or a shadow stack
+/// Calls `function` with a return address among the `size` bytes at `code`, so that the library
+/// holding them appears to be the caller. If they have no suitable instructions, or a shadow stack
 /// forbids it, the call is a plain one.
 void* call_from(const char* code, std::size_t size, void* (*function)(void*, const char*),
                 void* handle, const char* name);

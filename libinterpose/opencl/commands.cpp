@@ -97,7 +97,7 @@ Word enqueue(Invocation& invocation, Recorder& recorder) {
   auto* const programs_event = reinterpret_cast<cl_event*>(invocation.word_or_zero(entry.event));
   call.holder = trace::holder_at(reinterpret_cast<Word>(programs_event));
   bool is_measured = queue.is_measured && recorder.is_in_window() && call.op != Op::mark_queue;
-  // An event that the program asks for is made anyway.
+  // If the program asks for an event, it is made anyway, so sampling would save nothing.
   if (is_measured && programs_event == nullptr && call.op == Op::kernel) {
     const std::uint64_t form = sampling::form_of(invocation.arguments[1], size_of(invocation));
     call.stack = recorder.launch_stack(invocation.caller, form);

@@ -22,11 +22,11 @@ namespace {
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 /// Commands mostly end in order, so a search gives up after this many that have not.
 constexpr std::size_t lookahead = 4;
-/// The trace is told of any longer time that collecting takes.
+/// Collecting that takes longer than this is recorded as a stall.
 constexpr trace::Nanos shortest_stall = 2'000;
-/// A program that never waits has its commands collected at every so many.
+/// If a program never waits, times are collected once in this many commands.
 constexpr std::uint32_t batch_size = 64;
-/// One command is collected after a wait for each such part of it.
+/// After a wait, one command is collected for each this much time waited.
 constexpr trace::Nanos wait_per_command = 100'000;
 constexpr useconds_t drain_step_us = 200;
 
@@ -171,7 +171,7 @@ void drain_device_times() {
             [&](const Listed& command) { return write_if_ended(command, recorder); });
   };
   set_aside_ended();
-  // The program's memory is gone or reused by now, and a copy must not get the time to reach it.
+  // The program's memory is freed or reused by now, so do not wait if a copy could still touch it.
   if (std::ranges::none_of(running, &HeldCommand::uses_program_memory)) {
     for (const trace::Nanos limit = now() + longest_drain; !running.empty() && now() < limit;) {
       usleep(drain_step_us);
@@ -184,8 +184,8 @@ void drain_device_times_at_exit() {
   held();
   if (owner.exchange(getpid()) != 0) return;
   std::atexit(drain_device_times);
-  // The main thread's destructors run ahead of all exit handlers, and so while the compiler that a
-  // runtime needs for a kernel's first launch is still whole.
+  // The main thread's destructors run before all exit handlers, so the compiler that a runtime
+  // needs for a kernel's first launch has not been destroyed yet.
   if (std::cmp_equal(trace::this_thread_id(), getpid())) {
     abi::__cxa_thread_atexit([](void* /*nothing*/) { drain_device_times(); }, nullptr, &owner);
   }

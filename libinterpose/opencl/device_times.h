@@ -26,7 +26,7 @@ Word read_reference_count(const Invocation& invocation, Recorder& recorder);
 void collect_before_wait(Recorder& recorder);
 void collect_after_wait(const trace::Call& wait, Recorder& recorder);
 
-/// Lets go of every event that has ended, and so of its hold on its queue and context.
+/// Releases the event of every command that has ended, so that it keeps no queue or context alive.
 void collect_all_device_times(Recorder& recorder);
 
 /// The same, but cheaply for a long queue: it does not look far past commands that are running.

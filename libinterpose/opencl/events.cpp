@@ -14,7 +14,7 @@ namespace {
 using trace::Op;
 namespace flag = trace::flag;
 
-/// Its address stands for the event.
+/// Its address serves as an event handle in the trace.
 struct Callback {
   void (*function)(cl_event, cl_int, void*);
   void* data;

@@ -44,9 +44,9 @@ struct Entry {
   /// Where a function that returns a handle puts its status.
   Position error = absent;
   Position text = absent;
-  /// Of a kernel's number of dimensions, which its offsets and then its sizes follow.
+  /// The position of a kernel's number of dimensions. Its offsets and then its sizes follow.
   Position dimensions = absent;
-  /// Of a transfer's size, or of the three sizes whose product that is.
+  /// The position of a transfer's size, or of the three sizes whose product that is.
   Position bytes = absent;
   Position region = absent;
   /// The name of its work in reports, unless that is a kernel's.

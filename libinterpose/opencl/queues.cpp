@@ -76,7 +76,7 @@ cl_queue_properties& bits_in(Properties& list) {
 
 Word answer_with_given_list(Invocation invocation, Recorder& recorder) {
   const auto [queue, name, size, value, size_out] = info_query_of(invocation);
-  // The runtime says whether it knows the query.
+  // Run the query without a buffer, only to learn whether the runtime supports it.
   invocation.arguments[2] = invocation.arguments[3] = 0;
   const Word result = invocation.run(recorder);
   if (status_in(result) != CL_SUCCESS) return result;

@@ -1,13 +1,13 @@
-// Leaves the events off a launch-bound loop's kernels while it repeats itself. Such a switch costs
-// nothing, so it is made at any launch.
+// Stops adding events to a launch-bound loop's kernels while the loop repeats itself. Stopping and
+// resuming cost nothing, so either can happen at any launch.
 #pragma once
 
 #include "trace/records.h"
 
 namespace gputrace::interpose::opencl::sampler {
 
-/// Takes a command that has its stack and its beginning, gives it its shape, and returns whether to
-/// measure it. `form` is as sampling::form_of gives it.
+/// Assigns a shape to a command whose `stack` and `begin` are set, and returns whether to measure
+/// it. `form` comes from sampling::form_of.
 bool take_command(trace::Call& command, std::uint64_t form);
 
 void measured(trace::Nanos busy);

@@ -1,4 +1,4 @@
-// The queues whose work the program has not waited for. Where it cannot tell, it keeps a queue.
+// The queues with work that the program has not waited for. In doubt, a queue stays in the list.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ class Backlog {
  public:
   struct Queue {
     trace::Handle context = 0;
-    /// Zero stands for any of the context's.
+    /// Zero means any queue of the context.
     trace::Handle handle = 0;
     /// An event that follows all its work.
     trace::Handle mark = 0;
@@ -23,7 +23,7 @@ class Backlog {
   void note(const trace::Call& call, trace::Handle context);
 
   [[nodiscard]] bool is_empty() const { return count_ == 0 && !is_lost_; }
-  /// Whether `queues` is the whole of it.
+  /// Whether queues() is complete.
   [[nodiscard]] bool is_known() const { return !is_lost_; }
   [[nodiscard]] std::span<const Queue> queues() const { return std::span(queues_).first(count_); }
 
@@ -32,7 +32,7 @@ class Backlog {
   template <class Predicate>
   void remove(const Predicate& is_done);
 
-  /// The second half is kept for those that stand for a whole context.
+  /// The second half is reserved for entries that stand for a whole context.
   std::array<Queue, 64> queues_{};
   std::size_t count_ = 0;
   bool is_lost_ = false;

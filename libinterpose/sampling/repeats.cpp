@@ -8,7 +8,7 @@ using trace::Nanos;
 constexpr std::uint8_t measurements_needed = 3;
 constexpr std::uint64_t longest_streak_needed = 1'000'000;
 constexpr std::uint64_t fewest_device_times = 500;
-/// At a slower pace, measuring costs a loop too little to matter.
+/// If launches are further apart than this, measuring them costs too little to matter.
 constexpr Nanos slowest_pace = 100'000;
 /// Work can change while its launches stay the same, so it is measured again this often.
 constexpr Nanos longest_unmeasured = 10'000'000'000;
@@ -83,8 +83,8 @@ void Repeats::start_over(Nanos time) {
   busy_.store(0, std::memory_order_relaxed);
 }
 
-// Measuring may resume too late for the work that called for it. A longer streak catches it when it
-// comes again.
+// Measuring may resume too late to catch the work that triggered it. Requiring a longer streak
+// keeps measuring on until that work comes again.
 void Repeats::back_off(Nanos time) {
   streak_needed_ = std::min(2 * streak_needed_, longest_streak_needed);
   start_over(time);

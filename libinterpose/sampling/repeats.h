@@ -23,11 +23,11 @@ constexpr std::uint64_t form_of(std::uint64_t kernel, std::uint64_t size) {
 /// Only `add_device_time` may be called without a lock.
 class Repeats {
  public:
-  /// The number that stands for a form in the trace. Zero is that of work that cannot be told from
-  /// other work, which is never familiar.
+  /// The number that stands for a form in the trace. Zero means work that cannot be identified,
+  /// which never counts as measured enough.
   std::uint16_t shape_of(std::uint64_t form);
 
-  /// Comes before the work. Starts over unless enough of its like has been measured.
+  /// Call it before submitting. Starts over unless such work has been measured often enough.
   void expect(const trace::Call& work, trace::Nanos time);
   void note(const trace::Call& work, trace::Nanos time, bool is_measured);
   void add_device_time(std::uint64_t pieces, trace::Nanos busy);
@@ -52,14 +52,14 @@ class Repeats {
   KeyTable<std::uint8_t> times_measured_;
   std::uint64_t launches_ = 0;
 
-  /// The familiar work since it last started over.
+  /// The launches since the last start_over, all of kinds that have been measured often enough.
   std::uint64_t streak_ = 0;
   std::uint64_t streak_needed_ = shortest_streak;
   trace::Nanos since_ = 0;
   /// The mean time from one launch of the streak to the next.
   trace::Nanos pace_ = 0;
   trace::Nanos last_measured_ = 0;
-  /// The pace is checked over laps of so many launches.
+  /// The pace is checked over laps of `launches_in_lap` launches.
   trace::Nanos lap_start_ = 0;
   trace::Nanos lap_launches_ = 0;
   bool is_settled_ = false;

@@ -1,5 +1,5 @@
 // Decides when CUPTI stops recording and when it starts again. A switch stalls the thread that
-// makes it, so it is made only between timers, or in one that is long enough to bear it.
+// makes it, so it is made only between timers, or in a timer so long that the stall is negligible.
 #pragma once
 
 #include <optional>
@@ -14,9 +14,9 @@ namespace gputrace::interpose::sampling {
 struct Moment {
   trace::Nanos time = 0;
   trace::CuptiState state{};
-  /// That of the read, or zero.
+  /// The stack of the read, or zero for a submission.
   trace::Id place = 0;
-  /// The program has waited for all its work, and nothing else stands against detaching.
+  /// The program has waited for all its work, and nothing else prevents detaching.
   bool may_detach = false;
   bool may_pause = true;
 };

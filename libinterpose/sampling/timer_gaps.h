@@ -1,6 +1,6 @@
-// Finds the moments at which none of the program's short timers is running. Which reads it
-// subtracts is not known yet, so this goes by their order. A read is one of a host clock, or the
-// recording of an event that keeps time, and its place is its stack.
+// Finds the moments at which none of the program's short timers is running. Which reads the program
+// subtracts is not known yet, so this goes by their order. A "read" is a read of a host clock, or
+// the recording of a timing event. Its "place" is the id of its stack.
 #pragma once
 
 #include <array>
@@ -25,8 +25,8 @@ class TimerGaps {
   [[nodiscard]] bool runs_only_long_timers(trace::Nanos now, Length length) const {
     return reads_ == 0 || is_long(last_read_, now, length);
   }
-  /// Whether a read at `place` would `now` open another pass of a loop that holds all short timers,
-  /// with every timer of the last pass stopped.
+  /// Whether a read at `place` would `now` start another pass of a loop that contains all the short
+  /// timers, with every timer of the previous pass stopped.
   [[nodiscard]] bool would_open_pass(trace::Id place, trace::Nanos now, Length length) const;
   /// When a known place was last read.
   [[nodiscard]] trace::Nanos time_of(trace::Id place) const {

@@ -18,7 +18,7 @@
 namespace gputrace::interpose::python {
 namespace {
 
-/// These follow an object's type.
+/// Offsets from an object's type field.
 constexpr int type_to_size = 8;
 constexpr int type_to_module_methods = 56;
 /// The owner of the frames that mark a call from C.
@@ -104,14 +104,14 @@ Object executable_of(Object frame) {
                                   ~reference_flags);
 }
 
-/// Null for a frame that the interpreter has put in for its own ends.
+/// Null for a frame that the interpreter has inserted for its own use.
 Object code_of(Object frame) {
   const Layout& layout = interpreter.layout;
   if (layout.frame_owner != none && field<char>(frame, layout.frame_owner) == owned_by_c)
     return nullptr;
   const Object code = executable_of(frame);
   if (!has_type(code, interpreter.code_type)) return nullptr;
-  // The one that it puts under a call of __init__ has that name for its file.
+  // The frame that CPython inserts under a call of __init__ has "__init__" as its file name too.
   return field<Object>(code, layout.code_file) != field<Object>(code, layout.code_name) ? code
                                                                                         : nullptr;
 }
@@ -130,7 +130,7 @@ std::span<const std::uint8_t> line_table_of(Object code) {
   return {interpreter.bytes_of(table), size_of(table)};
 }
 
-/// The kernel copies the new mask before it finds that there is no such way to apply it.
+/// Probes an address without faulting: rt_sigprocmask copies the mask before it rejects `how` = -1.
 bool is_readable(Object object, int offset) {
   return syscall(SYS_rt_sigprocmask, -1, object + offset, nullptr, sizeof(std::uint64_t)) != -1 ||
          errno != EFAULT;
@@ -162,7 +162,7 @@ State try_layout(Object frame) {
       return State::refused;
     if (const Object code = code_of(frame); code != nullptr && outcome != State::readable) {
       const auto bytes = static_cast<int>(2 * size_of(code));
-      // Tools that rewrite bytecode may leave a table that does not fit, so one that fits will do.
+      // Bytecode rewriters may leave a line table of the wrong size, so one match is enough.
       if (bytes_in_table(line_table_of(code)) == bytes && instruction_of(frame, code) < bytes)
         outcome = State::readable;
     }
@@ -229,7 +229,7 @@ bool has_python_library() {
 }  // namespace
 
 const char* find_interpreter() {
-  // A look-up clears the program's dlerror, so it is made only for a library that has come since.
+  // A look-up clears the program's dlerror, so retry only if a Python library has been loaded.
   static std::atomic<bool> has_looked_again = false;
   if (state == State::absent && has_python_library() && !has_looked_again.exchange(true))
     look_for_interpreter();

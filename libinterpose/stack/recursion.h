@@ -1,4 +1,4 @@
-// A recursion that branches has a path for each of its leaves. Folded, they are one stack.
+// Folds recursive frames, since a branching recursion would give a different stack for each leaf.
 #pragma once
 
 #include <algorithm>

@@ -13,7 +13,7 @@ enum class Purpose : std::uint8_t {
   gpu_call,
   /// A read that Python code makes through other modules than `time`, as `datetime` and `os` do.
   indirect_read,
-  /// A read of any other. The interpreter makes those for every lock, sleep and GIL wait.
+  /// Any other clock read. The interpreter makes such reads for every lock, sleep and GIL wait.
   clock_read,
 };
 
@@ -30,8 +30,8 @@ class StackCache {
  public:
   CapturedStack capture(const CallSite& caller, Purpose purpose, trace::Writer& writer);
 
-  /// For work of a known form that has come from one Python line many times, the native frames
-  /// under that line are mostly not walked again.
+  /// Once one Python line has launched the same `form` many times, the native frames under that
+  /// line are mostly not walked again.
   trace::Id capture_launch(const CallSite& caller, std::uint64_t form, trace::Writer& writer);
 
   /// Takes an id that capture() gave. It is known only while `verify` has a plan.

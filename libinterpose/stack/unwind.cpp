@@ -48,8 +48,8 @@ struct FrameTable {
   std::uint32_t count;
 };
 
-/// The length of a description's code follows its address. Both take 4 bytes, or 8 in the large
-/// code model, where the second word is just a sign.
+/// In an FDE, the code's length follows its address. Both take 4 bytes, or 8 in the large code
+/// model, where the second word is just the address's sign extension.
 std::uint32_t length_of_code(const char* description) {
   std::array<std::uint32_t, 3> words{};
   std::memcpy(words.data(), description + 8, sizeof words);

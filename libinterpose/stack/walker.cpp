@@ -62,7 +62,8 @@ std::span<Walker::Frame> Walker::walk(const CallSite& caller, Limit limit) {
                                            : from.frame_pointer};
 }
 
-/// Each further size of a frame has a key of its own, made from what did not match.
+/// One return address may have several frame sizes. Each further size is keyed by the offset that
+/// did not match the previous step.
 [[gnu::always_inline]] inline Walker::Found Walker::find(const CallSite& site,
                                                          std::uint32_t& hint) const {
   const auto [address, base, frame_pointer] = site;

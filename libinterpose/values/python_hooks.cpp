@@ -57,7 +57,7 @@ bool is_a(Object object, Object type) {
   return own == type || api.is_subtype(own, type) != 0;
 }
 
-/// Format strings mean nothing by other characters than ASCII's, so each is cut to a byte.
+/// Only ASCII characters are special in a format string, so each character is cut to one byte.
 std::string_view bytes_of(Object string, std::span<char> buffer) {
   const std::ptrdiff_t length = std::min(api.string_length(string), std::ssize(buffer));
   for (std::ptrdiff_t i = 0; i < length; ++i) {
@@ -231,7 +231,7 @@ bool hook_python(int object_type) {
   Method* const round = method_of(api.float_type, "__round__", takes_array);
   Method* const braces = method_of(api.str_type, "format", takes_tuple_and_keywords);
   if (format == nullptr || round == nullptr || braces == nullptr) return false;
-  // These stay for good, since the hash of a bound method depends on its function.
+  // These hooks are never removed, since the hash of a bound method depends on its function.
   replace(*format, format_float, real_format_float);
   replace(*round, round_float, real_round);
   replace(*braces, format_string, real_format_string);

@@ -64,7 +64,7 @@ constinit Log divisions;
 
 void renew_allowances(trace::Nanos time) {
   const std::int64_t earned = (time - renewed_at.exchange(time)) / time_for_each_value;
-  // Of the later runs of `verify`, only a replay needs its full values, and none its divisions.
+  // Of the reruns of `verify`, only a replay records formatted values, and none records divisions.
   if (earned <= 0 || (verify::has_plan && !verify::replay::is_on())) return;
   for (Allowance& allowance : format_allowances) allowance.add(earned);
   if (verify::has_plan) return;

@@ -27,7 +27,7 @@ constinit Query<CUdeviceptr, unsigned char, std::size_t, CUstream> fill("cuMemse
 constinit Real<CUresult(CUevent)> query_event("cuEventQuery", driver::library);
 constinit Real<CUresult(CUstream)> query_stream("cuStreamQuery", driver::library);
 
-/// Work that no added wait has seen end.
+/// Work that no added wait has yet seen complete.
 struct Pending {
   CUcontext context;
   CUstream stream;
@@ -35,7 +35,7 @@ struct Pending {
   pthread_t thread;
   /// Counts up, so that a wait can leave out what came after it began.
   std::uint64_t number;
-  /// If it is not null, it stands behind the work and is polled in place of the stream.
+  /// If not null, an event recorded after the work, which is polled in place of the stream.
   CUevent mark = nullptr;
 };
 
@@ -86,7 +86,8 @@ void add_pending(CUcontext context, CUstream stream) {
   streams().contexts.try_emplace(context);
 }
 
-/// Another thread's default stream has no handle here, and the legacy stream waits for it.
+/// Another thread's default stream has no handle here, so the event goes in the legacy stream,
+/// which waits for it.
 bool place_mark(Pending& work) {
   return create_event(&work.mark, CU_EVENT_DISABLE_TIMING) &&
          record_event(work.mark,
@@ -113,7 +114,7 @@ bool outside_capture(Visit& visit, const auto& action) {
   return true;
 }
 
-/// Work runs on after its stream is destroyed.
+/// Work keeps running after its stream is destroyed, so an event is recorded to track it.
 void outlive(CUstream stream) {
   const std::scoped_lock lock(streams().mutex);
   std::erase_if(streams().pending, [&](Pending& work) {

@@ -21,7 +21,7 @@ struct Launches {
   std::mutex mutex;
   /// How many there have been, by stack and blocks.
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> counts;
-  /// The counters would count another thread's kernel too.
+  /// Blocks other threads' launches while counters are read, since their kernels would count too.
   std::shared_mutex turn;
 };
 

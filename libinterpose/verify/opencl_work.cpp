@@ -52,7 +52,7 @@ bool is_complete(cl_event event) {
   return status <= CL_COMPLETE;
 }
 
-/// NVIDIA gives the size of its L1 caches here, so the buffer is at least larger than any L2.
+/// NVIDIA reports its L1 size as the cache size, so the buffer has a minimum that exceeds any L2.
 CacheFiller make_filler(cl_command_queue queue, cl_context context) {
   constexpr cl_ulong smallest = cl_ulong{256} << 20U;
   cl_device_id device = nullptr;

@@ -21,9 +21,9 @@ std::uint64_t fingerprint_at(const CallSite& caller, const Recorder& recorder);
 /// One call at a planned place.
 class Visit {
  public:
-  /// Is false unless the plan has such a place, and it has not been dropped.
+  /// Converts to false unless the plan has this place, and it has not been dropped.
   explicit Visit(std::uint64_t fingerprint);
-  /// Takes the place of the GPU call that `caller` makes.
+  /// The same, for the place of the GPU call that `caller` makes.
   Visit(const CallSite& caller, const Recorder& recorder);
   /// Reports the outcome.
   ~Visit();
@@ -35,8 +35,8 @@ class Visit {
     return place_ != nullptr && (place_->actions & action) != 0;
   }
 
-  /// Asks until the answer is yes, the outcome is no longer `done`, or the place's bound has
-  /// passed.
+  /// Polls until `has_ended` returns true, the outcome is no longer `done`, or the place's time
+  /// limit has passed.
   void poll(const std::function<bool()>& has_ended);
 
   trace::PlaceOutcome outcome = trace::PlaceOutcome::done;

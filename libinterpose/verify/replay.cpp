@@ -23,11 +23,11 @@ using trace::ScriptedRead;
 /// Adding an eighth of a second to a time changes none of its roundings, whether it is held in a
 /// double or cut to milliseconds.
 constexpr Nanos shift_step = 125'000'000;
-/// How far a clock on the wall may be ahead of the real one, and behind it between timers. It
+/// How far a replayed wall clock may run ahead of the real one, and behind it between timers. It
 /// starts ahead, since a deadline that comes late does less harm than one that comes early.
 constexpr Nanos most_lead = 2 * shift_step;
 constexpr Nanos most_lag = 2 * shift_step;
-/// A thread waits this long for another to read first, and after so many vain waits no more.
+/// How long a thread waits for another to read first, and after how many timeouts it stops waiting.
 constexpr Nanos longest_turn = 250'000'000;
 constexpr int most_missed_turns = 3;
 

@@ -9,9 +9,9 @@ namespace gputrace::interpose::verify::replay {
 
 inline bool is_on() { return script.header != nullptr; }
 
-/// What a read of a host clock is to give in place of `real`. It is never less than what a timer of
-/// this process has read before. A clock on the wall is kept near the real one, by sleeping until
-/// that catches up, so that a deadline which is made from it nearly holds.
+/// The value that a read of a host clock gives in place of `real`. It is never less than what a
+/// timer of this process has read before. A wall clock is kept near the real one, by sleeping until
+/// that catches up, so that deadlines computed from it are still about right.
 trace::Nanos clock(trace::Id stack, clockid_t id, trace::Nanos real, const Recorder& recorder);
 
 /// These two take what a call has left in the program's variable, and return whether the call is

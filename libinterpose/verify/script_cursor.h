@@ -1,7 +1,7 @@
-// Finds a thread's place in the script of a replayed run.
+// Finds a thread's position in the script of a replayed run.
 //
-// A program mostly reads its timers in the recorded order. One that adapts to what they say leaves
-// a loop early, and the cursor skips ahead, or goes round more often, and those reads get no entry.
+// A program mostly reads its timers in the recorded order, but may adapt to their values. If it
+// leaves a loop early, the cursor skips ahead. If it loops longer, the extra reads get no entry.
 #pragma once
 
 #include <array>
@@ -20,7 +20,8 @@ class ScriptCursor {
 
   /// The entry for a read at this place, or null. It is not used up until take() is called.
   [[nodiscard]] trace::ScriptedRead* find(std::uint64_t place);
-  /// Returns how many times the recorded work the thread has submitted since its last entry.
+  /// Returns the ratio of the work submitted since the last entry to that in the traced run, or 1
+  /// if no timer has been changed yet or the two cannot be compared.
   double take(trace::ScriptedRead& read);
 
   /// What a clock last gave this thread, and what it really was then. Zero before that.

@@ -58,7 +58,7 @@ def _run_as_child(config: pytest.Config) -> int:
         cwd=config.invocation_params.dir,
         env=os.environ | {RESTARTED: "1"},
     ) as second:
-        # The terminal's Ctrl-C reaches the second by itself.
+        # The terminal sends Ctrl-C to the restarted pytest directly.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         on_terminate = signal.signal(
             signal.SIGTERM, lambda number, _: _launcher.signal_child(second.pid, number)

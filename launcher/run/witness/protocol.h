@@ -7,7 +7,7 @@ namespace gputrace::witness {
 
 inline constexpr const char* program_name = "signal-witness";
 
-/// It has one of the two.
+/// Only one of the two fields is set.
 struct Request {
   /// Did this signal reach the witness? The answer is a Sighting.
   int signal = 0;
