@@ -75,6 +75,8 @@ class Writer {
     std::byte* const place = next_;
     next_ += padded(size);
     room_ -= padded(size);
+    // Otherwise the next atomic operation waits while a record's cache line is fetched.
+    __builtin_prefetch(next_ + 64, 1);
     std::memcpy(place + sizeof(Head), reinterpret_cast<const std::byte*>(&record) + sizeof(Head),
                 sizeof record - sizeof(Head));
     if (!tail.empty()) std::memcpy(place + sizeof record, tail.data(), tail.size_bytes());

@@ -25,9 +25,9 @@ struct Interrupted : std::exception {
 };
 
 /// One command. Its traced run changes the user's files, and its other runs are isolated.
-class Racer {
+class ComparedCommand {
  public:
-  Racer(const std::string& command, std::size_t position, const Options& options)
+  ComparedCommand(const std::string& command, std::size_t position, const Options& options)
       : name_(name_of_command(position)),
         runner_({"/bin/sh", "-c", command}, {.is_quiet = true}, folder_.path(), options.in_place) {}
 
@@ -107,7 +107,7 @@ void check_rows(const Race& race, std::span<const Report* const> reports) {
 }
 
 /// The order changes in each round, so that no command always runs on a warmer GPU.
-void run_rounds(std::deque<Racer>& racers, std::chrono::nanoseconds most, Race& race) {
+void run_rounds(std::deque<ComparedCommand>& racers, std::chrono::nanoseconds most, Race& race) {
   using Clock = std::chrono::steady_clock;
   std::mt19937 random(std::random_device{}());
   std::vector<std::size_t> order(racers.size());
@@ -132,12 +132,12 @@ Ending race_command(const Options& options) try {
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   dup2(nothing, STDIN_FILENO);
   close(nothing);
-  std::deque<Racer> racers;
+  std::deque<ComparedCommand> racers;
   for (const std::string& command : options.operands)
     racers.emplace_back(command, racers.size(), options);
   std::vector<const Report*> reports;
   reports.reserve(racers.size());
-  for (Racer& racer : racers) reports.push_back(&racer.trace());
+  for (ComparedCommand& racer : racers) reports.push_back(&racer.trace());
   Race race(reports);
   check_rows(race, reports);
   std::optional<Ending> interruption;

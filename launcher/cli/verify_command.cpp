@@ -39,7 +39,8 @@ class Verification {
     const auto began = std::chrono::steady_clock::now();
     announce("traced");
     const Ending traced = runner_.run_traced(Supervisor());
-    wishes_.run_length = (std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1);
+    experiment_options_.run_length =
+        (std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1);
     evidence = read_raw_folder(folder_);
     evidence.add_user_code(options_.user_code);
     evidence.reruns.push_back({Rerun::Kind::traced, traced.status, traced.signal});
@@ -59,7 +60,7 @@ class Verification {
   };
 
   [[nodiscard]] bool is_extra(const Experiment& experiment) const {
-    return experiment.wish != nullptr && wishes_.*experiment.wish;
+    return experiment.asked_for_by != nullptr && experiment_options_.*experiment.asked_for_by;
   }
 
   /// The first experiment that has not been made, and could show something.
@@ -83,7 +84,7 @@ class Verification {
       });
     }
     for (const Experiment* experiment : open) {
-      std::optional<Setup> setup = experiment->plan(run, wishes_);
+      std::optional<Setup> setup = experiment->plan(run, experiment_options_);
       if (!setup && options_.in_place && is_alone(experiment) && !made_.empty()) setup.emplace();
       if (setup) return Step{experiment, std::move(*setup)};
     }
@@ -92,7 +93,7 @@ class Verification {
 
   void make_experiments() {
     if (options_.in_place && runner_.has_written_files() &&
-        !std::exchange(wishes_.must_stay_true, true))
+        !std::exchange(experiment_options_.forbids_replay, true))
       tell("no clock is replayed, since --in-place would let false numbers into your files");
     std::optional<JudgedRun> so_far;
     while (const std::optional<Step> step = next_step(so_far)) {
@@ -142,9 +143,9 @@ class Verification {
   const Outputs& outputs_;
   std::filesystem::path folder_;
   Runner runner_;
-  Wishes wishes_{.cold_cache = options_.cold_cache,
-                 .count_work = options_.count_work,
-                 .must_stay_true = options_.no_replay};
+  ExperimentOptions experiment_options_{.cold_cache = options_.cold_cache,
+                                        .count_work = options_.count_work,
+                                        .forbids_replay = options_.no_replay};
   std::size_t rounds_ = options_.repeat.value_or(1);
   /// How many more experiments may run. With several rounds there is room for all of them.
   std::size_t runs_left_ = rounds_ > 1 ? most_runs : most_runs - 1;

@@ -25,7 +25,7 @@ void add_transfer(const Work& work, const Timeline& timeline, Contents& contents
 }
 
 /// Whether the work just outside the range is in another queue, and ran at the same time.
-bool has_company(const MeasuredRun& run, WorkRange range) {
+bool has_concurrent_work(const MeasuredRun& run, WorkRange range) {
   const Timeline& timeline = *run.timeline;
   const Nanos first_start =
       run.truth.last_end - static_cast<Nanos>(run.truth.span_ms.value_or(0) * 1e6);
@@ -46,9 +46,9 @@ std::optional<Contents> contents_of(const MeasuredRun& run) {
   if (range.size() == 0 || range.size() != run.truth.work.all || run.lacks_calls)
     return std::nullopt;
   const Timeline& timeline = *run.timeline;
-  Contents contents{.has_company = has_company(run, range)};
+  Contents contents{.has_concurrent_work = has_concurrent_work(run, range)};
   for (const Work& work : std::span(timeline.work).subspan(range.first, range.size())) {
-    contents.has_company |= work.thread != run.thread && work.thread != run.stop_thread;
+    contents.has_concurrent_work |= work.thread != run.thread && work.thread != run.stop_thread;
     if (work.computes) {
       ++contents.launches;
     } else {
@@ -75,7 +75,7 @@ std::optional<Contents> contents_of(std::span<const MeasuredRun> runs, bool alik
     all.launches += own->launches;
     all.other_launches += own->other_launches;
     all.lacks_bytes |= own->lacks_bytes;
-    all.has_company |= own->has_company;
+    all.has_concurrent_work |= own->has_concurrent_work;
   }
   return all;
 }

@@ -23,7 +23,7 @@ struct Contents {
   /// The size of some transfer is unknown.
   bool lacks_bytes = false;
   /// Other GPU work ran at the same time, which the program may have counted too.
-  bool has_company = false;
+  bool has_concurrent_work = false;
 
   bool operator==(const Contents&) const = default;
   [[nodiscard]] bool is_only_transfers() const { return launches == 0 && !lacks_bytes; }

@@ -70,7 +70,7 @@ struct Terms {
   double share = 1;
   /// The printed unit's power of 1000, such as 3 for GB.
   int prefix = 0;
-  bool may_accuse = false;
+  bool may_refute = false;
 };
 
 /// `ways` are the exact counts that would be right. A wrong count is reported against the nearer of
@@ -87,7 +87,7 @@ void compare_exactly(std::span<const double> ways, Terms terms, CountCheck& chec
   }
   const std::span<const double> totals = ways.last(std::min<std::size_t>(ways.size(), 2));
   check.observed = std::ranges::min(totals, {}, off);
-  if (!terms.may_accuse || distance(printed, nearest) < std::log(limits::wrong_count)) return;
+  if (!terms.may_refute || distance(printed, nearest) < std::log(limits::wrong_count)) return;
   check.result = Result::wrong;
   for (const double total : totals) {
     // Leaving 1000 repeats out of the count gives the same factor, and is not a wrong unit.
@@ -131,7 +131,7 @@ void compare_with_counters(const CountedWork& counted, const Contents& contents,
   if (distance_with_prefix(printed, amount * terms.share, terms.prefix) <=
       limits::error_of_counters) {
     check.result = Result::right;
-  } else if (terms.may_accuse && counted.is_telling && !may_be_meant &&
+  } else if (terms.may_refute && counted.is_telling && !may_be_meant &&
              printed >= limits::wrong_count * most * terms.share) {
     check.result = Result::wrong;
   }
@@ -242,8 +242,9 @@ CheckedWork WorkCounter::check(const Claim& claim, const Formula& formula,
   check.printed = count * std::pow(1000, prefix);
   check.repeats = repeats_in(formula) * runs_in_its_time(formula);
   if (!contents) return work;
-  const Terms terms{share, prefix,
-                    !contents->has_company && !has_several_processes_ && holds_only_gpu_work(runs)};
+  const Terms terms{
+      share, prefix,
+      !contents->has_concurrent_work && !has_several_processes_ && holds_only_gpu_work(runs)};
   if (measure.quantity == Quantity::bytes ? contents->is_only_transfers()
                                           : contents->is_only_products()) {
     compare_with_contents(*contents, terms, measure.may_be_bits, check);
@@ -273,7 +274,7 @@ WorkCounter::Inspection WorkCounter::launches_to_inspect(const Claim& claim,
   if (!contents) return {};
   Inspection inspection;
   if (contents->is_only_products()) inspection.action = trace::action::sample_inputs;
-  if (with_counters && !contents->has_company &&
+  if (with_counters && !contents->has_concurrent_work &&
       (!contents->is_only_products() || quantity == Quantity::bytes))
     inspection.action |= trace::action::read_counters;
   if (inspection.action == 0) return {};

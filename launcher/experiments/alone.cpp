@@ -35,7 +35,8 @@ Finding* finding_for(std::size_t timer, JudgedRun& run) {
            finding.timers == std::vector{timer};
   });
   if (own != findings.end()) return &*own;
-  std::optional<Finding> finding = finding_for_luck(run.facts.timers[timer], run.evidence.sources);
+  std::optional<Finding> finding =
+      finding_for_missing_wait(run.facts.timers[timer], run.evidence.sources);
   if (!finding) return nullptr;
   finding->timers = {timer};
   run.report.timers[timer].severity = Severity::error;
@@ -43,7 +44,7 @@ Finding* finding_for(std::size_t timer, JudgedRun& run) {
   return &findings.emplace_back(std::move(*finding));
 }
 
-std::optional<Setup> plan(const JudgedRun& run, const Wishes& /*wishes*/) {
+std::optional<Setup> plan(const JudgedRun& run, const ExperimentOptions& /*options*/) {
   const Replays& replays = run.claims->replays;
   const bool has_numbers = !run.report.claims.empty() || replays.has_far_move ||
                            (replays.has_untested_numbers && !run.report.timers.empty());

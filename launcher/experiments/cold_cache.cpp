@@ -65,9 +65,9 @@ PlaceLabels starts_in(const Facts& facts) {
   return starts;
 }
 
-std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
-  if (!wishes.cold_cache) return std::nullopt;
-  PlacePlan places(run, wishes);
+std::optional<Setup> plan(const JudgedRun& run, const ExperimentOptions& options) {
+  if (!options.cold_cache) return std::nullopt;
+  PlacePlan places(run, options);
   for (const auto& [start, label] : starts_in(run.facts))
     places.add(start, trace::action::flush_cache, 0);
   return places.setup_if_any(trace::action::flush_cache);
@@ -109,6 +109,6 @@ extern const Experiment experiment{.kind = Rerun::Kind::cold_cache,
                                    .key = "cold_cache",
                                    .plan = plan,
                                    .conclude = conclude,
-                                   .wish = &Wishes::cold_cache};
+                                   .asked_for_by = &ExperimentOptions::cold_cache};
 
 }  // namespace gputrace::cold_cache

@@ -16,11 +16,11 @@
 namespace gputrace {
 
 /// What the user has asked for, and what `verify` knows besides the evidence.
-struct Wishes {
+struct ExperimentOptions {
   bool cold_cache = false;
   bool count_work = false;
   /// No run may print false numbers, so timers must not be changed.
-  bool must_stay_true = false;
+  bool forbids_replay = false;
   /// Of the traced run.
   Nanos run_length = 0;
 };
@@ -39,13 +39,13 @@ struct Experiment {
   /// The JSON key under which its runs are counted.
   std::string_view key;
   /// Nothing if the run could show nothing.
-  std::optional<Setup> (*plan)(const JudgedRun& run, const Wishes& wishes) = nullptr;
+  std::optional<Setup> (*plan)(const JudgedRun& run, const ExperimentOptions& options) = nullptr;
   /// Adds to the report what such runs have shown. It is called even if there were none.
   void (*conclude)(JudgedRun& run) = nullptr;
   /// It measures real times, so `--repeat` repeats it.
   bool is_repeated = true;
   /// The option by which the user asks for it. It then does not count towards the limit on runs.
-  bool Wishes::* wish = nullptr;
+  bool ExperimentOptions::* asked_for_by = nullptr;
 };
 
 /// In the order in which they are made, and concluded.

@@ -14,9 +14,9 @@
 namespace gputrace::inspected {
 namespace {
 
-std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
+std::optional<Setup> plan(const JudgedRun& run, const ExperimentOptions& options) {
   // Inspecting adds waits, which make the program's printed times false.
-  if (wishes.must_stay_true && !wishes.count_work) return std::nullopt;
+  if (options.forbids_replay && !options.count_work) return std::nullopt;
   WorkCounter counter(run.timeline_list, run.evidence.reruns);
   // Order by row, so that every series has its first number inspected before any has its second.
   std::vector<const Claim*> claims;
@@ -26,14 +26,14 @@ std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
   }
   std::ranges::stable_sort(claims, {}, &Claim::position);
 
-  PlacePlan places(run, wishes);
+  PlacePlan places(run, options);
   std::set<std::uint64_t> with_counters;
   std::set<std::uint64_t> others;
   for (const Claim* claim : claims) {
     const Formula& formula = claim->tie->summary.formula;
     if (claim->tie->summary.terms) continue;
     const auto [action, launches] = counter.launches_to_inspect(
-        *claim, run.measured.runs_of.at(formula.candidate), wishes.count_work);
+        *claim, run.measured.runs_of.at(formula.candidate), options.count_work);
     const bool is_slow = (action & trace::action::read_counters) != 0;
     std::set<std::uint64_t>& planned = is_slow ? with_counters : others;
     const std::size_t most = is_slow ? limits::counted_launches : limits::sampled_launches;
@@ -91,6 +91,6 @@ extern const Experiment experiment{.kind = Rerun::Kind::inspected,
                                    .plan = plan,
                                    .conclude = conclude,
                                    .is_repeated = false,
-                                   .wish = &Wishes::count_work};
+                                   .asked_for_by = &ExperimentOptions::count_work};
 
 }  // namespace gputrace::inspected

@@ -54,7 +54,8 @@ void add_gaps_of(const Rerun& run, std::string_view action, const PlaceLabels& l
 
 }  // namespace
 
-PlacePlan::PlacePlan(const JudgedRun& run, const Wishes& wishes) : run_length_(wishes.run_length) {
+PlacePlan::PlacePlan(const JudgedRun& run, const ExperimentOptions& options)
+    : run_length_(options.run_length) {
   for (const Rerun& rerun : run.evidence.reruns) {
     for (const auto [fingerprint, outcome] : rerun.places) {
       if (outcome == PlaceOutcome::timed_out) dropped_.insert(fingerprint);

@@ -13,7 +13,7 @@ namespace gputrace {
 class PlacePlan {
  public:
   /// It starts with the waits that the report's findings lack.
-  PlacePlan(const JudgedRun& run, const Wishes& wishes);
+  PlacePlan(const JudgedRun& run, const ExperimentOptions& options);
 
   /// `longest` is how long the work there took in the traced run, or zero if that is unknown.
   void add(std::uint64_t fingerprint, std::uint64_t action, Nanos longest);

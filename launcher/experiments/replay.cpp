@@ -108,7 +108,7 @@ void ProcessReplay::correct(const Measurements& measured) {
     if (!change.has_sound_runs) without_sound_runs.insert(timer);
     for (const Correction& fault : faults[timer]) {
       change.is_corrected |= after[fault.run] != before[fault.run];
-      change.has_stand_ins |= !fault.true_ms;
+      change.has_guessed_lengths |= !fault.true_ms;
       before[fault.run] = after[fault.run];
     }
     for (std::size_t run = 0; run < after.size(); ++run)
@@ -228,9 +228,9 @@ bool has_open_numbers(const JudgedRun& run) {
                              [](const JudgedClaim& claim) { return claim.basis == Basis::digits; });
 }
 
-std::optional<Setup> plan_true_lengths(const JudgedRun& run, const Wishes& wishes) {
+std::optional<Setup> plan_true_lengths(const JudgedRun& run, const ExperimentOptions& options) {
   const ClaimCounts& counts = run.report.claim_counts;
-  if (wishes.must_stay_true || run.evidence.reruns.size() > 1 ||
+  if (options.forbids_replay || run.evidence.reruns.size() > 1 ||
       (counts[ClaimVerdict::confirmed] == counts.total() && !has_open_numbers(run)))
     return std::nullopt;
   Replay replay(run);
@@ -238,15 +238,15 @@ std::optional<Setup> plan_true_lengths(const JudgedRun& run, const Wishes& wishe
   return replay.has_changes() ? std::optional(replay.setup()) : std::nullopt;
 }
 
-std::optional<Setup> plan_stretch(const JudgedRun& run, const Wishes& wishes) {
-  if (wishes.must_stay_true || !has_open_numbers(run)) return std::nullopt;
+std::optional<Setup> plan_stretch(const JudgedRun& run, const ExperimentOptions& options) {
+  if (options.forbids_replay || !has_open_numbers(run)) return std::nullopt;
   Replay replay(run);
   if (was_made(run, Rerun::Kind::true_lengths)) replay.correct();
   replay.stretch();
   return replay.has_changes() ? std::optional(replay.setup()) : std::nullopt;
 }
 
-std::optional<Setup> plan_same_clocks(const JudgedRun& run, const Wishes& /*wishes*/) {
+std::optional<Setup> plan_same_clocks(const JudgedRun& run, const ExperimentOptions& /*options*/) {
   return run.claims->replays.lacks_control ? std::optional(Replay(run).setup()) : std::nullopt;
 }
 

@@ -9,12 +9,12 @@
 namespace gputrace::with_waits {
 namespace {
 
-std::optional<Setup> plan(const JudgedRun& run, const Wishes& wishes) {
+std::optional<Setup> plan(const JudgedRun& run, const ExperimentOptions& options) {
   const Replays& replays = run.claims->replays;
   const ClaimCounts& counts = run.report.claim_counts;
   const bool could_move = counts[ClaimVerdict::confirmed] < counts.total() ||
                           replays.has_far_move || replays.has_untested_numbers;
-  return could_move ? PlacePlan(run, wishes).setup_if_any(trace::action::wait) : std::nullopt;
+  return could_move ? PlacePlan(run, options).setup_if_any(trace::action::wait) : std::nullopt;
 }
 
 /// The finding on the claim's own timer, if its wait was made each time.

@@ -34,7 +34,7 @@ constexpr const char* problem_name = "problem";
 constexpr int tracer_failure_status = 125;
 /// How long the program's other processes may outlive it, as a `tee` does. They end with the
 /// tracer.
-constexpr auto longest_afterlife = 1s;
+constexpr auto child_grace_period = 1s;
 
 void check(bool has_succeeded, const char* what) {
   if (!has_succeeded) throw std::system_error(errno, std::generic_category(), what);
@@ -88,7 +88,7 @@ class Tracer {
       check(thread > 0, "waitpid");
       resume(thread, status);
     }
-    const auto limit = std::chrono::steady_clock::now() + longest_afterlife;
+    const auto limit = std::chrono::steady_clock::now() + child_grace_period;
     for (pid_t thread = 0; thread >= 0 && std::chrono::steady_clock::now() < limit;) {
       int other = 0;
       thread = waitpid(-1, &other, __WALL | WNOHANG);

@@ -22,7 +22,7 @@ struct Excess {
 };
 
 /// The highest rate that the hardware could ever reach, in the series' unit. Zero if unknown.
-double utmost_for(const Series& series, const Peaks& peaks) {
+double absolute_peak_for(const Series& series, const Peaks& peaks) {
   if (series.kind != Meaning::Kind::rate || !series.unit || !series.reads_as_claim) return 0;
   const Unit& unit = *series.unit;
   if (counts_flops(unit)) return peaks.any_flops() * per_second_in(unit);
@@ -82,7 +82,7 @@ std::vector<Remark> remarks(const Facts& facts) {
     const Claim& claim = facts.claims[i];
     const JudgedSoFar& judged = facts.judged[i];
     const auto [utmost, is_new] = utmost_of.try_emplace(claim.series);
-    if (is_new) utmost->second = utmost_for(*claim.series, peaks);
+    if (is_new) utmost->second = absolute_peak_for(*claim.series, peaks);
     const std::optional<Excess> excess =
         judged.severity < Severity::error ? excess_of(claim, judged, utmost->second) : std::nullopt;
     if (!excess) continue;

@@ -64,7 +64,7 @@ std::string fix_for(const Split& split, const MeasuredRun& run, const Timer& tim
 Advice advise(const Timer& timer) {
   const Runs runs = warm_runs(timer);
   const std::optional<Split> split = mean_split(runs);
-  if (!split || is_mostly_its_own_cost(runs)) return {};
+  if (!split || is_largely_its_own_cost(runs)) return {};
   // One slow run, as when the thread was preempted, says nothing of the rest.
   const auto idle_runs = std::ranges::count_if(runs, [](const MeasuredRun* run) {
     return run->split && run->split->sum_of(idle_parts) > run->split->sum_of(gpu_parts);

@@ -53,7 +53,7 @@ Advice advise(const Timer& timer) {
   const bool is_coarse = steps.step_ms > coarse_share * reported || reported == 0;
   const double untraced =
       median(known_values(runs, std::mem_fn(&MeasuredRun::untraced_ms))).value_or(0);
-  const bool is_costly = is_mostly_its_own_cost(runs) && untraced > busy;
+  const bool is_costly = is_largely_its_own_cost(runs) && untraced > busy;
   if (!is_coarse && !is_costly) return {};
 
   Explanation explanation{.title = "the work is too short for this timer",

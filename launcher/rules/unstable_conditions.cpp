@@ -54,14 +54,14 @@ Advice advise(const Timer& timer) {
 
 std::optional<double> time_by_itself(const Usage& usage) {
   return total_if_known(usage, [](const MeasuredRun& run) {
-    return run.reported_ms ? std::optional(*run.reported_ms - run.taken_ms) : std::nullopt;
+    return run.reported_ms ? std::optional(*run.reported_ms - run.preempted_ms) : std::nullopt;
   });
 }
 
 Objection judge(const Usage& usage) {
   constexpr double least_factor = 1.2;
   if (usage.claim == nullptr || usage.severity > Severity::note) return {};
-  Runs held_up = runs_where(usage, [](const MeasuredRun& run) { return run.taken_ms > 0; });
+  Runs held_up = runs_where(usage, [](const MeasuredRun& run) { return run.preempted_ms > 0; });
   if (held_up.empty() ||
       time_as_measured(usage).value_or(0) < least_factor * time_by_itself(usage).value_or(INFINITY))
     return {};
@@ -71,7 +71,7 @@ Objection judge(const Usage& usage) {
 Explanation explain(const Timer& /*timer*/, const Usage& /*usage*/, const MeasuredRun& run) {
   return {"another process took turns on the GPU",
           fmt::format("For {} of a run of {}, this program's work was ready and stood still.",
-                      duration(run.taken_ms), duration(run.reported_ms.value_or(0))),
+                      duration(run.preempted_ms), duration(run.reported_ms.value_or(0))),
           "measure on a GPU that nothing else uses; nvidia-smi lists the others"};
 }
 

@@ -26,7 +26,7 @@ double recurring_ms(const Split& split) {
   return split.sum_of(gpu_parts) + split.sum_of(idle_parts);
 }
 
-bool is_mostly_its_own_cost(const Runs& runs) {
+bool is_largely_its_own_cost(const Runs& runs) {
   // A launch and a wait cost tens of microseconds at most. More than that has other causes.
   constexpr double most_own_cost_ms = 0.05;
   constexpr std::uint32_t most_submissions = 4;

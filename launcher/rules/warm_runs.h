@@ -15,8 +15,8 @@ Runs warm_runs(const Timer& timer);
 /// The run's time without set-up and without gputrace's own cost.
 double recurring_ms(const Split& split);
 
-/// Whether the timer's own cost is most of what it measures.
-bool is_mostly_its_own_cost(const Runs& runs);
+/// Whether the timer's own cost is a large part of what it measures.
+bool is_largely_its_own_cost(const Runs& runs);
 
 /// Whether the number is the time of the program as a whole, which is meant to include set-up.
 bool is_whole_run_total(const Usage& usage);

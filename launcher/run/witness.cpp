@@ -34,12 +34,12 @@ Witness::Witness() {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
   // The witness never sends signals. It writes to this pipe, and O_ASYNC sends gputrace a SIGCONT.
-  if (pipe2(bell_.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
-    fcntl(bell_[0], F_SETOWN, getpid());
-    fcntl(bell_[0], F_SETSIG, SIGCONT);
-    fcntl(bell_[0], F_SETFL, O_NONBLOCK | O_ASYNC);
+  if (pipe2(wake_pipe_.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
+    fcntl(wake_pipe_[0], F_SETOWN, getpid());
+    fcntl(wake_pipe_[0], F_SETSIG, SIGCONT);
+    fcntl(wake_pipe_[0], F_SETFL, O_NONBLOCK | O_ASYNC);
   }
-  posix_spawn_file_actions_adddup2(&actions, bell_[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, wake_pipe_[1], STDOUT_FILENO);
 
   sigset_t all;
   sigfillset(&all);
@@ -75,14 +75,14 @@ bool Witness::has_seen(const siginfo_t& signal) {
 }
 
 bool Witness::wake_with(pid_t stopped) const {
-  for (char ring = 0; read(bell_[0], &ring, 1) > 0;) {
+  for (char ring = 0; read(wake_pipe_[0], &ring, 1) > 0;) {
   }
   return send_request(socket_, {.stopped = stopped});
 }
 
 void Witness::dismiss() {
   close(std::exchange(socket_, -1));
-  for (int& end : bell_) close(std::exchange(end, -1));
+  for (int& end : wake_pipe_) close(std::exchange(end, -1));
   if (process_ <= 0) return;
   signal_child(process_, SIGKILL);
   waitpid(std::exchange(process_, -1), nullptr, 0);

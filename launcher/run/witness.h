@@ -37,7 +37,7 @@ class Witness {
 
   pid_t process_ = -1;
   int socket_ = -1;
-  std::array<int, 2> bell_{-1, -1};
+  std::array<int, 2> wake_pipe_{-1, -1};
 };
 
 }  // namespace gputrace

@@ -124,7 +124,7 @@ void columns(auto& io, ChangedTimer& timer) {
   io.column(timer.least);
   io.column(timer.most);
   io.column(timer.is_corrected);
-  io.column(timer.has_stand_ins);
+  io.column(timer.has_guessed_lengths);
   io.column(timer.has_sound_runs);
   io.column(timer.is_displaced);
 }

@@ -23,7 +23,7 @@ struct ColumnFit {
 
 /// The chance that a row fits, given that the two rows before it do. Timings cluster, and in a
 /// sweep they grow by a constant factor, so a row that follows the trend is weak evidence.
-class Surprise {
+class RowChance {
  public:
   double chance_of(double value, double width) {
     const double change = std::min(std::abs(value / last_ - 1), std::abs(value / expected_ - 1));
@@ -41,7 +41,7 @@ class Surprise {
 std::optional<ColumnFit> fit_durations(const Series& series, Hypothesis hypothesis,
                                        const RowTimes& time_at) {
   ColumnFit all;
-  Surprise surprise;
+  RowChance row_chance;
   double first_chance = 1;
   for (std::uint32_t i = 0; i < series.size(); ++i) {
     const Target row({&series, i});
@@ -58,7 +58,7 @@ std::optional<ColumnFit> fit_durations(const Series& series, Hypothesis hypothes
     if (std::abs(fit->tie.scale * time->divisor / (first.scale * first.summary.divisor) - 1) > 0.01)
       return std::nullopt;
     if (i == 0) first_chance = std::min(1.0, row.chance_of(*fit, hypothesis));
-    all.chance *= surprise.chance_of(row.number().value, fit->width);
+    all.chance *= row_chance.chance_of(row.number().value, fit->width);
     all.ties.push_back(std::move(fit->tie));
   }
   all.chance *= first_chance;
@@ -71,7 +71,7 @@ std::optional<double> chance_of_one_count(const Series& series, Hypothesis hypot
   double low = 0;
   double high = std::numeric_limits<double>::infinity();
   double chance = 1;
-  Surprise surprise;
+  RowChance row_chance;
   for (std::uint32_t i = 0; i < series.size(); ++i) {
     const Target row({&series, i});
     const std::optional<Summary> time = time_at(i);
@@ -84,7 +84,7 @@ std::optional<double> chance_of_one_count(const Series& series, Hypothesis hypot
     low = std::max(low, count * (1 - error));
     high = std::min(high, count * (1 + error));
     if (low > high) return std::nullopt;
-    chance *= surprise.chance_of(value, 2 * error);
+    chance *= row_chance.chance_of(value, 2 * error);
   }
   return chance;
 }
@@ -95,19 +95,19 @@ std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
   constexpr std::uint32_t most_different_counts = 256;
   const std::optional<double> one_count = chance_of_one_count(series, hypothesis, time_at);
   if (!one_count && series.size() > most_different_counts) return std::nullopt;
-  std::vector<double> chances;
+  std::vector<double> row_chance;
   for (std::uint32_t i = series.size(); i-- > (one_count ? series.size() - 1 : 0);) {
     const std::optional<Summary> time = time_at(i);
     if (!time) return std::nullopt;
     const Target row({&series, i});
     const Count count = row.count_for(*time, hypothesis, with_sizes);
-    chances.push_back(std::max(count.chance, count.by_ticks));
+    row_chance.push_back(std::max(count.chance, count.by_ticks));
     // A full value is precise enough to prove alone that its count is round, so require that.
     const bool is_full = row.imprecision() < limits::double_error;
     if (!one_count && !(count.chance < (is_full ? limits::chance_of_tie : 1))) return std::nullopt;
   }
-  if (one_count && *one_count < 1) chances.push_back(*one_count);
-  ColumnFit all{combined_chance(chances)};
+  if (one_count && *one_count < 1) row_chance.push_back(*one_count);
+  ColumnFit all{combined_chance(row_chance)};
   for (std::uint32_t i = 0; i < series.size() && all.chance <= limit; ++i) {
     const Target row({&series, i});
     const std::optional<Summary> time = time_at(i);

@@ -281,7 +281,7 @@ class ReplayJudge {
       if (!(std::abs(std::log(number.with_waits.value_or(0) / corrected)) <=
             std::log(limits::agreement_with_waits)))
         move.doubt = "the program took another path when its timers were changed";
-    } else if (any_timer(&ChangedTimer::has_stand_ins)) {
+    } else if (any_timer(&ChangedTimer::has_guessed_lengths)) {
       move.by_faults = std::numeric_limits<double>::infinity();
     } else if (move.has_true_lengths && std::isfinite(corrected)) {
       move.corrected = corrected;

@@ -9,7 +9,7 @@ namespace gputrace {
 namespace {
 
 /// Running means over the latest measurements of one stack and shape.
-class Likeness {
+class RunningEstimate {
  public:
   void learn(const Work& work, std::span<const Activity> activities) {
     constexpr int memory = 512;
@@ -43,8 +43,8 @@ class Likeness {
   int count_ = 0;
 };
 
-using LikenessKey = std::pair<const Stack*, std::uint16_t>;
-using Likenesses = std::unordered_map<LikenessKey, Likeness, boost::hash<LikenessKey>>;
+using EstimateKey = std::pair<const Stack*, std::uint16_t>;
+using Estimates = std::unordered_map<EstimateKey, RunningEstimate, boost::hash<EstimateKey>>;
 
 /// Moves estimates earlier where the order shows that the work had ended.
 void fit_before_waits(Timeline& timeline) {
@@ -109,24 +109,24 @@ void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& ti
   }
   if (!is_any_left_out) return;
 
-  const auto learn = [&](std::size_t i, Likenesses& into) {
+  const auto learn = [&](std::size_t i, Estimates& into) {
     const Work& work = timeline.work[i];
     if (shapes[i] != 0 && work.has_gpu_times && !work.is_unsampled && work.activity_count <= 1)
       into[{work.stack, shapes[i]}].learn(work, timeline.activities_of(work));
   };
   // Work that comes before the first measurement of its kind is estimated from later ones.
-  Likenesses at_the_end;
+  Estimates at_the_end;
   for (std::size_t i = 0; i < shapes.size(); ++i) learn(i, at_the_end);
 
-  Likenesses so_far;
+  Estimates so_far;
   std::unordered_map<QueueId, Nanos> free_at;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     learn(i, so_far);
     Work& work = timeline.work[i];
     Nanos& queue_free = free_at[work.point.queue];
     if (work.is_unsampled) {
-      const LikenessKey key(work.stack, shapes[i]);
-      const Likenesses& known = so_far.contains(key) ? so_far : at_the_end;
+      const EstimateKey key(work.stack, shapes[i]);
+      const Estimates& known = so_far.contains(key) ? so_far : at_the_end;
       const auto like = known.find(key);
       work.has_gpu_times = like != known.end();
       if (work.has_gpu_times && like->second.has_activity()) {

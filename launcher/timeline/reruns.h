@@ -30,7 +30,7 @@ struct ChangedTimer {
   /// Some of its runs are faulty, and got their true lengths.
   bool is_corrected = false;
   /// For some of those the true length is unknown, so they were only made longer.
-  bool has_stand_ins = false;
+  bool has_guessed_lengths = false;
   /// Whether some runs have no fault, and whether any of those changed to make room for others.
   bool has_sound_runs = true;
   bool is_displaced = false;
@@ -43,7 +43,7 @@ struct Rerun {
     alone,
     with_waits,
     cold_cache,
-    // These three are replays. The second starts from the first's lengths.
+    // The next three are replays. `stretched` starts from the lengths of `true_lengths`.
     true_lengths,
     stretched,
     same_clocks,

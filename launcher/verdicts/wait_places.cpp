@@ -131,7 +131,7 @@ void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding) {
   }
 }
 
-std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources) {
+std::optional<Finding> finding_for_missing_wait(const Timer& timer, const Sources& sources) {
   std::optional<Finding> finding;
   std::optional<PlaceList> places;
   for (const MeasuredRun* run : timer.runs) {

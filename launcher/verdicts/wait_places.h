@@ -14,7 +14,7 @@ void add_wait_places(const Timer& timer, const Runs& runs, Finding& finding);
 
 /// A finding for a host timer that has no wait, but whose kernels happened to end before it
 /// stopped. Nothing if the timer waits.
-std::optional<Finding> finding_for_luck(const Timer& timer, const Sources& sources);
+std::optional<Finding> finding_for_missing_wait(const Timer& timer, const Sources& sources);
 
 /// The fingerprints of the calls that start the timer's runs.
 std::set<std::uint64_t> starts_of(const Timer& timer);

@@ -39,13 +39,13 @@ ReplayedInput::ReplayedInput(const std::filesystem::path& copy) {
   is_a_pipe_ = S_ISFIFO(status.st_mode) || is_a_socket_;
   if (S_ISREG(status.st_mode)) file_offset_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
   if (!is_a_pipe_) return;
-  peephole_ = make_pipe();
+  peek_pipe_ = make_pipe();
   copy_.open(copy, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
 }
 
 ReplayedInput::~ReplayedInput() {
   stop();
-  for (const int end : peephole_) close(end);
+  for (const int end : peek_pipe_) close(end);
 }
 
 void ReplayedInput::start(Redirections& redirections) {
@@ -61,32 +61,32 @@ void ReplayedInput::start(Redirections& redirections) {
   program_ = ends[1];
   // A pipe of one page polls as writable only when it is empty, which shows that all was read.
   fcntl(program_, F_SETPIPE_SZ, PIPE_BUF);
-  is_hungry_ = false;
+  has_read_all_ = false;
   copy_.clear();
   copy_.seekg(0);
 }
 
 pollfd ReplayedInput::awaited() const {
   if (program_ < 0) return {-1, 0, 0};
-  return is_hungry_ ? pollfd{STDIN_FILENO, POLLIN, 0} : pollfd{program_, POLLOUT, 0};
+  return has_read_all_ ? pollfd{STDIN_FILENO, POLLIN, 0} : pollfd{program_, POLLOUT, 0};
 }
 
 void ReplayedInput::feed() {
   std::string piece;
-  if (std::exchange(is_hungry_, false)) {
+  if (std::exchange(has_read_all_, false)) {
     piece = peek();
     peeked_ = piece.size();
   } else if (runs_ == 1) {
     take_what_was_read();
     pollfd closed{program_, 0, 0};
-    is_hungry_ = poll(&closed, 1, 0) == 0;
+    has_read_all_ = poll(&closed, 1, 0) == 0;
   } else if (peeked_ == 0) {
     // After the copy comes one piece that the first run did not read, and then the end.
     piece.resize(PIPE_BUF);
     piece.resize(static_cast<std::size_t>(copy_.read(piece.data(), PIPE_BUF).gcount()));
-    is_hungry_ = piece.empty();
+    has_read_all_ = piece.empty();
   }
-  if (!is_hungry_ && (piece.empty() || !write_all(program_, piece))) {
+  if (!has_read_all_ && (piece.empty() || !write_all(program_, piece))) {
     if (!piece.empty()) peeked_ = 0;
     stop();
   }
@@ -101,7 +101,7 @@ void ReplayedInput::stop() {
 
 std::string ReplayedInput::peek() const {
   if (!is_a_socket_)
-    return read_piece(peephole_[0], tee(STDIN_FILENO, peephole_[1], PIPE_BUF, SPLICE_F_NONBLOCK));
+    return read_piece(peek_pipe_[0], tee(STDIN_FILENO, peek_pipe_[1], PIPE_BUF, SPLICE_F_NONBLOCK));
   std::string bytes(PIPE_BUF, '\0');
   const ssize_t size = recv(STDIN_FILENO, bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
   bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));

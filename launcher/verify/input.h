@@ -44,7 +44,7 @@ class ReplayedInput {
   bool is_a_socket_ = false;
   off_t file_offset_ = -1;
   /// The pipe through which a pipe is peeked at.
-  std::array<int, 2> peephole_{-1, -1};
+  std::array<int, 2> peek_pipe_{-1, -1};
   std::fstream copy_;
   bool is_whole_ = true;
   int runs_ = 0;
@@ -52,7 +52,7 @@ class ReplayedInput {
   /// The end of this run's pipe that gputrace writes to.
   int program_ = -1;
   /// The program has read all that it was given.
-  bool is_hungry_ = false;
+  bool has_read_all_ = false;
   /// The size of the last piece, if it was peeked at.
   std::size_t peeked_ = 0;
 };

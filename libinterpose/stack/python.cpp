@@ -171,6 +171,17 @@ State try_layout(Object frame) {
   return methods_of("time") != nullptr ? outcome : State::refused;
 }
 
+/// Null if no Python code is running on this thread, or its frames cannot be read.
+Object innermost_frame() {
+  const Layout& layout = interpreter.layout;
+  Object frame = thread_state();
+  if (frame != nullptr) frame = field<Object>(frame, layout.thread_frame);
+  if (frame != nullptr && layout.then != none) frame = field<Object>(frame, layout.then);
+  if (State before = state; before == State::untried && frame != nullptr)
+    state.compare_exchange_strong(before, try_layout(frame));
+  return state == State::readable ? frame : nullptr;
+}
+
 std::optional<Layout> find_layout() {
   if (const auto layout = fixed_layout(version)) {
     // Builds that trace references lay their objects out differently.
@@ -255,19 +266,29 @@ bool is_clock_function(std::uintptr_t address) {
 }
 
 std::span<Frame> walk(std::span<Frame> frames) {
-  const Layout& layout = interpreter.layout;
-  Object frame = thread_state();
-  if (frame != nullptr) frame = field<Object>(frame, layout.thread_frame);
-  if (frame != nullptr && layout.then != none) frame = field<Object>(frame, layout.then);
-  if (State before = state; before == State::untried && frame != nullptr)
-    state.compare_exchange_strong(before, try_layout(frame));
-  if (state != State::readable) return {};
   std::size_t count = 0;
-  for (; frame != nullptr && count < frames.size();
-       frame = field<Object>(frame, layout.frame_previous)) {
+  for (Object frame = innermost_frame(); frame != nullptr && count < frames.size();
+       frame = field<Object>(frame, interpreter.layout.frame_previous)) {
     if (const Object code = code_of(frame)) frames[count++] = {code, instruction_of(frame, code)};
   }
   return frames.first(count);
+}
+
+std::uint64_t quick_key(std::size_t most_frames) {
+  constexpr std::size_t frames_read_in_full = 3;
+  const Layout& layout = interpreter.layout;
+  std::uint64_t key = 0;
+  std::size_t depth = 0;
+  for (Object frame = innermost_frame(); frame != nullptr && depth < most_frames;
+       frame = field<Object>(frame, layout.frame_previous), ++depth) {
+    if (depth >= frames_read_in_full && layout.frame_instruction != none) {
+      const std::uint64_t instruction = field<std::uint32_t>(frame, layout.frame_instruction);
+      key = mix(key, field<std::uint64_t>(frame, layout.frame_code) ^ (instruction << 32U));
+    } else if (const Object code = code_of(frame)) {
+      key = extend_key(key, {code, instruction_of(frame, code)});
+    }
+  }
+  return key;
 }
 
 std::uint64_t extend_key(std::uint64_t key, const Frame& frame) {

@@ -39,6 +39,10 @@ std::span<Frame> walk(std::span<Frame> frames);
 /// Tells frames apart, even when a code object's address has been reused.
 std::uint64_t extend_key(std::uint64_t key, const Frame& frame);
 
+/// A hash of the thread's frames, or zero if it has none. Where it can, it does not read the outer
+/// frames' code objects, which are rarely in the CPU's cache. So it may miss that one was replaced.
+std::uint64_t quick_key(std::size_t most_frames);
+
 int line_of(const Frame& frame);
 /// These write UTF-8 into `buffer`.
 std::string_view file_of(const Frame& frame, std::span<char> buffer);

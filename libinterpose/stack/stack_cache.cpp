@@ -94,20 +94,19 @@ trace::Id StackCache::capture_launch(const CallSite& caller, std::uint64_t form,
   if (python::readable_interpreter() == nullptr || form == 0 || measures_every_kernel() ||
       ++launches_ < sampling::fewest_launches)
     return walk();
-  const auto frames = python::walk(walked_);
-  if (frames.empty()) return walk();
-  const std::uint64_t key =
-      mix(mix(key_of(0, frames), form), reinterpret_cast<std::uintptr_t>(caller.base));
-  Habit* const habit = habits_.find(key);
-  if (habit != nullptr) ++habit->launches;
-  if (habit != nullptr && habit->stack != 0 && habit->launches > walks_needed &&
-      habit->launches % walk_period != 0)
-    return habit->stack;
+  const std::uint64_t lines = python::quick_key(deepest_stack);
+  if (lines == 0) return walk();
+  const std::uint64_t key = mix(mix(lines, form), reinterpret_cast<std::uintptr_t>(caller.base));
+  CachedLaunchStack* const cached = launch_stacks_.find(key);
+  if (cached != nullptr) ++cached->launches;
+  if (cached != nullptr && cached->stack != 0 && cached->launches > walks_needed &&
+      cached->launches % walk_period != 0)
+    return cached->stack;
   const trace::Id stack = walk();
-  if (habit == nullptr) {
-    habits_.insert(key, {.stack = stack, .launches = 1});
-  } else if (habit->stack != stack) {
-    habit->stack = 0;
+  if (cached == nullptr) {
+    launch_stacks_.insert(key, {.stack = stack, .launches = 1});
+  } else if (cached->stack != stack) {
+    cached->stack = 0;
   }
   return stack;
 }

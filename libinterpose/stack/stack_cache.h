@@ -49,14 +49,14 @@ class StackCache {
   trace::Id module_id(const link_map& module, trace::Writer& writer);
 
   /// The stack of the launches with one form, one depth and the same Python frames.
-  struct Habit {
+  struct CachedLaunchStack {
     /// Zero if they have had different ones.
     trace::Id stack;
     std::uint32_t launches;
   };
 
   Walker walker_;
-  KeyTable<Habit> habits_;
+  KeyTable<CachedLaunchStack> launch_stacks_;
   std::uint64_t launches_ = 0;
   /// By the frames that were walked.
   KeyTable<CapturedStack> captured_;

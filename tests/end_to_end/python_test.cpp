@@ -69,6 +69,13 @@ TEST_CASE("a launch gets its own Python line after a long loop of its like", "[p
   CHECK(has(outcome.report["findings"][0]["message"].get<std::string>(), "by way of line 26"));
 }
 
+TEST_CASE("a launch after a long loop is told apart by an outer frame's line", "[python]") {
+  const Outcome outcome = trace_python("after_many_deep_launches");
+  REQUIRE(outcome.objections() == Strings{"host-timer-no-sync error"});
+  CHECK(has(outcome.report["findings"][0]["message"].get<std::string>(),
+            "by way of line " + std::to_string(static_cast<int>(outcome.printed("line")))));
+}
+
 TEST_CASE("the interpreter's and logging's own reads are no timers", "[python]") {
   CHECK(trace_python("sleeps_logs_and_contends").verdicts().empty());
 }

@@ -18,7 +18,7 @@ const Location* owner_from(const StackFrame& first, const Stack& stack) {
 
 /// Whether a package makes both the start and the stop call by itself: on its own thread, as in a
 /// backward pass, or in one package function that one line calls twice.
-bool are_a_packages_doing(const Stack& start, const Stack& stop) {
+bool are_called_by_package(const Stack& start, const Stack& stop) {
   const StackFrame& first = start.site();
   const StackFrame& last = stop.site();
   if (first.role == Role::package || last.role == Role::package) return true;
@@ -82,7 +82,7 @@ void classify_events(Candidate& events) {
   // An autotuner times its own candidates, by itself or with a harness.
   const Location* const owner = shared != nullptr ? owner_from(*shared, *run.stop_stack) : nullptr;
   const bool is_a_packages = (owner != nullptr && owner->role == Role::package) ||
-                             are_a_packages_doing(*run.start_stack, *run.stop_stack);
+                             are_called_by_package(*run.start_stack, *run.stop_stack);
   if (is_a_packages && !events.has_failed_reads && run.start_stack != run.stop_stack)
     events.shape = Candidate::Shape::package_timer;
 }

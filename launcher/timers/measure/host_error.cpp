@@ -18,7 +18,8 @@ struct Inherited {
 
 /// Whether another of the user's threads submitted the work, and the timer's thread did not wait
 /// for it.
-bool is_anothers_business(const Work& work, const MeasuredRun& run, const ThreadWork& thread_work) {
+bool belongs_to_other_thread(const Work& work, const MeasuredRun& run,
+                             const ThreadWork& thread_work) {
   const Nanos learnt_at = run.timeline->completed_at(work);
   return work.thread != run.stop_thread &&
          !thread_work.should_count(run.thread, work.thread, run.start_time, run.stop_time) &&
@@ -34,7 +35,7 @@ Inherited find_inherited(const MeasuredRun& run, WorkRange range, const ThreadWo
     const std::optional<Nanos> end = run.timeline->end_of(work);
     if (index >= range.first || end.value_or(never) <= run.start_time || (!end && work.is_staged))
       continue;
-    if (is_prefetch(work, range, *run.timeline) || is_anothers_business(work, run, thread_work))
+    if (is_prefetch(work, range, *run.timeline) || belongs_to_other_thread(work, run, thread_work))
       continue;
     host.inherited.add(work);
     host.last_inherited = &work;

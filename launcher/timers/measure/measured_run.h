@@ -52,8 +52,8 @@ struct HostFacts {
   const Work* last_inherited = nullptr;
   /// A correct timer measures the work that this one misses, and little else.
   bool is_covered = false;
-  /// How long it waited beyond all estimates, while earlier work that sampling left out may have
-  /// been running.
+  /// How long the run's waits went on after the estimated end of earlier work that sampling left
+  /// out. That work may have been running meanwhile.
   float may_inherit_ms = 0;
   /// The wall-clock time that the run would take with a wait at both ends. It needs GPU times.
   std::optional<double> true_ms;
@@ -93,7 +93,7 @@ struct MeasuredRun : Run {
   /// The launch that failed inside it.
   const Failure* failure = nullptr;
   /// How long other processes can be seen to have kept its work from running.
-  float taken_ms = 0;
+  float preempted_ms = 0;
   /// Enough is known to call the run correct if no rule finds a fault.
   bool is_verifiable = true;
   /// The name of the row that it is printed in, if there is one.

@@ -63,7 +63,7 @@ void measure_process(const Discovery& process, std::span<const Candidate* const>
   assign_failures(process.timeline, runs);
   find_escapes(runs, process.thread_work);
   split_runs(process.timeline, runs);
-  find_time_taken(process.timeline, runs);
+  find_preemption(process.timeline, runs);
   if (!runs.empty()) {
     const CompilationFinder compilations(process.timeline, process.sums);
     for (const std::span<MeasuredRun> own : by_timer) compilations.find(own);

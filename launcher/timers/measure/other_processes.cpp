@@ -13,7 +13,7 @@
 namespace gputrace {
 namespace {
 
-constexpr double shortest_turn = 500'000;
+constexpr double shortest_time_slice = 500'000;
 /// A kernel has a usual duration if this many launches are measured, and two thirds of them are
 /// within `usual_spread` of the median.
 constexpr std::size_t fewest_launches = 8;
@@ -56,11 +56,13 @@ std::vector<Nanos> next_starts(const Timeline& timeline) {
   return starts;
 }
 
-double if_a_turn(double nanoseconds) { return nanoseconds >= shortest_turn ? nanoseconds : 0; }
+double if_a_time_slice(double nanoseconds) {
+  return nanoseconds >= shortest_time_slice ? nanoseconds : 0;
+}
 
 }  // namespace
 
-void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
+void find_preemption(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
   if (!timeline.shares_gpu || runs.empty()) return;
   const std::map<KernelKind, double> usual = usual_lengths(timeline);
   const std::vector<Nanos> next_start = next_starts(timeline);
@@ -75,13 +77,14 @@ void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
         kernel != nullptr && busy_until <= kernel->start && kernel->end <= next_start[i];
     const double before = sum;
     if (runs_alone)
-      sum += if_a_turn(static_cast<double>(kernel->start - std::max(work.returned(), busy_until)));
+      sum += if_a_time_slice(
+          static_cast<double>(kernel->start - std::max(work.returned(), busy_until)));
     taken.push_back({before, sum});
     const auto like =
         runs_alone ? usual.find({work.stack, trace::Id{kernel->name}, kernel->size}) : usual.end();
     if (like != usual.end()) {
       const double excess = static_cast<double>(kernel->end - kernel->start) - like->second;
-      if (excess > usual_spread * like->second) sum += if_a_turn(excess);
+      if (excess > usual_spread * like->second) sum += if_a_time_slice(excess);
     }
     // Work without times may have run until the host saw it end.
     busy_until = std::max(busy_until, timeline.end_of(work).value_or(timeline.completed_at(work)));
@@ -92,7 +95,7 @@ void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs) {
     // A start event is delayed like the first kernel, so an event timer omits that first delay.
     const double own_ms =
         (taken[run.range->last][0] - taken[run.range->first][run.host ? 0 : 1]) / 1e6;
-    if (own_ms < run.reported_ms) run.taken_ms = static_cast<float>(own_ms);
+    if (own_ms < run.reported_ms) run.preempted_ms = static_cast<float>(own_ms);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace gputrace {
 
-/// Sets `taken_ms` in the runs of one timeline.
-void find_time_taken(const Timeline& timeline, std::vector<MeasuredRun>& runs);
+/// Sets `preempted_ms` in the runs of one timeline.
+void find_preemption(const Timeline& timeline, std::vector<MeasuredRun>& runs);
 
 }  // namespace gputrace

@@ -135,5 +135,18 @@ def after_many_launches():
     without_wait_测试()
 
 
+def after_many_deep_launches():
+    def nested(depth, ms):
+        return nested(depth - 1, ms) if depth else spin(ms)
+
+    for _ in range(25_000):
+        nested(5, 0.0001)
+    cuda.cuCtxSynchronize()
+    start = time.perf_counter()
+    nested(5, 200)
+    print_previous_line()
+    print(f"{time.perf_counter() - start:.7f} s")
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()
