@@ -129,7 +129,7 @@ def framework_gives_up():
 
 
 def after_many_launches():
-    for _ in range(25_000):
+    for _ in range(25_030):
         spin(0.0001)
     cuda.cuCtxSynchronize()
     without_wait_测试()
@@ -139,7 +139,7 @@ def after_many_deep_launches():
     def nested(depth, ms):
         return nested(depth - 1, ms) if depth else spin(ms)
 
-    for _ in range(25_000):
+    for _ in range(25_030):
         nested(5, 0.0001)
     cuda.cuCtxSynchronize()
     start = time.perf_counter()
