@@ -98,7 +98,8 @@ Objection judge(const Usage& usage) {
   if (!unsampled.empty() && !may_be_wrong(usage)) unsampled.clear();
   Runs hidden = usage.claim != nullptr ? runs_where(usage, is_hidden_by_tracing) : Runs();
   if (2 * hidden.size() <= usage.runs().size()) hidden.clear();
-  const Runs& suspects = !runs.empty() ? runs : !hidden.empty() ? hidden : unsampled;
+  const Runs& maybe_early = hidden.empty() ? unsampled : hidden;
+  const Runs& suspects = runs.empty() ? maybe_early : runs;
   if (suspects.empty()) return {};
   // Another timer that covers the work excuses this one only if this number is not presented as the
   // GPU's time.

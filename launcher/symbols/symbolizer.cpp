@@ -39,6 +39,7 @@ Stacks Symbolizer::stacks_of(const trace::Process& process) {
   std::unordered_map<trace::Id, std::uint32_t> native;
   process.stacks.for_each([&](const trace::NativeFrames& stack) {
     std::vector<std::uint32_t> frames;
+    frames.reserve(stack.frames.size());
     for (const trace::Frame& frame : stack.frames) {
       // The call itself lies just before its return address.
       frames.push_back(
