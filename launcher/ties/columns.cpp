@@ -95,19 +95,19 @@ std::optional<ColumnFit> fit_counts(const Series& series, Hypothesis hypothesis,
   constexpr std::uint32_t most_different_counts = 256;
   const std::optional<double> one_count = chance_of_one_count(series, hypothesis, time_at);
   if (!one_count && series.size() > most_different_counts) return std::nullopt;
-  std::vector<double> row_chance;
+  std::vector<double> chances;
   for (std::uint32_t i = series.size(); i-- > (one_count ? series.size() - 1 : 0);) {
     const std::optional<Summary> time = time_at(i);
     if (!time) return std::nullopt;
     const Target row({&series, i});
     const Count count = row.count_for(*time, hypothesis, with_sizes);
-    row_chance.push_back(std::max(count.chance, count.by_ticks));
+    chances.push_back(std::max(count.chance, count.by_ticks));
     // A full value is precise enough to prove alone that its count is round, so require that.
     const bool is_full = row.imprecision() < limits::double_error;
     if (!one_count && !(count.chance < (is_full ? limits::chance_of_tie : 1))) return std::nullopt;
   }
-  if (one_count && *one_count < 1) row_chance.push_back(*one_count);
-  ColumnFit all{combined_chance(row_chance)};
+  if (one_count && *one_count < 1) chances.push_back(*one_count);
+  ColumnFit all{combined_chance(chances)};
   for (std::uint32_t i = 0; i < series.size() && all.chance <= limit; ++i) {
     const Target row({&series, i});
     const std::optional<Summary> time = time_at(i);
