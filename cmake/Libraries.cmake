@@ -9,8 +9,8 @@ if(NOT TARGET Boost::program_options)
   set(parts algorithm any assert beast bind concept_check config container container_hash conversion
     core describe detail function function_types fusion integer intrusive io iterator lexical_cast
     move mp11 mpl numeric/conversion optional predef preprocessor program_options range smart_ptr
-    static_assert throw_exception tokenizer tuple type_index type_traits typeof utility array
-    exception)
+    static_assert stl_interfaces throw_exception tokenizer tuple type_index type_traits typeof
+    utility array exception)
   list(TRANSFORM parts APPEND /include)
   add_fetched_library(boost ${boost_SOURCE_DIR}/libs HEADERS ${parts} SOURCES program_options/src/*.cpp)
   add_library(Boost::program_options ALIAS boost)

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "launcher/support/arena.h"
 #include "launcher/symbols/stack.h"
 #include "trace/reader.h"
 
@@ -55,7 +56,8 @@ class Symbolizer {
   std::map<std::pair<std::string, std::int64_t>, std::unique_ptr<Module>> modules_;
   Numbering<RawFrame> frames_;
   Numbering<Path> paths_;
-  std::deque<Stack> stacks_;
+  Arena arena_;
+  std::pmr::deque<Stack> stacks_{&arena_};
   /// For each path, one more than the position of its stack, or zero. The empty path comes first.
   std::vector<std::uint32_t> stack_numbers_;
 };

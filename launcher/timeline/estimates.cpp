@@ -46,6 +46,11 @@ class RunningEstimate {
 using EstimateKey = std::pair<const Stack*, std::uint16_t>;
 using Estimates = std::unordered_map<EstimateKey, RunningEstimate, boost::hash<EstimateKey>>;
 
+const RunningEstimate* estimate_of(const EstimateKey& key, const Estimates& estimates) {
+  const auto found = estimates.find(key);
+  return found != estimates.end() ? &found->second : nullptr;
+}
+
 /// Moves estimates earlier where the order shows that the work had ended.
 void fit_before_waits(Timeline& timeline) {
   std::unordered_map<QueueId, Nanos> next_starts;
@@ -103,8 +108,9 @@ void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& ti
   bool is_any_left_out = false;
   // Work submitted just as CUPTI was switched on or off may have been measured after all.
   for (Work& work : timeline.work) {
-    work.is_unsampled = work.is_unsampled && work.activity_count == 0;
-    if (work.is_unsampled) work.has_gpu_times = false;
+    // Only what changes is written, since a spilled page that is written to goes to disk again.
+    if (work.is_unsampled && work.activity_count > 0) work.is_unsampled = false;
+    if (work.is_unsampled && work.has_gpu_times) work.has_gpu_times = false;
     is_any_left_out = is_any_left_out || work.is_unsampled;
   }
   if (!is_any_left_out) return;
@@ -126,13 +132,13 @@ void estimate_unsampled_work(std::span<const std::uint16_t> shapes, Timeline& ti
     Nanos& queue_free = free_at[work.point.queue];
     if (work.is_unsampled) {
       const EstimateKey key(work.stack, shapes[i]);
-      const Estimates& known = so_far.contains(key) ? so_far : at_the_end;
-      const auto like = known.find(key);
-      work.has_gpu_times = like != known.end();
-      if (work.has_gpu_times && like->second.has_activity()) {
+      const RunningEstimate* like = estimate_of(key, so_far);
+      if (like == nullptr) like = estimate_of(key, at_the_end);
+      work.has_gpu_times = like != nullptr;
+      if (like != nullptr && like->has_activity()) {
         work.first_activity = static_cast<std::uint32_t>(timeline.activities.size());
         work.activity_count = 1;
-        timeline.activities.push_back(like->second.estimate(work, queue_free));
+        timeline.activities.push_back(like->estimate(work, queue_free));
       }
     }
     queue_free = std::max(queue_free, timeline.end_of(work).value_or(0));

@@ -14,15 +14,14 @@ constexpr Nanos clock_error = 100'000;
 
 /// The first item whose key is not less. Look-ups mostly come in order, so the item after the last
 /// one found is tried first.
-template <class Item, class Key>
-auto find_from(const std::vector<Item>& items, Key key, auto key_of, std::size_t& hint) {
-  const auto is_before = [&](std::size_t i) { return std::invoke(key_of, items[i]) < key; };
+auto find_from(const auto& items, auto key, auto key_of, std::ptrdiff_t& hint) {
+  const auto is_before = [&](std::ptrdiff_t i) {
+    return std::invoke(key_of, items.begin()[i]) < key;
+  };
   ++hint;
-  if (hint >= items.size() || is_before(hint) || !is_before(hint - 1)) {
-    hint =
-        static_cast<std::size_t>(std::ranges::lower_bound(items, key, {}, key_of) - items.begin());
-  }
-  return items.begin() + static_cast<std::ptrdiff_t>(hint);
+  if (hint >= std::ranges::ssize(items) || is_before(hint) || !is_before(hint - 1))
+    hint = std::ranges::lower_bound(items, key, {}, key_of) - items.begin();
+  return items.begin() + hint;
 }
 
 /// The activities are read twice, to count each submission's and then to put them in their places,
@@ -55,7 +54,7 @@ class Joiner {
     const auto thread = submissions_.by_thread.find(
         self != process_.thread_selves.end() ? self->second : call.thread);
     if (thread == submissions_.by_thread.end()) return no_work;
-    const std::vector<WorkIndex>& all = thread->second;
+    const IndexList& all = thread->second;
     const std::vector<Work>& work = timeline_.work;
     const auto next = find_from(
         all, call.middle, [&](WorkIndex i) { return work[i].returned(); }, submission_hint_);
@@ -140,14 +139,14 @@ class Joiner {
       work->has_gpu_times = true;
     });
     auto end = static_cast<std::uint32_t>(timeline_.activities.size());
+    std::size_t estimates = 0;
     for (Work& work : timeline_.work) {
-      if (work.api == Api::cuda) work.first_activity = end += work.activity_count;
+      if (work.api == Api::cuda && work.activity_count > 0)
+        work.first_activity = end += work.activity_count;
+      if (work.is_unsampled) ++estimates;
     }
-    // With room for the estimates that will follow.
-    timeline_.activities.reserve(
-        timeline_.activities.size() + process_.activities.record_count +
-        static_cast<std::size_t>(std::ranges::count_if(
-            timeline_.work, [](const Work& work) { return work.is_unsampled; })));
+    timeline_.activities.reserve(timeline_.activities.size() + process_.activities.record_count +
+                                 estimates);
     timeline_.activities.resize(end);
   }
 
@@ -194,8 +193,8 @@ class Joiner {
   const Submissions& submissions_;
   Timeline& timeline_;
   std::vector<Link> links_;
-  std::size_t submission_hint_ = 0;
-  std::size_t link_hint_ = 0;
+  std::ptrdiff_t submission_hint_ = 0;
+  std::ptrdiff_t link_hint_ = 0;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 // activities.
 #pragma once
 
+#include "launcher/support/index_list.h"
 #include "launcher/timeline/timeline.h"
 
 namespace gputrace {
@@ -10,7 +11,7 @@ namespace gputrace {
 /// The calls that submitted work. Each is known by its first piece of work.
 struct Submissions {
   /// Each thread's, by trace::Thread::self, in the order of time.
-  std::unordered_map<std::uint32_t, std::vector<WorkIndex>> by_thread;
+  std::unordered_map<std::uint32_t, IndexList> by_thread;
   /// For a graph that event nodes cut into several pieces, how many activities each should get.
   std::map<WorkIndex, std::vector<std::uint32_t>> part_sizes;
   /// Those with trace::flag::resumed, in the order of time.

@@ -103,14 +103,20 @@ void Ordering::complete_all(Nanos time) {
 Nanos Ordering::completed_at(Point point) const {
   const auto& completions = queues_[point.queue].completions;
   if (!is_complete(point)) return never;
+  std::size_t& found = queues_[point.queue].last_found;
+  if (completions[found].step >= point.step &&
+      (found == 0 || completions[found - 1].step < point.step))
+    return completions[found].time;
   // Each completion advances by at least one step, which bounds the index from both sides.
   const std::size_t later =
       std::min<std::size_t>(completions.back().step - point.step, completions.size() - 1);
   const std::size_t first = completions.size() - 1 - later;
   const std::size_t last = std::clamp<std::size_t>(point.step, 1, completions.size());
-  return std::ranges::lower_bound(std::span(completions).subspan(first, last - first), point.step,
-                                  {}, &Completion::step)
-      ->time;
+  const auto range = std::span(completions).subspan(first, last - first);
+  found = first +
+          static_cast<std::size_t>(
+              std::ranges::lower_bound(range, point.step, {}, &Completion::step) - range.begin());
+  return completions[found].time;
 }
 
 bool Ordering::is_complete(Point point) const {

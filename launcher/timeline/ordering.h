@@ -85,6 +85,8 @@ class Ordering {
     bool is_listed_as_busy = false;
     Frontier past;
     std::vector<Completion> completions;
+    /// The one that was looked up last. A wait usually completes many operations.
+    mutable std::size_t last_found = 0;
   };
   struct Context {
     QueueId legacy = 0;

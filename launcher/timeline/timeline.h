@@ -285,25 +285,12 @@ Activity activity_of(const auto& record, Nanos start, Nanos end) {
   return activity;
 }
 
-/// Estimated activities follow the measured ones, and each part is mostly sorted. Merging the two
-/// reads a spilled array sequentially, whereas a full sort would access its file at random.
-inline void sort_by_start(std::vector<const Activity*>& activities) {
-  const auto estimates =
-      std::ranges::find_if(activities, [](const Activity* one) { return one->is_estimated; });
-  for (const std::span part :
-       {std::span(activities.begin(), estimates), std::span(estimates, activities.end())}) {
-    if (!std::ranges::is_sorted(part, {}, &Activity::start))
-      std::ranges::sort(part, {}, &Activity::start);
-  }
-  std::ranges::inplace_merge(activities, estimates, {}, &Activity::start);
-}
-
 struct Timeline {
   Ordering ordering;
   /// In the order of submission. Rejected and captured calls are not work.
   std::vector<Work> work;
-  /// Everything with known times that the GPU did: each work's own, and what
-  /// could not be joined to a call.
+  /// Everything with known times that the GPU did: each work's own, and what could not be joined to
+  /// a call. Estimates come last.
   std::vector<Activity> activities;
   std::unordered_map<trace::Id, std::string> activity_names;
   /// Its blocks are large enough to be spilled to a file (see support/spill.h).

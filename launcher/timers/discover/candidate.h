@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "launcher/support/arena.h"
 #include "launcher/symbols/harness.h"
 #include "launcher/timers/discover/thread_work.h"
 #include "launcher/timers/discover/work_sums.h"
@@ -111,10 +112,11 @@ struct Discovery {
   const Timeline& timeline;
   WorkSums sums;
   ThreadWork thread_work;
-  std::deque<ClockSite> sites;
+  Arena arena;
+  std::pmr::deque<ClockSite> sites{&arena};
   /// The stacks of timers that lie on one line.
   std::deque<Stack> lines;
-  std::deque<Candidate> candidates;
+  std::pmr::deque<Candidate> candidates{&arena};
   /// The harnesses that read a clock or an event.
   std::set<const Harness*> harnesses;
 };

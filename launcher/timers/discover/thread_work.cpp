@@ -1,7 +1,6 @@
 #include "launcher/timers/discover/thread_work.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "launcher/timeline/failures.h"
 #include "trace/library_code.h"
@@ -20,14 +19,10 @@ auto between(const Range& range, Nanos start, Nanos stop, TimeOf time_of) {
 
 ThreadWork::ThreadWork(const Timeline& timeline) : timeline_(timeline) {
   if (timeline.clock_reads.empty()) return;
-  by_completion_.resize(timeline.work.size());
-  std::iota(by_completion_.begin(), by_completion_.end(), 0);
-  for (const WorkIndex i : by_completion_) work_by_thread_[timeline.work[i].thread].push_back(i);
-  std::vector<Nanos> times;
-  times.reserve(timeline.work.size());
-  for (const Work& work : timeline.work) times.push_back(timeline.completed_at(work));
-  if (!std::ranges::is_sorted(times))
-    std::ranges::stable_sort(by_completion_, {}, [&](WorkIndex i) { return times[i]; });
+  const auto count = static_cast<WorkIndex>(timeline.work.size());
+  for (WorkIndex i = 0; i < count; ++i) work_by_thread_[timeline.work[i].thread].push_back(i);
+  by_completion_ = IndexList::sorted(
+      0, count, [&](WorkIndex i) { return timeline.completed_at(timeline.work[i]); });
   const auto silencer = std::ranges::find_if(timeline.failures, silences_launches);
   if (silencer != timeline.failures.end()) silenced_from_ = silencer->time;
 }
@@ -97,7 +92,7 @@ std::span<const Wait> ThreadWork::waits(std::uint32_t thread, Nanos start, Nanos
   return between(life->second.waits, start, stop, &Wait::end);
 }
 
-std::span<const WorkIndex> ThreadWork::completed(Nanos start, Nanos stop) const {
+IndexList::Part ThreadWork::completed(Nanos start, Nanos stop) const {
   return between(by_completion_, start, stop,
                  [&](WorkIndex i) { return timeline_.completed_at(timeline_.work[i]); });
 }
@@ -106,7 +101,7 @@ bool ThreadWork::is_helper(std::uint32_t thread) const {
   const auto [entry, is_new] = helpers_.try_emplace(thread);
   if (is_new) {
     // A tail call can leave a thread of the user's binary with no frame of the user's source.
-    const Location& site = timeline_.work[work_by_thread_.at(thread).front()].stack->site();
+    const Location& site = timeline_.work[*work_by_thread_.at(thread).begin()].stack->site();
     entry->second = !site.is_user_code() && (site.is_python || site.module.empty() ||
                                              trace::is_library_module(*site.module));
   }

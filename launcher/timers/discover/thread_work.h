@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "launcher/support/index_list.h"
 #include "launcher/timers/discover/run.h"
 
 namespace gputrace {
@@ -29,14 +30,14 @@ class ThreadWork {
   /// The thread's waits that ended between two times.
   [[nodiscard]] std::span<const Wait> waits(std::uint32_t thread, Nanos start, Nanos stop) const;
   /// The work that the host learnt to be done between two times.
-  [[nodiscard]] std::span<const WorkIndex> completed(Nanos start, Nanos stop) const;
+  [[nodiscard]] IndexList::Part completed(Nanos start, Nanos stop) const;
 
  private:
   [[nodiscard]] bool is_helper(std::uint32_t thread) const;
 
   const Timeline& timeline_;
-  std::map<std::uint32_t, std::vector<WorkIndex>> work_by_thread_;
-  std::vector<WorkIndex> by_completion_;
+  std::map<std::uint32_t, IndexList> work_by_thread_;
+  IndexList by_completion_;
   mutable std::map<std::uint32_t, bool> helpers_;
   Nanos silenced_from_ = never;
 };

@@ -28,60 +28,44 @@ std::uint32_t WorkSums::Tally::before(WorkIndex position) const {
 
 WorkSums::WorkSums(const Timeline& timeline)
     : timeline_(timeline), block_completed_at_(timeline.work.size() / block_size + 1) {
-  for (std::size_t i = 0; i < timeline.work.size(); ++i) {
+  Nanos last_end = 0;
+  for (WorkIndex i = 0; i < timeline.work.size(); ++i) {
     const Work& work = timeline.work[i];
     computing_.add(work.computes);
     untimed_.add(!work.has_gpu_times);
     unsampled_.add(work.is_unsampled);
+    by_origin_[{work.stack, work.thread}].push_back(i);
 
     Nanos& latest = block_completed_at_[i / block_size];
     latest = std::max(latest, timeline.completed_at(work));
-  }
-  sort_by_origin();
-  find_cuts();
-}
 
-void WorkSums::sort_by_origin() {
-  for (const Work& work : timeline_.work) ++origins_[{work.stack, work.thread}].last;
-  for (WorkIndex next = 0; auto& [origin, part] : origins_) {
-    part.first = std::exchange(next, next + part.last);
-    part.last = part.first;
-  }
-  by_origin_.resize(timeline_.work.size());
-  for (WorkIndex i = 0; const Work& work : timeline_.work)
-    by_origin_[origins_[{work.stack, work.thread}].last++] = i++;
-}
-
-void WorkSums::find_cuts() {
-  const auto count = static_cast<WorkIndex>(timeline_.work.size());
-  std::vector<Nanos> first_start_from(count + 1, never);
-  for (WorkIndex i = count; i-- > 0;) {
-    const auto activities = timeline_.activities_of(timeline_.work[i]);
-    first_start_from[i] =
-        std::min(first_start_from[i + 1], activities.empty() ? never : activities.front().start);
-  }
-  Nanos last_end = 0;
-  cuts_.push_back({0, 0, last_end, first_start_from[0]});
-  for (WorkIndex i = 0; i < count; ++i) {
-    if (const Cut previous = cuts_.back();
-        i - previous.position >= block_size && last_end <= first_start_from[i]) {
-      cuts_.push_back({i, previous.busy_before + cover_directly({previous.position, i}).busy,
-                       last_end, first_start_from[i]});
-    }
-    for (const Activity& activity : timeline_.activities_of(timeline_.work[i])) {
+    // A cut stands until later work turns out to have started before it.
+    if (i - cuts_.back().position >= block_size) cuts_.push_back({i, last_end});
+    for (const Activity& activity : timeline.activities_of(work)) {
+      while (cuts_.size() > 1 && activity.start < cuts_.back().last_end_before) cuts_.pop_back();
       last_end = std::max(last_end, activity.end);
     }
   }
+  cover_cuts();
+}
+
+void WorkSums::cover_cuts() {
+  for (auto cut = cuts_.begin(); cut + 1 != cuts_.end(); ++cut) {
+    const Coverage coverage = cover_directly({cut->position, cut[1].position});
+    cut->first_start_after = coverage.first_start;
+    cut[1].busy_before = cut->busy_before + coverage.busy;
+  }
+  for (auto cut = cuts_.end() - 1; cut != cuts_.begin(); --cut)
+    cut[-1].first_start_after = std::min(cut[-1].first_start_after, cut->first_start_after);
 }
 
 WorkCount WorkSums::count(WorkRange range) const {
   return {range.size(), computing_.within(range)};
 }
 
-std::span<const WorkIndex> WorkSums::repeats_of(WorkRange range, WorkIndex example) const {
+IndexList::Part WorkSums::repeats_of(WorkRange range, WorkIndex example) const {
   const Work& work = timeline_.work[example];
-  const WorkRange part = origins_.at({work.stack, work.thread});
-  const auto all = std::span(by_origin_).subspan(part.first, part.size());
+  const IndexList& all = by_origin_.at({work.stack, work.thread});
   return {std::ranges::lower_bound(all, range.first), std::ranges::lower_bound(all, range.last)};
 }
 
@@ -117,7 +101,8 @@ Coverage WorkSums::cover_directly(WorkRange range, std::span<const WorkIndex> ex
     for (const Activity& activity : timeline_.activities_of(timeline_.work[i]))
       activities.push_back(&activity);
   }
-  sort_by_start(activities);
+  if (!std::ranges::is_sorted(activities, {}, &Activity::start))
+    std::ranges::sort(activities, {}, &Activity::start);
   Coverage coverage;
   for (const Activity* activity : activities) {
     const Nanos start = activity->start;

@@ -6,6 +6,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "launcher/support/index_list.h"
 #include "launcher/timers/discover/run.h"
 
 namespace gputrace {
@@ -29,7 +30,7 @@ class WorkSums {
   /// How much of the range was submitted from the same place and thread as `example`.
   [[nodiscard]] std::uint32_t repeats(WorkRange range, WorkIndex example) const;
   /// The indices of the work that `repeats` counts.
-  [[nodiscard]] std::span<const WorkIndex> repeats_of(WorkRange range, WorkIndex example) const;
+  [[nodiscard]] IndexList::Part repeats_of(WorkRange range, WorkIndex example) const;
   /// The union of the range's activities, or nothing if some work has no GPU times. `excluded` is
   /// sorted.
   [[nodiscard]] std::optional<Coverage> cover(WorkRange range,
@@ -40,10 +41,10 @@ class WorkSums {
  private:
   /// A position that no activity spans: earlier work all ends before any later work starts.
   struct Cut {
-    WorkIndex position;
-    Nanos busy_before;
-    Nanos last_end_before;
-    Nanos first_start_after;
+    WorkIndex position = 0;
+    Nanos last_end_before = 0;
+    Nanos busy_before = 0;
+    Nanos first_start_after = never;
   };
   /// Counts the work of one sort, at two bits for each piece of work.
   class Tally {
@@ -67,8 +68,7 @@ class WorkSums {
   };
   static constexpr WorkIndex block_size = 128;
 
-  void sort_by_origin();
-  void find_cuts();
+  void cover_cuts();
   [[nodiscard]] Coverage cover_directly(WorkRange range,
                                         std::span<const WorkIndex> excluded = {}) const;
 
@@ -77,11 +77,10 @@ class WorkSums {
   Tally untimed_;
   Tally unsampled_;
   std::vector<Nanos> block_completed_at_;
-  std::vector<Cut> cuts_;
-  /// The indices of all the work, grouped by stack and thread.
-  std::vector<WorkIndex> by_origin_;
+  std::vector<Cut> cuts_{Cut{}};
+  /// The work of each stack and thread.
   using Origin = std::pair<const Stack*, std::uint32_t>;
-  std::unordered_map<Origin, WorkRange, boost::hash<Origin>> origins_;
+  std::unordered_map<Origin, IndexList, boost::hash<Origin>> by_origin_;
 };
 
 }  // namespace gputrace

@@ -58,18 +58,18 @@ std::optional<double> CompilationFinder::warm_ms_by_run(const MeasuredRun& run,
 /// least often marks the end of an iteration.
 std::optional<double> CompilationFinder::warm_ms_by_passes(const MeasuredRun& run, WorkRange range,
                                                            Nanos warm_from) const {
-  std::span<const WorkIndex> passes;
+  IndexList::Part passes;
   for (WorkIndex i = range.last; i-- > range.last - std::min(range.size(), longest_pass);) {
     if (timeline_.work[i].submitted < warm_from) break;
-    const std::span<const WorkIndex> repeats = sums_.repeats_of(range, i);
+    const IndexList::Part repeats = sums_.repeats_of(range, i);
     if (repeats.size() < 2 || (!passes.empty() && repeats.size() >= passes.size())) continue;
     // A tuner's trials also repeat, but end long before the run does.
-    const WorkIndex pass_length = repeats.back() - repeats[repeats.size() - 2];
+    const WorkIndex pass_length = repeats.back() - repeats.end()[-2];
     if (range.last - repeats.back() <= pass_length + most_after_loop) passes = repeats;
   }
   if (passes.empty()) return std::nullopt;
-  const std::size_t later = passes.size() / 2;
-  const Work& middle = timeline_.work[passes[passes.size() - 1 - later]];
+  const std::ptrdiff_t later = std::ssize(passes) / 2;
+  const Work& middle = timeline_.work[passes.end()[-1 - later]];
   const std::optional<Nanos> from = timeline_.end_of(middle);
   const std::optional<Nanos> to = timeline_.end_of(timeline_.work[passes.back()]);
   if (!from || !to || middle.submitted < warm_from) return std::nullopt;

@@ -110,7 +110,7 @@ Latency latency_of(const Timeline& timeline, const ThreadWork& thread_work) {
   std::vector<double> waits;
   for (const auto& [id, thread] : timeline.threads) {
     for (const Wait& wait : thread.waits | std::views::reverse | std::views::take(most_waits)) {
-      const std::span<const WorkIndex> done = thread_work.completed(wait.end - 1, wait.end);
+      const IndexList::Part done = thread_work.completed(wait.end - 1, wait.end);
       if (done.empty()) continue;
       const Work& first = timeline.work[done.front()];
       const Nanos delay = first.activity_count > 0

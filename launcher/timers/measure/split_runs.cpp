@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "launcher/support/index_list.h"
 #include "launcher/timers/measure/own_cost.h"
 #include "launcher/timers/measure/set_up.h"
 
@@ -16,12 +17,10 @@ using Span = Sweep::Span;
 constexpr Part presumed_jit = Part::host;
 
 /// A source of `span_of(item)` for each item. It skips spans that begin at `never`.
-template <class Item>
-Sweep::Source source_of(std::span<const Item> items, auto span_of) {
-  return [items, span_of]() mutable {
+Sweep::Source source_of(const auto& items, auto span_of) {
+  return [next = items.begin(), end = items.end(), span_of]() mutable {
     Span span;
-    for (; !items.empty() && span.begin == never; items = items.subspan(1))
-      span = span_of(items.front());
+    for (; next != end && span.begin == never; ++next) span = span_of(*next);
     return span;
   };
 }
@@ -61,9 +60,8 @@ void set_own_cost_apart(Split& split, const MeasuredRun& run, OwnCost::Sum cost)
 using Edges = std::vector<std::pair<Nanos, MeasuredRun*>>;
 
 /// Drops the items at the front that have ended by `time`.
-template <class Item>
-void pass(std::span<Item>& items, Nanos time, auto end_of) {
-  while (!items.empty() && std::invoke(end_of, items.front()) <= time) items = items.subspan(1);
+void pass(auto& items, Nanos time, auto end_of) {
+  items = {std::ranges::find_if(items, [&](Nanos end) { return end > time; }, end_of), items.end()};
 }
 
 /// The items at the front that begin by `time`.
@@ -76,10 +74,15 @@ std::span<Item> until(std::span<Item> items, Nanos time, auto begin_of) {
 class Splitter {
  public:
   explicit Splitter(const Timeline& timeline) : timeline_(timeline), work_(timeline.work) {
-    sorted_activities_.reserve(timeline.activities.size());
-    for (const Activity& activity : timeline.activities) sorted_activities_.push_back(&activity);
-    sort_by_start(sorted_activities_);
-    activities_ = sorted_activities_;
+    const auto count = static_cast<std::uint32_t>(timeline.activities.size());
+    const auto measured = static_cast<std::uint32_t>(
+        std::ranges::partition_point(timeline.activities,
+                                     [](const Activity& one) { return !one.is_estimated; }) -
+        timeline.activities.begin());
+    const auto start_of = [&](std::uint32_t i) { return timeline.activities[i].start; };
+    sorted_activities_ = {IndexList::sorted(0, measured, start_of),
+                          IndexList::sorted(measured, count, start_of)};
+    activities_ = {sorted_activities_[0], sorted_activities_[1]};
     for (const Work& work : timeline.work) first_stacks_.try_emplace(work.thread, work.stack);
     for (const Overhead& overhead : timeline.overheads) {
       if (overhead.stack != nullptr) first_stacks_.try_emplace(overhead.thread, overhead.stack);
@@ -93,14 +96,15 @@ class Splitter {
   /// begin.
   void split(const Edges& edges) {
     const std::uint32_t thread = edges.front().second->thread;
-    pass(activities_, edges.front().first, &Activity::end);
+    for (IndexList::Part& part : activities_)
+      pass(part, edges.front().first, [&](std::uint32_t i) { return timeline_.activities[i].end; });
     pass(work_, edges.front().first, &Work::returned);
     pass(overheads_, edges.front().first, &Overhead::end);
     end_ = edges.back().first;
 
     const std::vector<Span> overheads = overheads_of(thread);
     Sweep sweep;
-    sweep.add(gpu_work());
+    for (const IndexList::Part part : activities_) sweep.add(gpu_work(part));
     sweep.add(calls_of(thread, false));
     sweep.add(waits_of(thread));
     sweep.add(source_of(std::span(overheads), std::identity()));
@@ -120,10 +124,11 @@ class Splitter {
     return first != first_stacks_.end() && !first->second->site().is_user_code();
   }
 
-  [[nodiscard]] Sweep::Source gpu_work() const {
-    return source_of(activities_, [](const Activity* activity) {
-      return Span{activity->start, activity->end,
-                  activity->kind == trace::ActivityKind::kernel ? Part::kernels : Part::copies};
+  [[nodiscard]] Sweep::Source gpu_work(IndexList::Part activities) const {
+    return source_of(activities, [this](std::uint32_t i) {
+      const Activity& activity = timeline_.activities[i];
+      return Span{activity.start, activity.end,
+                  activity.kind == trace::ActivityKind::kernel ? Part::kernels : Part::copies};
     });
   }
 
@@ -162,10 +167,11 @@ class Splitter {
   }
 
   const Timeline& timeline_;
-  std::vector<const Activity*> sorted_activities_;
+  /// The measured ones and the estimates. Apart, each are mostly in order already.
+  std::array<IndexList, 2> sorted_activities_;
   std::vector<const Overhead*> sorted_overheads_;
   /// The items not yet passed by the sweep, sorted by start time.
-  std::span<const Activity* const> activities_;
+  std::array<IndexList::Part, 2> activities_;
   std::span<const Overhead* const> overheads_;
   std::span<const Work> work_;
   /// The end of the current thread's last run.
