@@ -54,7 +54,8 @@ Call configured_launch(const Invocation& invocation) {
           .flags = is_capturing(queue) ? flag::captured : std::uint16_t{}};
 }
 
-CUresult launch(const Invocation& invocation, const Call& call, Recorder& recorder) {
+[[gnu::always_inline]] inline CUresult launch(const Invocation& invocation, const Call& call,
+                                              Recorder& recorder) {
   return verify::has_planned_launches && call.flags != flag::captured
              ? verify::inspect_launch(invocation, call, recorder)
              : record(invocation, call, recorder);
@@ -107,8 +108,8 @@ CUresult copy_between_contexts(const Invocation& invocation, Recorder& recorder)
                   reinterpret_cast<Word>(copy.srcContext)};
     }
     for (const trace::Handle context : contexts) {
-      write({.begin = call.begin, .end = call.begin, .object = context, .op = Op::peer_context},
-            recorder);
+      Call peer{.begin = call.begin, .end = call.begin, .object = context, .op = Op::peer_context};
+      write(peer, recorder);
     }
   }
   write(call, recorder);
@@ -172,7 +173,10 @@ CUresult get_proc_address(const Invocation& invocation, Recorder& recorder) {
 
 }  // namespace
 
-CUresult intercept(Invocation& invocation) {
+Word intercept(const Hook& hook, const Word* frame, const Word* registers) {
+  const CallSite caller = call_site_of(frame, frame + 2);
+  Invocation invocation{{hook.target, caller, arguments_of(caller, registers)},
+                        *static_cast<const Entry*>(hook.subject)};
   const sampler::Visit visit;
   if (invocation.entry.is_cupti()) return share_cupti(invocation);
   const Meaning meaning = invocation.entry.meaning;

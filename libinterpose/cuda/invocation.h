@@ -5,6 +5,7 @@
 
 #include "libinterpose/cuda/entry_points.h"
 #include "libinterpose/loader/hooked_call.h"
+#include "libinterpose/loader/hooks.h"
 
 namespace gputrace::interpose::cuda {
 
@@ -38,7 +39,7 @@ struct Invocation : HookedCall<CUresult> {
   }
 };
 
-/// Runs the call and records what it means.
-CUresult intercept(Invocation& invocation);
+/// Runs the call of a hook whose subject is an Entry, and records what it means.
+Word intercept(const Hook& hook, const Word* frame, const Word* registers);
 
 }  // namespace gputrace::interpose::cuda

@@ -12,40 +12,9 @@ namespace {
 
 std::atomic<bool> faulted = false;
 
-/// `call.begin` must already be set.
-CUresult run_to_end(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
-  const CUresult result = invocation.run(recorder);
-  call.end = now();
-  call.status = static_cast<std::int16_t>(result);
-  if (trace::cuda_status::is_fault(result)) faulted = true;
-  return result;
-}
-
-CUresult submit(const Invocation& invocation, trace::Call& work, Recorder& recorder) {
-  const std::uint64_t form = sampler::form_of(invocation);
-  const auto describe = [&] {
-    work.stack = recorder.launch_stack(invocation.caller, form);
-    sampler::take_work(work, form, recorder);
-  };
-  // Capture the stack when it adds nothing to a timer: while the kernel runs, and before any wait.
-  const bool launches = work.op == trace::Op::kernel || work.op == trace::Op::launch_graph;
-  const bool describes_first = !launches || sampler::may_switch();
-  if (describes_first) {
-    describe();
-  } else {
-    work.begin = now();
-  }
-  work.flags |= sampler::flags_of_work();
-  const CUresult result = run_to_end(invocation, work, recorder);
-  // Another thread may have switched CUPTI's state during the call.
-  work.flags |= sampler::flags_of_work();
-  if (!describes_first) describe();
-  return result;
-}
-
 }  // namespace
 
-void write(trace::Call call, Recorder& recorder) {
+void write(trace::Call& call, Recorder& recorder) {
   CUcontext current = nullptr;
   driver::current_context(&current);
   cublas::mark(call);
@@ -60,20 +29,43 @@ void write(trace::Call call, Recorder& recorder) {
   recorder.write(call);
 }
 
-CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder) {
-  const bool is_captured = (call.flags & trace::flag::captured) != 0;
-  if (invocation.entry.submits() && !is_captured) return submit(invocation, call, recorder);
-  call.stack = recorder.stack(invocation.caller);
-  if ((call.op == trace::Op::mark_queue || call.op == trace::Op::mark_context) && !is_captured)
-    sampler::before_mark(call, recorder);
-  call.begin = now();
-  return run_to_end(invocation, call, recorder);
+TimedCall::TimedCall(const Invocation& invocation, trace::Call& call, const Recorder& recorder)
+    : invocation_(invocation),
+      call_(call),
+      recorder_(recorder),
+      submits_(invocation.entry.submits() && (call.flags & trace::flag::captured) == 0) {
+  using trace::Op;
+  if (!submits_) {
+    call.stack = recorder.stack(invocation.caller);
+    if ((call.op == Op::mark_queue || call.op == Op::mark_context) &&
+        (call.flags & trace::flag::captured) == 0)
+      sampler::before_mark(call, recorder);
+    call.begin = now();
+    return;
+  }
+  // Capture the stack when it adds nothing to a timer: while the kernel runs, and before any wait.
+  is_described_ = (call.op != Op::kernel && call.op != Op::launch_graph) || sampler::may_switch();
+  if (is_described_) {
+    describe_work();
+  } else {
+    call.begin = now();
+  }
+  call.flags |= sampler::flags_of_work();
 }
 
-CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder) {
-  const CUresult result = run_timed(invocation, call, recorder);
-  write(call, recorder);
-  return result;
+void TimedCall::finish(CUresult result) {
+  call_.end = now();
+  call_.status = static_cast<std::int16_t>(result);
+  if (trace::cuda_status::is_fault(result)) faulted = true;
+  // Another thread may have switched CUPTI's state during the call.
+  if (submits_) call_.flags |= sampler::flags_of_work();
+  if (!is_described_) describe_work();
+}
+
+void TimedCall::describe_work() {
+  const std::uint64_t form = sampler::form_of(invocation_);
+  call_.stack = recorder_.launch_stack(invocation_.caller, form);
+  sampler::take_work(call_, form, recorder_);
 }
 
 void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation,

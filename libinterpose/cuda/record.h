@@ -6,13 +6,42 @@
 namespace gputrace::interpose::cuda {
 
 /// Writes a finished call, preceded by the thread's context if that has changed.
-void write(trace::Call call, Recorder& recorder);
+void write(trace::Call& call, Recorder& recorder);
 
-/// Runs the driver function, and fills in the stack, times and status of `call`.
-CUresult run_timed(const Invocation& invocation, trace::Call& call, Recorder& recorder);
+/// Fills in the stack, times and status of a call. Construct it just before the driver function
+/// runs.
+class TimedCall {
+ public:
+  TimedCall(const Invocation& invocation, trace::Call& call, const Recorder& recorder);
+  void finish(CUresult result);
 
-/// Both of the above.
-CUresult record(const Invocation& invocation, trace::Call call, Recorder& recorder);
+ private:
+  void describe_work();
+
+  const Invocation& invocation_;
+  trace::Call& call_;
+  const Recorder& recorder_;
+  bool submits_;
+  bool is_described_ = true;
+};
+
+/// Runs the driver function as a TimedCall. It is inlined because the driver's own calls nearly
+/// fill the CPU's stack of return addresses, so each frame above them costs a mispredicted return.
+[[gnu::always_inline]] inline CUresult run_timed(const Invocation& invocation, trace::Call& call,
+                                                 Recorder& recorder) {
+  TimedCall timed(invocation, call, recorder);
+  const CUresult result = invocation.run(recorder);
+  timed.finish(result);
+  return result;
+}
+
+/// Runs the driver function, and writes the call.
+[[gnu::always_inline]] inline CUresult record(const Invocation& invocation, trace::Call call,
+                                              Recorder& recorder) {
+  const CUresult result = run_timed(invocation, call, recorder);
+  write(call, recorder);
+  return result;
+}
 
 /// Writes that the thread has spent the time since `begin` on an overhead.
 void write_overhead(OverheadKind kind, trace::Nanos begin, const Invocation& invocation,

@@ -16,17 +16,10 @@ namespace {
 
 constexpr std::string_view driver_file = "libcuda.so";
 
-Word enter(const Hook& hook, const Word* frame, const Word* registers) {
-  const CallSite caller = call_site_of(frame, frame + 2);
-  Invocation invocation{{hook.target, caller, arguments_of(caller, registers)},
-                        *static_cast<const Entry*>(hook.subject)};
-  return intercept(invocation);
-}
-
 void* hook_of(const Entry& entry, void* function) {
   return entry.meaning == Meaning::unmodelled
              ? unknown_call_hook(entry.name, function)
-             : intercepting_hook(enter, entry.name, function, &entry);
+             : intercepting_hook(intercept, entry.name, function, &entry);
 }
 
 /// Without its version and per-thread suffixes.

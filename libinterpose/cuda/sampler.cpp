@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "libinterpose/brief_lock.h"
 #include "libinterpose/clocks/clock.h"
 #include "libinterpose/cuda/capture.h"
 #include "libinterpose/cuda/driver.h"
@@ -42,7 +43,7 @@ struct Sampler {
   std::atomic<int> visitors = 0;
 
   /// Guards the rest. It is never held while a thread waits or allocates.
-  std::mutex mutex;
+  BriefLock mutex;
   sampling::Schedule schedule;
   sampling::Backlog backlog;
   KeyTable<bool> is_untimed;
@@ -89,7 +90,7 @@ bool wait_until(Nanos patience, const Condition& holds) {
 trace::Handle own_default_queue() { return reinterpret_cast<trace::Handle>(&this_thread); }
 
 /// Asks the driver whether the work that the program has not waited for ends by itself.
-bool backlog_ends(std::unique_lock<std::mutex>& lock, Nanos time) {
+bool backlog_ends(std::unique_lock<BriefLock>& lock, Nanos time) {
   if (time < self.next_settling || !self.backlog.is_known()) return false;
   self.next_settling = time + settling_period;
   CUcontext current = nullptr;
@@ -111,7 +112,7 @@ bool backlog_ends(std::unique_lock<std::mutex>& lock, Nanos time) {
   return has_ended && self.visitors == 1;
 }
 
-void make_switch(std::unique_lock<std::mutex>& lock, CuptiState wanted, Nanos time,
+void make_switch(std::unique_lock<BriefLock>& lock, CuptiState wanted, Nanos time,
                  const Recorder& recorder) {
   const trace::Collector* const collector = self.collector;
   if (collector == nullptr) return;
@@ -130,7 +131,7 @@ void make_switch(std::unique_lock<std::mutex>& lock, CuptiState wanted, Nanos ti
 /// Makes the switch that the schedule advises, unless it could harm the program. Attaching and
 /// detaching wait for running work, which may itself be waiting for this thread. Returns whether
 /// time has passed.
-bool follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id place,
+bool follow_schedule(std::unique_lock<BriefLock>& lock, Nanos time, trace::Id place,
                      const Recorder& recorder) {
   const CuptiState state = self.state;
   if (state != self.wanted) return false;
@@ -148,7 +149,7 @@ bool follow_schedule(std::unique_lock<std::mutex>& lock, Nanos time, trace::Id p
   return true;
 }
 
-void before_read(std::unique_lock<std::mutex>& lock, trace::Id place, const Recorder& recorder) {
+void before_read(std::unique_lock<BriefLock>& lock, trace::Id place, const Recorder& recorder) {
   const Nanos time = now();
   const bool is_later = follow_schedule(lock, time, place, recorder);
   self.schedule.gaps.note_read(place, is_later ? now() : time);

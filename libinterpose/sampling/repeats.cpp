@@ -26,7 +26,7 @@ std::uint16_t Repeats::shape_of(std::uint64_t form) {
   return last_shape_;
 }
 
-bool Repeats::is_familiar(const trace::Call& work) const {
+bool Repeats::is_familiar(const trace::Call& work) {
   const std::uint8_t* const times = times_measured_.find(key_of(work));
   return times != nullptr && *times >= measurements_needed;
 }

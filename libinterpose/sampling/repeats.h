@@ -42,14 +42,14 @@ class Repeats {
  private:
   static constexpr std::uint64_t shortest_streak = 2'000;
 
-  [[nodiscard]] bool is_familiar(const trace::Call& work) const;
+  [[nodiscard]] bool is_familiar(const trace::Call& work);
   [[nodiscard]] bool is_launch_bound() const;
   void back_off(trace::Nanos time);
 
-  KeyTable<std::uint16_t> shapes_;
+  LoopTable<std::uint16_t> shapes_;
   std::uint16_t last_shape_ = 0;
   /// By stack and shape.
-  KeyTable<std::uint8_t> times_measured_;
+  LoopTable<std::uint8_t> times_measured_;
   std::uint64_t launches_ = 0;
 
   /// The launches since the last start_over, all of kinds that have been measured often enough.

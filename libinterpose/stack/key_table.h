@@ -35,6 +35,10 @@ class KeyTable {
     return entry.key == key ? &entry.value : nullptr;
   }
 
+  void prefetch(std::uint64_t key) const {
+    if (entries_ != nullptr) __builtin_prefetch(&entries_[first_place(key)]);
+  }
+
   /// May forget every earlier entry.
   void insert(std::uint64_t key, Value value) {
     if (used_ >= capacity_ / 2 && !grow()) return;
@@ -51,8 +55,12 @@ class KeyTable {
   static constexpr std::size_t smallest = 1024;
   static constexpr std::size_t largest = std::size_t{1} << 20U;
 
+  [[nodiscard]] std::size_t first_place(std::uint64_t key) const {
+    return (key >> 32U) & (capacity_ - 1);
+  }
+
   [[nodiscard]] Entry& place_of(std::uint64_t key) const {
-    std::size_t index = (key >> 32U) & (capacity_ - 1);
+    std::size_t index = first_place(key);
     while (entries_[index].key != key && entries_[index].key != 0) {
       index = (index + 1) & (capacity_ - 1);
     }
@@ -79,6 +87,35 @@ class KeyTable {
   Entry* entries_ = nullptr;
   std::size_t capacity_ = 0;
   std::size_t used_ = 0;
+};
+
+/// A KeyTable for keys that come in the same order again and again, as a loop's launches do. A long
+/// loop pushes its entries out of the CPU's cache, so each look-up fetches the one that came next
+/// last time.
+template <class Value>
+class LoopTable {
+ public:
+  [[nodiscard]] Value* find(std::uint64_t key) {
+    Linked* const found = table_.find(key);
+    if (found == nullptr) return nullptr;
+    if (key != last_) {
+      if (Linked* const last = table_.find(last_)) last->next = key;
+      table_.prefetch(found->next);
+      last_ = key;
+    }
+    return &found->value;
+  }
+
+  void insert(std::uint64_t key, Value value) { table_.insert(key, {value, key}); }
+
+ private:
+  struct Linked {
+    Value value;
+    std::uint64_t next;
+  };
+
+  KeyTable<Linked> table_;
+  std::uint64_t last_ = mix(0, 0);
 };
 
 }  // namespace gputrace::interpose

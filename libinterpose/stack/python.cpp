@@ -274,13 +274,20 @@ std::span<Frame> walk(std::span<Frame> frames) {
   return frames.first(count);
 }
 
-std::uint64_t quick_key(std::size_t most_frames) {
+std::uint64_t quick_key(std::span<Object> last_frames) {
   constexpr std::size_t frames_read_in_full = 3;
-  const Layout& layout = interpreter.layout;
+  const Layout layout = interpreter.layout;
+  // Those frames may be gone, which does not matter to a prefetch.
+  for (const Object frame : last_frames) {
+    if (frame == nullptr) break;
+    __builtin_prefetch(frame + layout.frame_code);
+    __builtin_prefetch(frame + std::max(layout.frame_previous, layout.frame_instruction));
+  }
   std::uint64_t key = 0;
   std::size_t depth = 0;
-  for (Object frame = innermost_frame(); frame != nullptr && depth < most_frames;
+  for (Object frame = innermost_frame(); frame != nullptr && depth < last_frames.size();
        frame = field<Object>(frame, layout.frame_previous), ++depth) {
+    last_frames[depth] = frame;
     if (depth >= frames_read_in_full && layout.frame_instruction != none) {
       const std::uint64_t instruction = field<std::uint32_t>(frame, layout.frame_instruction);
       key = mix(key, field<std::uint64_t>(frame, layout.frame_code) ^ (instruction << 32U));
@@ -288,6 +295,7 @@ std::uint64_t quick_key(std::size_t most_frames) {
       key = extend_key(key, {code, instruction_of(frame, code)});
     }
   }
+  if (depth < last_frames.size()) last_frames[depth] = nullptr;
   return key;
 }
 

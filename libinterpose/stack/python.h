@@ -41,7 +41,9 @@ std::uint64_t extend_key(std::uint64_t key, const Frame& frame);
 
 /// A hash of the thread's frames, or zero if it has none. Where it can, it does not read the outer
 /// frames' code objects, which are rarely in the CPU's cache. So it may miss that one was replaced.
-std::uint64_t quick_key(std::size_t most_frames);
+/// `last_frames` keeps where the frames lay, so that the next call can fetch them all at once. Its
+/// size limits the depth.
+std::uint64_t quick_key(std::span<const std::byte*> last_frames);
 
 int line_of(const Frame& frame);
 /// These write UTF-8 into `buffer`.

@@ -94,7 +94,7 @@ trace::Id StackCache::capture_launch(const CallSite& caller, std::uint64_t form,
   if (python::readable_interpreter() == nullptr || form == 0 || measures_every_kernel() ||
       ++launches_ < sampling::fewest_launches)
     return walk();
-  const std::uint64_t lines = python::quick_key(deepest_stack);
+  const std::uint64_t lines = python::quick_key(last_frames_);
   if (lines == 0) return walk();
   const std::uint64_t key = mix(mix(lines, form), reinterpret_cast<std::uintptr_t>(caller.base));
   CachedLaunchStack* const cached = launch_stacks_.find(key);

@@ -56,7 +56,9 @@ class StackCache {
   };
 
   Walker walker_;
-  KeyTable<CachedLaunchStack> launch_stacks_;
+  LoopTable<CachedLaunchStack> launch_stacks_;
+  /// For python::quick_key.
+  std::array<const std::byte*, deepest_stack> last_frames_{};
   std::uint64_t launches_ = 0;
   /// By the frames that were walked.
   KeyTable<CapturedStack> captured_;

@@ -9,6 +9,23 @@
 
 namespace gputrace::interpose::values {
 
+/// A set of ASCII characters. cuBLAS formats text at every product, so a test must be cheap.
+class Letters {
+ public:
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for a literal
+  consteval Letters(const char* letters) {
+    for (const char letter : std::string_view(letters)) bits_[letter / 64] |= bit_of(letter);
+  }
+  [[nodiscard]] bool has(char letter) const {
+    return letter > 0 && (bits_[letter / 64] & bit_of(letter)) != 0;
+  }
+
+ private:
+  static constexpr std::uint64_t bit_of(char letter) { return std::uint64_t{1} << (letter % 64); }
+
+  std::array<std::uint64_t, 2> bits_{};
+};
+
 /// One "%8.3f" of printf or of Python's `%`, or one "{name:8.3f}" of `str.format`.
 struct Conversion {
   /// What stands in "%(name)f" or "{name:f}".
@@ -22,14 +39,13 @@ struct Conversion {
   char length = 0;
   char letter = 0;
 
-  [[nodiscard]] bool is_one_of(std::string_view letters) const {
-    return letters.find(letter) != std::string_view::npos;
-  }
+  [[nodiscard]] bool is_one_of(Letters letters) const { return letters.has(letter); }
 };
 
 /// Removes the characters of `set` from the start of `text`, and returns them.
-inline std::string_view take_run(std::string_view& text, std::string_view set) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(set));
+inline std::string_view take_run(std::string_view& text, Letters set) {
+  const std::string_view run(text.begin(),
+                             std::ranges::find_if_not(text, [&](char c) { return set.has(c); }));
   text.remove_prefix(run.size());
   return run;
 }
