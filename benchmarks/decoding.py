@@ -1,5 +1,6 @@
 """Greedy decoding with a small Llama: thousands of short kernels, launched from deep in Python."""
 
+import statistics
 import time
 
 import torch
@@ -23,4 +24,7 @@ def seconds_for_a_reply() -> float:
 
 
 seconds_for_a_reply()
-print("token-ms", 1e3 * sum(seconds_for_a_reply() for _ in range(REPLIES)) / REPLIES / TOKENS)
+token_ms = [1e3 * seconds_for_a_reply() / TOKENS for _ in range(REPLIES)]
+print("token-ms", statistics.mean(token_ms))
+# By then every kernel has been timed often enough, and CUPTI is detached.
+print("late-token-ms", statistics.mean(token_ms[REPLIES // 2 :]))

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <boost/stl_interfaces/iterator_interface.hpp>
 #include <cstdint>
 #include <ranges>
@@ -76,7 +75,7 @@ class IndexList {
     return std::ranges::upper_bound(strides_, position, {}, &Stride::position)[-1].at(position);
   }
 
-  boost::container::small_vector<Stride, 1> strides_;
+  std::vector<Stride> strides_;
   std::uint32_t size_ = 0;
 };
 

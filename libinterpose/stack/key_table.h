@@ -9,9 +9,11 @@
 
 namespace gputrace::interpose {
 
+inline constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15U;
+
 /// Extends a hash by one value. The result is never zero.
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
-  const std::uint64_t product = (hash ^ value) * 0x9e3779b97f4a7c15U;
+  const std::uint64_t product = (hash ^ value) * odd_multiplier;
   return (product ^ (product >> 29U)) | 1U;
 }
 

@@ -45,11 +45,12 @@ TEST_CASE("a loop table finds its values while it grows, and when their order ch
 }
 
 TEST_CASE("a set of letters holds no other byte") {
-  constexpr std::string_view members = " #0Ffz";
-  constexpr values::Letters letters(members.data());
+  constexpr const char* members = " #0Ffz";
+  constexpr values::Letters letters(members);
   for (int byte = 0; byte < 256; ++byte) {
     const auto letter = static_cast<char>(byte);
-    CHECK(letters.has(letter) == (members.find(letter) != std::string_view::npos));
+    CHECK(letters.has(letter) ==
+          (std::string_view(members).find(letter) != std::string_view::npos));
   }
 }
 
