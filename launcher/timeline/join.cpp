@@ -141,8 +141,7 @@ class Joiner {
     auto end = static_cast<std::uint32_t>(timeline_.activities.size());
     std::size_t estimates = 0;
     for (Work& work : timeline_.work) {
-      if (work.api == Api::cuda && work.activity_count > 0)
-        work.first_activity = end += work.activity_count;
+      if (work.api == Api::cuda) work.first_activity = end += work.activity_count;
       if (work.is_unsampled) ++estimates;
     }
     timeline_.activities.reserve(timeline_.activities.size() + process_.activities.record_count +

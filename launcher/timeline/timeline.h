@@ -35,7 +35,7 @@ struct Work {
   /// In nanoseconds. It is exact up to 16 ms, and rounded up beyond that.
   float call_length = 0;
   std::uint32_t thread = 0;
-  /// Its part of Timeline::activities.
+  /// Its part of Timeline::activities. Measured CUDA work has its parts in order, empty ones too.
   std::uint32_t first_activity = 0;
   std::uint32_t activity_count : 25 = 0;
   Api api : 1 = Api::cuda;

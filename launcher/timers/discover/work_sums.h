@@ -78,8 +78,8 @@ class WorkSums {
   Tally unsampled_;
   std::vector<Nanos> block_completed_at_;
   std::vector<Cut> cuts_{Cut{}};
-  /// The work of each stack and thread.
   using Origin = std::pair<const Stack*, std::uint32_t>;
+  /// The work of each stack and thread.
   std::unordered_map<Origin, IndexList, boost::hash<Origin>> by_origin_;
 };
 

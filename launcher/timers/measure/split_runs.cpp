@@ -167,7 +167,7 @@ class Splitter {
   }
 
   const Timeline& timeline_;
-  /// The measured ones and the estimates. Apart, each are mostly in order already.
+  /// The measured ones and the estimates. Kept apart, both are mostly in order already.
   std::array<IndexList, 2> sorted_activities_;
   std::vector<const Overhead*> sorted_overheads_;
   /// The items not yet passed by the sweep, sorted by start time.
