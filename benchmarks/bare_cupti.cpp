@@ -1,5 +1,6 @@
 // The least that times a kernel: the driver loads this, and CUPTI's kernel records are thrown away.
-// It shows how much of gputrace's cost is CUPTI's own.
+// It shows how much of gputrace's cost is CUPTI's own. With WITH_CALLS set, it also asks for what
+// tells which call launched a kernel, and whether that call had to load it.
 #include <cupti.h>
 
 #include <algorithm>
@@ -35,6 +36,10 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &are_zeroed);
   if (cuptiActivityRegisterCallbacks(lend, discard) != CUPTI_SUCCESS ||
       cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS)
+    std::abort();
+  if (std::getenv("WITH_CALLS") != nullptr &&
+      (cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, 1) != CUPTI_SUCCESS ||
+       cuptiActivityEnable(CUPTI_ACTIVITY_KIND_OVERHEAD) != CUPTI_SUCCESS))
     std::abort();
   return 1;
 }

@@ -87,8 +87,12 @@ void configure() {
 /// Other libraries' constructors may reach a hook before this library's has run.
 [[gnu::constructor(101)]] void configure_once() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  // Every call of the driver comes here, and this saves it two calls of the C library.
+  static std::atomic<bool> is_done = false;
+  if (is_done.load(std::memory_order_acquire)) return;
   const int program_errno = errno;
   pthread_once(&once, configure);
+  is_done.store(true, std::memory_order_release);
   errno = program_errno;
 }
 

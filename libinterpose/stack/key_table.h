@@ -17,6 +17,11 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return (product ^ (product >> 29U)) | 1U;
 }
 
+/// For a long row of values, which the CPU can then mix side by side. The result may be zero.
+constexpr std::uint64_t append_mixed(std::uint64_t hash, std::uint64_t value) {
+  return hash * odd_multiplier + mix(0, value);
+}
+
 template <class Value>
 class KeyTable {
  public:

@@ -290,9 +290,8 @@ std::uint64_t quick_key(std::span<Object> last_frames) {
     last_frames[depth] = frame;
     if (depth >= frames_read_in_full && layout.frame_instruction != none) {
       const std::uint64_t instruction = field<std::uint32_t>(frame, layout.frame_instruction);
-      // Mixing each frame apart from the key lets the CPU do several at once.
-      key = key * odd_multiplier +
-            mix(field<std::uint64_t>(frame, layout.frame_code), instruction << 32U);
+      key =
+          append_mixed(key, field<std::uint64_t>(frame, layout.frame_code) ^ (instruction << 32U));
     } else if (const Object code = code_of(frame)) {
       key = extend_key(key, {code, instruction_of(frame, code)});
     }

@@ -20,8 +20,8 @@ namespace {
 constexpr std::size_t deepest_clock_function = 6;
 
 std::uint64_t key_of(std::uint64_t key, std::span<const Walker::Frame> frames) {
-  for (const Walker::Frame& frame : frames) key = mix(key, frame.address);
-  return key;
+  for (const Walker::Frame& frame : frames) key = append_mixed(key, frame.address);
+  return mix(key, frames.size());
 }
 
 std::uint64_t key_of(trace::Id native, std::span<const python::Frame> frames) {

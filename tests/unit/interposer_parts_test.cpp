@@ -1,5 +1,6 @@
 // The small parts on the path of every launch.
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "libinterpose/brief_lock.h"
@@ -42,6 +43,18 @@ TEST_CASE("a loop table finds its values while it grows, and when their order ch
     for (int i = 0; i < count; ++i)
       REQUIRE(*table.find(key_of(i * step % count)) == i * step % count);
   }
+}
+
+TEST_CASE("stacks that differ only in the order of their frames have different keys") {
+  constexpr unsigned depth = 16;
+  std::set<std::uint64_t> keys;
+  for (unsigned path = 0; path < 1U << depth; ++path) {
+    std::uint64_t key = 0;
+    for (unsigned level = 0; level < depth; ++level)
+      key = append_mixed(key, (path >> level & 1U) != 0 ? 0x55551010 : 0x55551000);
+    keys.insert(key);
+  }
+  CHECK(keys.size() == 1U << depth);
 }
 
 TEST_CASE("a set of letters holds no other byte") {

@@ -8,6 +8,7 @@
 
 #include "launcher/support/statistics.h"
 #include "launcher/ties/chance.h"
+#include "launcher/ties/formula.h"
 #include "launcher/verdicts/own_numbers.h"
 #include "tests/support/catch.h"
 #include "tests/support/timing_program.h"
@@ -250,6 +251,22 @@ TEST_CASE_METHOD(Program, "a trace keeps the value that tells a loss from a time
   CHECK(judge(all).claims.empty());
   all.values.clear();
   CHECK(judge(all).claims.size() == 1);
+}
+
+TEST_CASE("a run's graph nodes are its own, even if it starts with a copy of nothing") {
+  TimingProgram t;
+  for (int i = 0; i < 5; ++i) t.kernel(1);
+  t.time([&] {
+    t.call(Op::copy, legacy);
+    t.call(Op::launch_graph, legacy);
+    for (int node = 0; node < 3; ++node) t.activity(1);
+    t.wait_all();
+  });
+  const Evidence evidence = t.evidence();
+  const auto timeline = build_timeline(evidence.processes[0], 0);
+  const Discovery found(*timeline);
+  constexpr std::size_t graph_nodes = 6;
+  CHECK(counts_in(found.candidates.at(0), 0)[graph_nodes] == 3);
 }
 
 TEST_CASE("windows that overlap count once") {
